@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DEMO := build/demo
+
+.PHONY: install test demo
+
+install: .venv/installed
+
+.venv/installed: setup.cfg pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/python -c "from entityrank.text.pipeline import locate_pipeline; locate_pipeline()"
+	touch $@
+
+test: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest
+
+demo: install
+	mkdir -p $(DEMO)
+	$(BIN)/entityrank make-cloze entityrank/sample/news-train.jsonl --style highlights --anonymize -o $(DEMO)/train.jsonl
+	$(BIN)/entityrank make-cloze entityrank/sample/news-dev.jsonl --style highlights --anonymize -o $(DEMO)/dev.jsonl
+	$(BIN)/entityrank extract $(DEMO)/train.jsonl --features chen2016 -o $(DEMO)/features
+	$(BIN)/entityrank train $(DEMO)/features -o $(DEMO)/demo.model
+	$(BIN)/entityrank evaluate $(DEMO)/demo.model $(DEMO)/dev.jsonl

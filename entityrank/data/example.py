@@ -1,0 +1,83 @@
+"""The records that every format becomes."""
+
+import re
+from dataclasses import dataclass
+from hashlib import blake2b
+
+from entityrank.errors import InputError
+
+PLACEHOLDER = "@placeholder"
+BLANK = re.compile(r"@placeholder\b|\bXXXXX\b|\[MASK\]|(?<!\w)_+(?!\w)")
+ENTITY_MARKER = re.compile(r"@entity\d+")
+
+Span = tuple[int, int]
+
+
+def text_hash(text: str) -> str:
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=8).hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A possible answer.
+
+    `mentions` are character spans of the passage, end excluded. When they are None, the mentions are
+    wherever the name or an alias occurs. A candidate may have no mention at all.
+    """
+
+    name: str
+    aliases: tuple[str, ...] = ()
+    mentions: tuple[Span, ...] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """One question about one passage.
+
+    In `tokenized` text, white space separates tokens; if the passage has several lines, each is a
+    sentence. Without `candidates`, the passage's entities are the candidates. `group` names the story
+    or book, and is a hash of the passage by default. `entity_names` pairs `@entityN` markers with the
+    names that they hide; no scorer reads it.
+
+    >>> Example("Ada met Bo.", "___ met Bo.", answers=("Ada",)).has_blank
+    True
+    """
+
+    passage: str
+    question: str
+    id: str = ""
+    group: str = ""
+    answers: tuple[str, ...] = ()
+    candidates: tuple[Candidate, ...] | None = None
+    tokenized: bool = False
+    language: str = "en"
+    entity_names: tuple[tuple[str, str], ...] = ()
+
+    def __post_init__(self) -> None:
+        for field in ("passage", "question"):
+            text = getattr(self, field)
+            if not isinstance(text, str) or not text or text.isspace():
+                raise InputError(f"the {field} must be text that is not empty, not {text!r:.60}")
+        if isinstance(self.answers, str):
+            object.__setattr__(self, "answers", (self.answers,))
+        object.__setattr__(self, "answers", tuple(self.answers))
+        if self.candidates is not None:
+            candidates = tuple(Candidate(c) if isinstance(c, str) else c for c in self.candidates)
+            object.__setattr__(self, "candidates", candidates)
+        if not self.group:
+            object.__setattr__(self, "group", text_hash(self.passage))
+        if not self.id:
+            object.__setattr__(self, "id", text_hash(f"{self.passage}\n{self.question}"))
+
+    @property
+    def has_blank(self) -> bool:
+        return BLANK.search(self.question) is not None
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """Unlabelled text to make questions from: a story with its highlights, or a book."""
+
+    id: str
+    text: str
+    highlights: tuple[str, ...] = ()
