@@ -4,16 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import compress, count
 from typing import NamedTuple
 
 from entityrank.text.aliases import Chains, Key, is_people
 from entityrank.text.entity_words import (
+    AGENCIES,
     DAYS,
     FUNCTION_WORDS,
     INSTITUTIONS,
     MONTHS,
+    NAME_NOUNS,
     NOT_NAMES,
+    NUMBERED,
     PARTICLES,
+    PARTIES,
     POSSESSED,
     TITLE_MODIFIERS,
     TITLES,
@@ -25,10 +30,11 @@ TokenSpan = tuple[int, int]
 _QUOTES = word_set("\" `` '' ` ' “ ” ‘ ’")
 _CLAUSE_OPENERS = _QUOTES | word_set(": -- — – • * . ? ! ... | ) ]")
 _POSSESSIVES = word_set("'s ’s")
-_TITLE_LINKS = word_set("a an and at by for from in is of on or the to with 's ’s n't - : &")
+_TITLE_LINKS = word_set("a an and at by for from in is of on or the to with 's ’s n't - &")
 _NOT_SYLLABLES = word_set("area based born bound era held led like made owned run style wide")
+_INSTITUTION_ENDS = INSTITUTIONS | POSSESSED
 _BRAND = re.compile(r"[a-z][A-Z][a-zA-Z]")
-_COMMON_ENDING = re.compile(r"\w{3}(ing|ed|ally|ously|ntly|tely|tions?|ments?|ists|ities|ness)$")
+_COMMON_ENDING = re.compile(r"\w{3}(ing|ed|ally|ously|ntly|[st]ely|ingly|tions?|ments?|ists|ities|ness)$")
 
 
 class Entity(NamedTuple):
@@ -100,20 +106,27 @@ class NameFinder:
         spans: Iterable[TokenSpan] = self._passage_spans
         if words is not self._passage:
             spans = self._find_whole(words, sentence_starts, _forced_capitals(words, sentence_starts))
-        return [part for span in spans for part in self._split_neighbours(words, *span)]
+        found = []
+        for start, end in spans:
+            cut = self._seam(words, start, end) if end - start > 1 else None
+            found += [(start, cut), (cut, end)] if cut else [(start, end)]
+        return found
 
     def _find_whole(
         self, words: Sequence[str], sentence_starts: Sequence[int], forced: set[int]
     ) -> Iterator[TokenSpan]:
         breaks, end = set(sentence_starts), 0
-        for start in [at for at, word in enumerate(words) if _is_capitalised(word)]:
-            if start < end:
+        for start, word in enumerate(words):
+            if word.islower() or start < end or not _is_capitalised(word):
                 continue
             if title_end := _quoted_title_end(words, start):
                 yield start, (end := title_end)
             elif start not in forced or self._opens_name(words, start):
                 end = _run_end(words, start, breaks)
-                yield from _without_titles(words, _with_particle(words, start), end)
+                start = _with_particle(words, start)
+                start += start > 1 and words[start - 1] == "of" and words[start - 2].lower() == "secretary"
+                for first, last in _without_titles(tuple(words[start:end])):
+                    yield start + first, start + last
 
     def _opens_name(self, words: Sequence[str], at: int) -> bool:
         """Whether a word that would have a capital anyway begins a name."""
@@ -127,23 +140,24 @@ class NameFinder:
             return usually_name
         return lower not in self._unforced and not _COMMON_ENDING.search(lower)
 
-    def _split_neighbours(self, words: Sequence[str], start: int, end: int) -> Iterator[TokenSpan]:
-        """Part a person's name from a name before it: "Brazilian | Ana Reis"."""
-        cut = end - 2
-        if cut > start and words[cut - 1][0].isupper() and words[cut][0].isupper():
-            front, surname = tuple(words[start:cut]), words[end - 1]
-            known_front = front in self._names or (len(front) == 1 and is_people(front[0]))
-            if known_front and (surname,) in self._names and surname.lower() not in INSTITUTIONS:
-                yield start, cut
-                start = cut
-        yield start, end
+    def _seam(self, words: Sequence[str], start: int, end: int) -> int | None:
+        """Where two names run together: "Brazilian | Ana Reis", "Ohio | Democrats"."""
+        last, cut = words[end - 1], end - 2
+        if last.lower().removesuffix("s") in PARTIES and words[end - 2][0].isupper():
+            return end - 1
+        if cut == start or not (words[cut - 1][0].isupper() and words[cut][0].isupper()):
+            return None
+        front = tuple(words[start:cut])
+        is_person = (last,) in self._names and last.lower() not in INSTITUTIONS
+        if len(front) == 1 and is_people(front[0]):
+            return cut if last.lower() not in INSTITUTIONS else None
+        return cut if is_person and front in self._names else None
 
 
 def _forced_capitals(words: Sequence[str], sentence_starts: Iterable[int]) -> set[int]:
-    return {0, *sentence_starts, *(at for at, word in enumerate(words, 1) if word in _CLAUSE_OPENERS)}
+    return {0, *sentence_starts, *compress(count(1), map(_CLAUSE_OPENERS.__contains__, words))}
 
 
-@lru_cache(maxsize=1 << 17)
 def _is_capitalised(word: str) -> bool:
     return word[:1].isupper() or _BRAND.match(word) is not None
 
@@ -182,6 +196,8 @@ def _run_end(words: Sequence[str], start: int, breaks: set[int]) -> int:
             end = after + 1
         elif _is_hyphenated_syllable(words, start, end):
             end += 2
+        elif words[end] in NAME_NOUNS or _is_own_number(words[end - 1], words[end]):
+            return end + 1
         else:
             break
     return end
@@ -189,6 +205,10 @@ def _run_end(words: Sequence[str], start: int, breaks: set[int]) -> int:
 
 def _continues_name(word: str) -> bool:
     return _is_capitalised(word) and word != "I" and word.lower() not in DAYS
+
+
+def _is_own_number(name_word: str, word: str) -> bool:
+    return (word.isdigit() and name_word.lower() in NUMBERED) or (name_word, word) == ("War", "I")
 
 
 def _link_length(words: Sequence[str], start: int, at: int) -> int:
@@ -199,8 +219,12 @@ def _link_length(words: Sequence[str], start: int, at: int) -> int:
     if word in ("of", "for", "on") and words[at - 1].lower() in INSTITUTIONS:
         return 2 if following == "the" else 1
     if word == "and":
+        if at + 2 < len(words) and words[at + 2].istitle() and words[at + 2].lower() in AGENCIES:
+            return 1
         return int("for" in words[start:at] or ("of" in words[start:at] and words[start] == "Department"))
-    return int(word == "-" or (word in _POSSESSIVES and following.lower() in POSSESSED))
+    if word == "-":
+        return int(not (is_people(words[at - 1]) or is_people(following)))
+    return int(word in _POSSESSIVES and following.lower() in POSSESSED)
 
 
 def _is_hyphenated_syllable(words: Sequence[str], start: int, at: int) -> bool:
@@ -212,20 +236,20 @@ def _is_hyphenated_syllable(words: Sequence[str], start: int, at: int) -> bool:
     return short and syllable.islower() and syllable not in _NOT_SYLLABLES
 
 
-def _without_titles(words: Sequence[str], start: int, end: int) -> Iterator[TokenSpan]:
+@lru_cache(maxsize=1 << 16)
+def _without_titles(words: tuple[str, ...]) -> tuple[TokenSpan, ...]:
     """The names left in a run once its titles are cut out: "[Irish] Prime Minister [Ann Daly]"."""
-    begin = start
-    if words[end - 1].lower() not in INSTITUTIONS | POSSESSED:
-        for at in range(start, end):
+    names: list[TokenSpan] = []
+    begin = 0
+    if words and words[-1].lower() not in _INSTITUTION_ENDS:
+        for at in range(len(words)):
             if _bare(words[at]) in TITLES:
                 stop = at
                 while stop > begin and _bare(words[stop - 1]) in TITLE_MODIFIERS:
                     stop -= 1
-                yield from _trimmed(words, begin, stop)
+                names += _trimmed(words, begin, stop)
                 begin = at + 1
-    if start > 1 and begin == start and words[start - 2].lower() == "secretary" and words[start - 1] == "of":
-        begin += 1
-    yield from _trimmed(words, begin, end)
+    return (*names, *_trimmed(words, begin, len(words)))
 
 
 def _trimmed(words: Sequence[str], start: int, end: int) -> Iterator[TokenSpan]:

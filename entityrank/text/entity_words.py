@@ -22,7 +22,8 @@ FUNCTION_WORDS = word_set("""
     their them then there therefore these they this those though through throughout thus till to today
     together tomorrow tonight too toward towards under unless unlike until up upon very was watch we well
     were what whatever when whenever where whether which while who whom whose why with within without wo
-    would yeah yes yesterday yet you your two three four five six seven eight nine ten
+    would yeah yes yesterday yet you your two three four five six seven eight nine ten eleven twelve
+    fifteen twenty thirty forty fifty sixty seventy eighty ninety
 """)
 
 # Capitalised by convention, but the name of nothing.
@@ -32,7 +33,7 @@ NOT_NAMES = (
     | {f"{day}s" for day in DAYS}
     | word_set("""
         jan feb aug sept oct nov dec i ok tv tvs dna dvd dvds cd cds suv suvs gps vip pc pcs hd gdp id et pt
-        gmt est edt a.m p.m pm ph.d q t x x-ray web mom dad c f cpr hiv
+        gmt est edt a.m p.m pm ph.d q t x x-ray web mom dad c f cpr new
     """)
 )
 
@@ -48,8 +49,8 @@ TITLES = word_set("""
 # Part of the title when they stand before one: "Deputy Prime Minister".
 TITLE_MODIFIERS = word_set("""
     acting assistant associate crown defense deputy district executive finance financial first foreign former
-    interior justice majority managing medical minority operating police press prime senior special staff
-    state vice
+    interior justice majority managing medical minority operating police press prime security senior special
+    staff state vice warrant
 """)
 
 PARTICLES = word_set("al el bin ibn bint ben da de del della der den di dos du la le van von &")
@@ -57,7 +58,7 @@ NAME_ENDINGS = word_set("jr sr ii iii iv inc corp co ltd llc")
 
 # A name goes on after these, through "of", "for" or "on": "Bank of England".
 INSTITUTIONS = word_set("""
-    academy act administration agency alliance association bank battle bay board book bureau campaign center
+    academy act administration agency alliance assembly association bank battle bay board book bureau campaign center
     centers centre chamber church city coalition college commission committee conference convention council
     court cup day declaration department duchess duke earl faculty federation foundation friends front fund
     gulf hall house institute institutes isle journal kingdom league library medal ministry movement museum
@@ -69,6 +70,12 @@ POSSESSED = word_set("""
     army association church college congress cup day department eve hospital liberation office party republic
     square union university
 """)
+# A name takes in the number after one of these, or one of the lower-case nouns.
+NUMBERED = word_set("apollo article boeing euro flight highway interstate ligue route section windows")
+NAME_NOUNS = word_set("dynasty magazine peninsula province")
+# "and" is inside a name that ends in one of these: "Food and Drug Administration".
+AGENCIES = word_set("act administration commission committee")
+PARTIES = word_set("democrat democratic gop republican")
 # With one of these in front, a name means something else: "New Mexico" is not "Mexico".
 QUALIFIERS = word_set("new north south east west northern southern eastern western central middle latin")
 

@@ -1,0 +1,71 @@
+"""Make cloze questions from unlabelled text."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from entityrank.cloze.highlights import highlight_questions
+from entityrank.cloze.next_sentence import next_sentence_questions
+from entityrank.data.example import Document, Example
+from entityrank.errors import InputError
+from entityrank.text.pipeline import DEFAULT_PIPELINE
+
+_WHY_NONE = {
+    "highlights": "no highlight names an entity that its article mentions; the text must keep its capitals",
+    "next-sentence": "a question needs 21 sentences in a row, the first 20 with ten candidates, one of which "
+    "the last repeats; give longer texts",
+}
+
+
+def make_cloze(
+    documents: Iterable[Document],
+    *,
+    style: str = "highlights",
+    anonymize: bool = False,
+    word_class: str = "entity",
+    entities: str = "rules",
+    seed: int = 0,
+    limit: int | None = None,
+    pipeline: str = DEFAULT_PIPELINE,
+) -> Iterator[Example]:
+    """Questions like CNN's (`style="highlights"`) or the Children's Book Test's (`"next-sentence"`).
+
+    `anonymize` replaces a story's names by `@entityN`. `word_class` is what a next-sentence question
+    blanks, `"entity"` or `"noun"`, and `seed` draws its candidates. `entities` are found by `"rules"` or
+    by `"spacy"`. `limit` counts questions. The questions on one passage come together.
+
+    >>> story = Document("a", "Ada King flew to Peru. King loved it.", ("King enjoys her trip",))
+    >>> [(made.question, made.answers) for made in make_cloze([story])]
+    [('@placeholder enjoys her trip', ('Ada King',))]
+    """
+    _check_choice("style", style, "highlights", "next-sentence")
+    _check_choice("word class", word_class, "entity", "noun")
+    _check_choice("way to find entities", entities, "rules", "spacy")
+    if limit is not None and limit < 1:
+        raise InputError(f"the limit must be at least 1, not {limit}")
+    if style == "highlights":
+        if word_class != "entity":
+            raise InputError("highlights questions blank entities only; use --style next-sentence for nouns")
+        recogniser = pipeline if entities == "spacy" else None
+        questions = highlight_questions(documents, anonymize=anonymize, recogniser=recogniser)
+    else:
+        if anonymize:
+            raise InputError(
+                "next-sentence questions keep their names; use --anonymize with --style highlights"
+            )
+        questions = next_sentence_questions(
+            documents, word_class=word_class, entities=entities, seed=seed, pipeline=pipeline
+        )
+    return _at_least_one(islice(questions, limit), _WHY_NONE[style])
+
+
+def _check_choice(option: str, value: str, *choices: str) -> None:
+    if value not in choices:
+        raise InputError(f"{value!r} is not a {option}; choose {' or '.join(choices)}")
+
+
+def _at_least_one(questions: Iterator[Example], why_none: str) -> Iterator[Example]:
+    first = next(questions, None)
+    if first is None:
+        raise InputError(f"no question could be made: {why_none}")
+    yield first
+    yield from questions

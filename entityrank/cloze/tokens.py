@@ -1,0 +1,87 @@
+"""Penn Treebank tokens and sentences, as the Stanford tools gave them to the official data sets."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import compress, count
+
+BRACKETS = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
+
+_PLAIN = {
+    **dict.fromkeys("“”„", '"'),
+    **dict.fromkeys("‘’", "'"),
+    **dict.fromkeys("—–", "--"),
+    **dict.fromkeys("\ufeff\u200b\u200e\u200f\xad", ""),
+    "…": "...",
+}
+_TYPOGRAPHY = re.compile(f"[{''.join(_PLAIN)}]")
+_ABBREVIATIONS = (
+    "Mr|Mrs|Ms|Messrs|Dr|Prof|Rev|Hon|St|Mt|Ft|Jr|Sr|Sens?|Reps?|Gov|Gen|Col|Lt|Maj|Capt|Sgt|Cpl|Pfc|Pvt|Spc|"
+    "Adm|Cmdr|Brig|Inc|Corp|Co|Ltd|Bros|Ave|Jan|Feb|Aug|Sept|Oct|Nov|Dec|MRS?|DR|ST|Ph\\.D|etc|vs?"
+)
+_CLITIC = r"(?i:n't|'(?:s|ll|d|m|re|ve))\b"
+_TOKEN = re.compile(
+    rf"""
+      [A-Za-z]+(?=\s)(?<![Cc]annot)(?<![Gg]onna|[Ww]anna)
+    | (?:[A-Za-z]\.){{2,}}(?:-\w+)? | (?:{_ABBREVIATIONS}|[A-HJ-Z])\.(?!\.) | No\.(?=\ ?\d)
+    | [Cc]an(?=not\b) | (?:[Gg]on|[Ww]an)(?=na\b) | (?<=\w){_CLITIC} | '(?:em|cause|\d0s)\b | '[Tt](?=is\b|was\b)
+    | \w(?:(?!{_CLITIC})(?:\w|['&/-](?=\w)|(?<=\d)[.,:](?=\d)|\.(?=(?:com|org|net|gov)\b)))*
+    | \.(?:\ ?\.){{2,}} | -{{2,}} | [?!]+ | `` | '' | \S
+    """,
+    re.VERBOSE,
+)
+_OPENS = {'"': re.compile(r"[\w$]"), "'": re.compile(r"[^\W\d]\S")}
+_SPACED_STOP = re.compile(r" [.,?!](?!\S)|-LRB-|`` ")
+_ATTACHED_STOP = re.compile(r"[a-z]{2}[.,?!](?![^\s\"'])")
+_STOPS = frozenset((".", "?", "!", "?!", "!?", "??", "!!", "???", "!!!"))
+_CLOSERS = frozenset(("''", "'", "-RRB-", "-RSB-", "-RCB-"))
+
+
+def normalise(text: str) -> str:
+    """One spelling for text that differs only in how it was typeset or saved."""
+    if not text.isascii():
+        text = _TYPOGRAPHY.sub(lambda found: _PLAIN[found[0]], unicodedata.normalize("NFC", text))
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def is_tokenised(text: str) -> bool:
+    sample = text[:1000]
+    return len(_SPACED_STOP.findall(sample)) > len(_ATTACHED_STOP.findall(sample))
+
+
+def paragraphs(text: str) -> list[str]:
+    """Blank lines part paragraphs; single line breaks may be mere wrapping."""
+    return [paragraph for paragraph in re.split(r"\n\s*\n", text) if paragraph.strip()]
+
+
+def tokenise(text: str) -> list[str]:
+    """Split normalised raw text.
+
+    >>> " ".join(tokenise('"Mr. Bo can\\'t (yet)," she said.'))
+    "`` Mr. Bo ca n't -LRB- yet -RRB- , '' she said ."
+    """
+    text = " ".join(text.split())
+    words = []
+    for found in _TOKEN.finditer(text):
+        word = found[0]
+        if word in _OPENS:
+            follows_word = found.start() > 0 and text[found.start() - 1].isalnum()
+            opens = not follows_word and _OPENS[word].match(text, found.end())
+            word = ("`" if opens else "'") * (2 if word == '"' else 1)
+        elif len(word) > 2 and word[0] in ".-":
+            word = "..." if word[0] == "." else "--"
+        words.append(BRACKETS.get(word, word))
+    return words
+
+
+def split_sentences(words: Sequence[str]) -> Iterator[Sequence[str]]:
+    """End a sentence at every stop, with the quotes and brackets that close after it."""
+    start = 0
+    for stop in compress(count(), map(_STOPS.__contains__, words)):
+        end = stop + 1
+        while end < len(words) and words[end] in _CLOSERS:
+            end += 1
+        yield words[start:end]
+        start = end
+    if start < len(words):
+        yield words[start:]
