@@ -1,0 +1,1 @@
+"""The records, and the files that they are read from and written to."""

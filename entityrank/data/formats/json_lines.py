@@ -1,0 +1,35 @@
+"""The values in a JSON Lines file."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from entityrank.data.text_file import TextFile
+
+_OBJECT_START = re.compile(r'\{\s*"')
+
+
+def recognises(file: TextFile) -> bool:
+    by_name = file.suffix in (".jsonl", ".ndjson") or (file.named and file.suffix == ".json")
+    return by_name or any(map(_OBJECT_START.match, file.opening[:1]))
+
+
+def records(file: TextFile) -> Iterator[tuple[int, Any]]:
+    if file.opening[0] == "{" or file.opening[0].startswith("["):
+        file.reject("this is one JSON value, not JSON Lines; write one object a line, as `jq -c '.[]'` does")
+        return
+    for number, line in file.lines():
+        if not line or line.isspace():
+            continue
+        try:
+            record = json.loads(line)
+        except RecursionError:
+            file.reject("the JSON is nested too deeply; keep it under 100 levels", number)
+        except ValueError as error:
+            cause = (
+                f"{error.msg}: column {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
+            )
+            file.reject(f"this is not valid JSON ({cause}); write one whole object a line", number)
+        else:
+            yield number, record

@@ -1,0 +1,9 @@
+"""Lines of tokens, as the published cloze data sets have them."""
+
+from entityrank.data.records import joined_placeholder
+from entityrank.data.text_file import composed
+
+
+def tokens(line: str) -> str:
+    """Return a line with single spaces between its tokens."""
+    return joined_placeholder(" ".join(composed(line).split()))

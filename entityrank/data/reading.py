@@ -1,0 +1,109 @@
+"""Stream questions or documents from files, folders and archives."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TypeVar
+
+from entityrank.data.example import Document, Example
+from entityrank.data.fields import wrong_type
+from entityrank.data.formats import DOCUMENT_FORMATS, QUESTION_FORMATS, Format
+from entityrank.data.sources import source_files
+from entityrank.data.text_file import TextFile
+from entityrank.errors import InputError
+from entityrank.progress import log
+
+Record = TypeVar("Record", Example, Document)
+OnBad = Callable[[InputError], None] | None
+
+
+def read_examples(
+    *sources: str | Path, format: str | None = None, limit: int | None = None, on_bad: OnBad = None
+) -> Iterator[Example]:
+    """Yield the questions in files, folders and archives, compressed or not, up to `limit` of them.
+
+    Each file's format is recognised, unless `format` names one: jsonl, csv, deepmind, cbt or chen.
+    A malformed record raises an InputError, or is passed to `on_bad` and skipped.
+    """
+    if limit is not None and limit < 0:
+        raise InputError(f"the limit must be 0 or more questions, not {limit}")
+    examples = _read(sources, QUESTION_FORMATS, format, on_bad, "question")
+    if limit is None:
+        return examples
+    return (example for _, example in zip(range(limit), examples, strict=False))
+
+
+def read_documents(
+    *sources: str | Path, format: str | None = None, on_bad: OnBad = None
+) -> Iterator[Document]:
+    """Yield unlabelled texts as `read_examples` does questions. The formats are story, jsonl, csv, text."""
+    return _read(sources, DOCUMENT_FORMATS, format, on_bad, "document")
+
+
+def _read(
+    sources: tuple[str | Path, ...],
+    formats: Mapping[str, Format[Record]],
+    format: str | None,
+    on_bad: OnBad,
+    noun: str,
+) -> Iterator[Record]:
+    if format is not None and format not in formats:
+        raise InputError(f"{format!r} is not a {noun} format; choose from {', '.join(formats)}")
+    found = False
+    for source in _paths(sources):
+        uses: dict[str, int] = {}
+        for file in _text_files(source, on_bad):
+            if reader := _choose(file, formats, format, noun):
+                for record in reader.read(file):
+                    found = True
+                    yield _with_unused_id(record, uses)
+    if not found:
+        places = ", ".join(map(str, sources))
+        raise InputError(
+            f"{places}: no {noun} was found; give files in one of the formats {', '.join(formats)}"
+        )
+
+
+def _paths(sources: tuple[str | Path, ...]) -> list[Path]:
+    """Check every source first, so that a mistyped last one does not cost the work on the others."""
+    if not sources:
+        raise InputError("there is nothing to read; give a file, folder or archive")
+    for source in sources:
+        if not isinstance(source, str | PathLike) or not source:
+            raise wrong_type("each source", "a path, given as an argument of its own", source)
+        if not Path(source).expanduser().exists():
+            raise InputError(f"{source}: there is no such file or folder; check the path")
+    return [Path(source).expanduser() for source in sources]
+
+
+def _text_files(source: Path, on_bad: OnBad) -> Iterator[TextFile]:
+    return (TextFile(file, on_bad) for file in source_files(source))
+
+
+def _choose(
+    file: TextFile, formats: Mapping[str, Format[Record]], format: str | None, noun: str
+) -> Format[Record] | None:
+    """Return a file's format, or None for a file to pass over."""
+    if file.is_text and not file.opening:
+        return None
+    options = [formats[format]] if format else (f for f in formats.values() if f.recognises(file))
+    chosen = next(iter(options), None)
+    if chosen and file.is_text:
+        return chosen
+    if not file.is_text and (chosen or file.named):
+        file.reject("this is not text in UTF-8, UTF-16 or Windows-1252; save it as plain text in UTF-8")
+    elif file.named:
+        file.reject(f"this is in no known {noun} format; name its format, one of {', '.join(formats)}")
+    else:
+        log.warning("%s: passed over, since it is in no known %s format", file.place, noun)
+    return None
+
+
+def _with_unused_id(record: Record, uses: dict[str, int]) -> Record:
+    id = record.id
+    while id in uses:
+        uses[record.id] += 1
+        id = f"{record.id}#{uses[record.id]}"
+    uses[id] = 1
+    return record if id == record.id else replace(record, id=id)

@@ -1,0 +1,116 @@
+"""The files in a source, as streams of decompressed bytes. Nothing is unpacked to disk."""
+
+import io
+import tarfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, NamedTuple
+
+from xopen import xopen
+
+from entityrank.errors import InputError
+
+HEAD_BYTES = 1 << 20
+_COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_NOT_DATA = ("readme", "license", "licence", "copying", "thumbs", "desktop")
+
+
+class SourceFile(NamedTuple):
+    place: str  # for messages: the path, and the member if it is in an archive
+    name: PurePosixPath  # inside its folder or archive, without the compression's suffix
+    head: bytes  # the first HEAD_BYTES
+    stream: IO[bytes]  # from the first byte; valid until the next file is asked for
+    named: bool  # the user gave this very file, rather than what holds it
+
+
+def source_files(source: Path) -> Iterator[SourceFile]:
+    """Yield a file, or the files of a folder or archive."""
+    if not source.is_dir():
+        yield from _file_or_members(source, source.name, named=True)
+        return
+    for path in sorted(source.rglob("*")):
+        name = path.relative_to(source).as_posix()
+        if path.is_file() and _is_data(name):
+            yield from _file_or_members(path, name, named=False)
+
+
+def _file_or_members(path: Path, name: str, named: bool) -> Iterator[SourceFile]:
+    with _explaining_failure(str(path)), path.open("rb") as stream:
+        file = _decompressed(stream, str(path), name, named)
+        if file.head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            yield from _zip_members(path)
+        elif file.head[257:263] in (b"ustar\0", b"ustar ") or file.name.suffix == ".tar":
+            yield from _tar_members(file)
+        else:
+            yield file
+
+
+def _zip_members(path: Path) -> Iterator[SourceFile]:
+    with zipfile.ZipFile(path) as archive:
+        for member in sorted(archive.infolist(), key=lambda member: member.filename.split("/")):
+            if not member.is_dir() and _is_data(member.filename):
+                with archive.open(member) as stream:
+                    yield _decompressed(stream, f"{path}, member {member.filename}", member.filename)
+
+
+def _tar_members(file: SourceFile) -> Iterator[SourceFile]:
+    with tarfile.open(fileobj=file.stream, mode="r|", encoding="utf-8") as opened:
+        archive: Any = opened  # `members` and `fileobj` are not in the type stubs
+        while member := archive.next():
+            archive.members.clear()  # tarfile would keep every header that it has passed
+            if member.isfile() and _is_data(member.name):
+                place = f"{file.place}, member {member.name}"
+                yield _decompressed(archive.extractfile(member), place, member.name)
+        # tarfile takes a cut or damaged header for the end. A true end has a second block of zeros.
+        if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+            raise EOFError("the archive stops before its end mark")
+    file.stream.read(HEAD_BYTES)  # the compression's checksum comes after the padding
+
+
+def _is_data(name: str) -> bool:
+    path = PurePosixPath(name)
+    hidden = any(part.startswith((".", "__MACOSX")) and part != ".." for part in path.parts)
+    return not hidden and path.name.partition(".")[0].lower() not in _NOT_DATA
+
+
+def _decompressed(stream: IO[bytes], place: str, name: str, named: bool = False) -> SourceFile:
+    with _explaining_failure(place):
+        # Given no name, xopen goes by content, which stays true when a browser has decompressed a download.
+        plain = xopen(io.BufferedReader(_Replay(b"", stream, place)), "rb", threads=0)
+        head = plain.read(HEAD_BYTES)
+    path = PurePosixPath(name)
+    if path.suffix.lower() in _COMPRESSION_SUFFIXES:
+        path = path.with_name(path.stem)
+    return SourceFile(place, path, head, io.BufferedReader(_Replay(head, plain, place), 1 << 16), named)
+
+
+class _Replay(io.RawIOBase):
+    """Bytes that were already taken from a stream that cannot seek, and then the rest of that stream."""
+
+    def __init__(self, taken: bytes, rest: IO[bytes], place: str) -> None:
+        self._taken, self._rest, self._place = io.BytesIO(taken), rest, place
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with _explaining_failure(self._place):
+            data = self._taken.read(len(buffer)) or self._rest.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+@contextmanager
+def _explaining_failure(place: str) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except PermissionError as error:
+        raise InputError(f"{place}: you may not read this file; change its permissions") from error
+    except Exception as error:  # each decompressor has error types of its own, with no common base
+        raise InputError(
+            f"{place}: the file is cut short, damaged or encrypted ({error}); get a sound copy"
+        ) from error

@@ -1,0 +1,104 @@
+"""One input file as text, with errors that say where."""
+
+import io
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from charset_normalizer import from_bytes
+
+from entityrank.data.sources import HEAD_BYTES, SourceFile
+from entityrank.errors import InputError
+
+MAX_RECORD_CHARACTERS = 20_000_000
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_OPENING_BYTES = 1 << 16
+
+Line = tuple[int, str]
+Raw = TypeVar("Raw")
+Parsed = TypeVar("Parsed")
+
+
+class TextFile:
+    """A file that can be read once. Its `opening` lines, the first that are not blank, show its format."""
+
+    def __init__(self, file: SourceFile, on_bad: Callable[[InputError], None] | None) -> None:
+        self.place, self.name, self.named = file.place, file.name, file.named
+        self.suffix = file.name.suffix.lower()
+        self._stream, self._on_bad = file.stream, on_bad
+        match = from_bytes(
+            _whole_characters(file.head), cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        ).best()
+        self._encoding = match.encoding if match else "utf_8"
+        start = file.head[:_OPENING_BYTES].decode(self._encoding, "replace").lstrip("\ufeff")
+        self.is_text = match is not None and "\0" not in start
+        self.opening = [line.strip() for line in start.splitlines() if line.strip()][:50]
+
+    def lines(self) -> Iterator[Line]:
+        """Yield every line with its number. Any kind of line ending becomes a newline."""
+        text = io.TextIOWrapper(self._stream, self._encoding, errors="surrogateescape")
+        number = 1
+        try:
+            while line := text.readline(MAX_RECORD_CHARACTERS + 1):
+                self.check_size(len(line), number)
+                yield number, line.lstrip("\ufeff")  # files joined by `cat` have marks past line 1
+                number += 1
+        except UnicodeError as error:
+            raise self.error(f"the text is damaged ({error}); save it again as UTF-8", number) from None
+
+    def filled_lines(self) -> Iterator[Line]:
+        """Yield the lines that are not blank, stripped."""
+        return ((number, text) for number, line in self.lines() if (text := line.strip()))
+
+    def text(self) -> str:
+        """Return the whole of a file that is one record."""
+        text = io.StringIO()
+        for number, line in self.lines():
+            text.write(line)
+            self.check_size(text.tell(), number)
+        return text.getvalue()
+
+    def check_size(self, characters: int, line: int) -> None:
+        if characters > MAX_RECORD_CHARACTERS:
+            limit = f"{MAX_RECORD_CHARACTERS:,}"
+            raise self.error(f"the record is over the limit of {limit} characters; split it up", line)
+
+    def error(self, message: str, line: int | None = None) -> InputError:
+        return InputError(f"{self.place}{f', line {line}' if line else ''}: {message}")
+
+    def reject(self, message: str, line: int | None = None) -> None:
+        """Stop at something that cannot be read, unless the caller asked to hear of it and go on."""
+        if self._on_bad is None:
+            raise self.error(message, line) from None
+        self._on_bad(self.error(message, line))
+
+    def parse(self, records: Iterable[tuple[int, Raw]], parser: Callable[[Raw], Parsed]) -> Iterator[Parsed]:
+        """Parse records that come with their line numbers, and reject those that raise an InputError."""
+        for line, record in records:
+            try:
+                parsed = parser(record)
+            except InputError as error:
+                self.reject(str(error), line)
+            else:
+                yield parsed
+
+
+def composed(text: str) -> str:
+    """Return text with its accents composed, having checked that all of it is Unicode."""
+    if text.isascii():
+        return text
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        before = text[max(0, error.start - 20) : error.start]
+        raise InputError(
+            f"the character after {before!r} is broken or in another encoding; save the file as UTF-8"
+        ) from None
+    return unicodedata.normalize("NFC", text)
+
+
+def _whole_characters(head: bytes) -> bytes:
+    """Cut a long file's head between characters: beside an ASCII byte for UTF-8, evenly for UTF-16."""
+    if len(head) < HEAD_BYTES:
+        return head
+    return head[: (max(map(head.rfind, b'\n "')) + 1) // 2 * 2]
