@@ -1,0 +1,5 @@
+"""The `entityrank` command. Its modules import the library only when a command runs."""
+
+from entityrank.cli.app import main
+
+__all__ = ["main"]

@@ -7,7 +7,9 @@ from hashlib import blake2b
 from entityrank.errors import InputError
 
 PLACEHOLDER = "@placeholder"
-BLANK = re.compile(r"@placeholder\b|\bXXXXX\b|\[MASK\]|(?<!\w)_+(?!\w)")
+_NAMED_BLANK = re.compile(r"@placeholder\b|\bXXXXX\b|\[MASK\]")
+_UNDERSCORES = re.compile(r"(?<!\w)_+(?!\w)")
+BLANK = re.compile(f"{_NAMED_BLANK.pattern}|{_UNDERSCORES.pattern}")
 ENTITY_MARKER = re.compile(r"@entity\d+")
 
 Span = tuple[int, int]
@@ -15,6 +17,12 @@ Span = tuple[int, int]
 
 def text_hash(text: str) -> str:
     return blake2b(text.encode(errors="surrogatepass"), digest_size=8).hexdigest()
+
+
+def find_blanks(question: str) -> list[Span]:
+    """Where the blanks are. Beside a named blank, underscores are ordinary text."""
+    blanks = list(_NAMED_BLANK.finditer(question)) or _UNDERSCORES.finditer(question)
+    return [blank.span() for blank in blanks]
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +66,10 @@ class Example:
             text = getattr(self, field)
             if not isinstance(text, str) or not text or text.isspace():
                 raise InputError(f"the {field} must be text that is not empty, not {text!r:.60}")
+        if len(find_blanks(self.question)) > 1:
+            raise InputError(
+                f"the question {self.question!r:.80} has several blanks; keep one, and fill the rest"
+            )
         if isinstance(self.answers, str):
             object.__setattr__(self, "answers", (self.answers,))
         object.__setattr__(self, "answers", tuple(self.answers))

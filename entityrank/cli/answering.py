@@ -1,0 +1,74 @@
+"""The commands that put a model to work."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import entityrank
+from entityrank.cli import options
+from entityrank.progress import log, showing_progress
+
+
+def evaluate(
+    model: options.ModelName,
+    sources: options.Sources,
+    as_json: options.Json = False,
+    limit: options.Limit = None,
+    jobs: options.Jobs = 1,
+    features: options.OwnTemplates = None,
+    pipeline: options.Pipeline = None,
+    format: options.Format = None,
+    skip_bad: options.SkipBad = False,
+) -> None:
+    """Score a model on questions with answers."""
+    scorer = entityrank.load_scorer(model, features=features, pipeline=pipeline)
+    source = options.Input(sources, format, skip_bad)
+    with showing_progress():
+        result = entityrank.evaluate(scorer, source.examples(limit), jobs=jobs)
+    if as_json:
+        print(json.dumps({"questions": result.questions, "skipped": source.skipped, **result.to_record()}))
+        return
+    low, high = result.accuracy_interval
+    lines = {
+        "Questions": f"{result.questions:,}" + (f" ({source.skipped:,} skipped)" if source.skipped else ""),
+        "Accuracy": f"{result.accuracy:.1%} (95% interval {low:.1%} to {high:.1%})",
+        "MRR": f"{result.mrr:.3f}",
+        "F1": f"{result.f1:.1%}",
+        "Calibration error": f"{result.calibration_error:.3f}",
+        "Seconds": f"{result.seconds:.2f}",
+    }
+    print("\n".join(f"{name:<19}{value}" for name, value in lines.items()))
+
+
+def predict(
+    model: options.ModelName,
+    sources: options.Sources,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE.jsonl", help="Write here, not to standard output."),
+    ] = None,
+    limit: options.Limit = None,
+    jobs: options.Jobs = 1,
+    scheduler: options.Scheduler = None,
+    features: options.OwnTemplates = None,
+    pipeline: options.Pipeline = None,
+    format: options.Format = None,
+    skip_bad: options.SkipBad = False,
+) -> None:
+    """Rank each question's candidates, as a line of JSON."""
+    from entityrank.data.writing import write_json_lines
+    from entityrank.ranking.scorer import stream_rankings
+
+    source = options.Input(sources, format, skip_bad)
+    source.refuse_to_overwrite(output)
+    scorer = entityrank.load_scorer(model, features=features, pipeline=pipeline)
+    rankings = stream_rankings(scorer, source.examples(limit), jobs=jobs, scheduler=scheduler)
+    records = (ranking.to_record() for ranking in rankings)
+    with showing_progress():
+        if output:
+            log.info("Wrote %s rankings to %s", f"{write_json_lines(records, output):,}", output)
+        else:
+            for record in records:
+                print(json.dumps(record))

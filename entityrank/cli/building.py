@@ -1,0 +1,122 @@
+"""The commands that lead from text to a model."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+import entityrank
+from entityrank.cli import options
+from entityrank.progress import log, showing_progress, track
+
+
+def make_cloze(
+    sources: options.Sources,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE.jsonl[.gz]", help="The question file.")],
+    style: Annotated[
+        Literal["highlights", "next-sentence"],
+        Option(help="Blank a story's highlights, or a book's next sentence."),
+    ] = "highlights",
+    anonymize: Annotated[bool, Option("--anonymize", help="Replace names by @entityN (highlights).")] = False,
+    word_class: Annotated[
+        Literal["entity", "noun"], Option(help="What to blank (next-sentence).")
+    ] = "entity",
+    entities: Annotated[Literal["rules", "spacy"], Option(help="How to find entities.")] = "rules",
+    limit: options.Limit = None,
+    seed: options.Seed = 0,
+    pipeline: options.Pipeline = None,
+    format: options.Format = None,
+    skip_bad: options.SkipBad = False,
+) -> None:
+    """Make cloze questions from unlabelled text."""
+    source = options.Input(sources, format, skip_bad)
+    source.refuse_to_overwrite(output)
+    with showing_progress():
+        examples = entityrank.make_cloze(
+            source.documents(),
+            style=style,
+            anonymize=anonymize,
+            word_class=word_class,
+            entities=entities,
+            seed=seed,
+            limit=limit,
+            **_given(pipeline=pipeline),
+        )
+        count = entityrank.write_examples(track(examples, "Making questions", limit), output)
+    log.info("Wrote %s questions to %s", f"{count:,}", output)
+
+
+def extract(
+    sources: options.Sources,
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The feature table's folder.")],
+    features: Annotated[
+        str | None,
+        Option(metavar="NAME|FILE.toml", help="full (the default), fast, chen2016, or your own set."),
+    ] = None,
+    like: Annotated[
+        str | None,
+        Option(metavar="DIR|MODEL", help="Reuse the feature set and statistics of this table or model."),
+    ] = None,
+    valid_fraction: Annotated[
+        float, Option(help="The share of questions to set aside, in whole groups.")
+    ] = 0.1,
+    limit: options.Limit = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = 1,
+    scheduler: options.Scheduler = None,
+    pipeline: options.Pipeline = None,
+    format: options.Format = None,
+    skip_bad: options.SkipBad = False,
+) -> None:
+    """Turn questions into a feature table."""
+    with showing_progress():
+        table = entityrank.extract(
+            options.Input(sources, format, skip_bad).examples(limit),
+            output,
+            features=features,
+            like=like,
+            validation_fraction=valid_fraction,
+            pipeline=pipeline,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+        )
+    counts = f"{table.questions:,} questions ({table.set_aside:,} set aside), {len(table.columns)} columns"
+    log.info("Wrote %s to %s", counts, output)
+
+
+def train(
+    tables: Annotated[list[Path], Argument(metavar="DIR...", help="Feature tables.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file.")],
+    valid: Annotated[
+        Path | None,
+        Option(metavar="SRC|DIR", help="Stop early on these, and train on the groups set aside too."),
+    ] = None,
+    learner: Annotated[
+        Literal["lambdamart", "linear"], Option(help="Trees, or one weight a column.")
+    ] = "lambdamart",
+    trees: Annotated[int | None, Option(metavar="N", help="The most trees.")] = None,
+    leaves: Annotated[int | None, Option(metavar="N", help="Leaves in a tree.")] = None,
+    learning_rate: Annotated[float | None, Option(help="The weight of each tree.")] = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = 1,
+    features: options.OwnTemplates = None,
+    format: options.Format = None,
+    skip_bad: options.SkipBad = False,
+) -> None:
+    """Train a ranker on feature tables."""
+    from entityrank.ranking.table import is_table
+
+    source = options.Input([valid] if valid else [], format, skip_bad)
+    source.refuse_to_overwrite(output)
+    chosen = _given(features=features, n_estimators=trees, num_leaves=leaves, learning_rate=learning_rate)
+    ranker = entityrank.EntityRanker(learner=learner, random_state=seed, n_jobs=jobs, **chosen)
+    with showing_progress():
+        ranker.fit_tables(*tables, valid=source.examples() if valid and not is_table(valid) else valid)
+    ranker.save(output)
+    log.info("Wrote %s, trained on %s questions", output, f"{ranker.model_.questions:,}")
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    """The options that the user set, so that the defaults stand in the library alone."""
+    return {name: value for name, value in values.items() if value is not None}

@@ -1,0 +1,61 @@
+"""Arguments and options that several commands share."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import entityrank
+from entityrank.errors import InputError
+from entityrank.progress import log
+
+_MOST_SKIPS_SHOWN = 5
+
+Sources = Annotated[list[Path], Argument(metavar="SRC...", help="Files, folders or archives.")]
+ModelName = Annotated[str, Argument(metavar="MODEL", help="A model file, a shipped model or a baseline.")]
+Format = Annotated[
+    str | None, Option("--format", metavar="NAME", help="The input's format, if not recognised.")
+]
+Limit = Annotated[int | None, Option(min=1, metavar="N", help="Stop after this many questions.")]
+SkipBad = Annotated[bool, Option("--skip-bad", help="Count and skip malformed records instead of stopping.")]
+Jobs = Annotated[int, Option("--jobs", "-j", metavar="N", help="Cores to use; -1 for all.")]
+Seed = Annotated[int, Option(min=0, max=2**31 - 1, metavar="N", help="The seed of every random choice.")]
+Pipeline = Annotated[str | None, Option(metavar="NAME|DIR", help="The spaCy pipeline, if not the usual one.")]
+OwnTemplates = Annotated[
+    str | None, Option("--features", metavar="FILE.toml", help="Supplies your own templates.")
+]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+
+
+class Input:
+    """A command's sources, and the count of bad records skipped in them."""
+
+    def __init__(self, sources: Sequence[Path], format: str | None, skip_bad: bool) -> None:
+        self._sources, self._format = sources, format
+        self._on_bad = self._skip if skip_bad else None
+        self.skipped = 0
+
+    def examples(self, limit: int | None = None) -> Iterator["entityrank.Example"]:
+        yield from entityrank.read_examples(
+            *self._sources, format=self._format, limit=limit, on_bad=self._on_bad
+        )
+        self._report()
+
+    def documents(self) -> Iterator["entityrank.Document"]:
+        yield from entityrank.read_documents(*self._sources, format=self._format, on_bad=self._on_bad)
+        self._report()
+
+    def refuse_to_overwrite(self, output: Path | None) -> None:
+        if output and output.is_file() and any(s.exists() and output.samefile(s) for s in self._sources):
+            raise InputError(f"{output} is also an input; write to another file")
+
+    def _skip(self, error: InputError) -> None:
+        self.skipped += 1
+        if self.skipped <= _MOST_SKIPS_SHOWN:
+            log.warning("Skipping %s", error)
+
+    def _report(self) -> None:
+        if self.skipped:
+            log.warning("Skipped %d bad record(s)", self.skipped)

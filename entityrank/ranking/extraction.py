@@ -1,0 +1,159 @@
+"""Questions to a feature table on disk. A run that is cut short resumes from its finished shards."""
+
+import inspect
+import json
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from entityrank.data.example import Example
+from entityrank.data.output import replacing_file
+from entityrank.errors import InputError
+from entityrank.progress import log, track
+from entityrank.ranking import table
+from entityrank.ranking.feature_set import Features, FeatureSet, load_feature_set
+from entityrank.ranking.featurizer import Featurizer
+from entityrank.ranking.fitting import fit_featurizer
+from entityrank.ranking.model import Model, find_model
+from entityrank.ranking.spool import Chunk, Spool, choose_validation_groups
+from entityrank.ranking.workers import Workers, count_jobs
+from entityrank.text.pipeline import DEFAULT_PIPELINE
+
+
+def extract(
+    examples: Iterable[Example],
+    output: str | Path,
+    *,
+    features: Features | None = None,
+    like: str | Path | None = None,
+    validation_fraction: float = 0.1,
+    pipeline: str | None = None,
+    seed: int = 0,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> table.FeatureTable:
+    """Write the questions' features to the folder `output`, which appears only when it is whole.
+
+    `features` is `full` by default. `like`, a table or a model, lends its feature set and statistics
+    instead; `features` then only supplies the user's own templates.
+    """
+    jobs = count_jobs(jobs)
+    lent = None if like is None else _lent_by(like).ready_to_run(features, pipeline, like)
+    feature_set = lent.feature_set if lent else load_feature_set("full" if features is None else features)
+    if clashes := set(table.KEY_COLUMNS).intersection(feature_set.columns):
+        raise InputError(f"a template cannot be named {clashes.pop()!r}, which is a column of every table")
+    with _work_folder(Path(output)) as (draft, scratch):
+        spool = Spool(examples, scratch)
+        sizes = spool.group_sizes()
+        unseen = {group: size for group, size in sizes.items() if not (lent and lent.has_seen(group))}
+        if lent and len(unseen) < len(sizes) and not lent.has_folds:
+            raise InputError(
+                f"{like} was fitted on {len(sizes) - len(unseen)} of these groups, so their rows would see their "
+                "own answers; give --like the feature table that it was trained on, or leave --like out"
+            )
+        spool.set_aside = choose_validation_groups(unseen, validation_fraction, seed)
+        recipe = [
+            spool.digest,
+            _recipe(feature_set),
+            lent and lent.fingerprint,
+            pipeline,
+            validation_fraction,
+            seed,
+        ]
+        _keep_only_if_same(draft, json.dumps(recipe))
+        if resumed := table.load_featurizer(draft):
+            featurizer = resumed.ready_to_run(feature_set, None, output)
+        else:
+            featurizer = lent or fit_featurizer(
+                feature_set, spool, scratch, pipeline=pipeline or DEFAULT_PIPELINE, seed=seed, jobs=jobs
+            )
+            table.save_featurizer(draft, featurizer)
+        _write_shards(draft, spool, Workers(featurizer, min(jobs, len(spool)), scheduler))
+        set_aside = sum(sizes[group] for group in spool.set_aside)
+        table.write_manifest(
+            draft, featurizer, shards=len(spool), questions=spool.questions, set_aside=set_aside
+        )
+    return table.FeatureTable(output)
+
+
+def _lent_by(source: str | Path) -> Featurizer:
+    if Path(source).is_dir():
+        return table.FeatureTable(source).featurizer()
+    return Model.read(find_model(source)).featurizer
+
+
+def _write_shards(draft: Path, spool: Spool, workers: Workers[Featurizer]) -> None:
+    missing = [number for number in range(len(spool)) if not (draft / table.shard_name(number)).exists()]
+    if len(missing) < len(spool):
+        log.info("Resuming: %d of %d shards are done", len(spool) - len(missing), len(spool))
+    with workers:
+        shards = track(workers.map(_make_shard, spool.chunks(missing)), "Extracting", len(missing))
+        for number, shard in zip(missing, shards, strict=True):
+            with replacing_file(draft / table.shard_name(number)) as partial:
+                partial.write_bytes(shard)
+
+
+def _make_shard(featurizer: Featurizer, chunk: Chunk) -> bytes:
+    examples = chunk.examples()
+    rows = featurizer.featurize(examples, training=True)
+    return table.encode_shard(featurizer.feature_set.columns, examples, rows, chunk.first, chunk.set_aside)
+
+
+def _recipe(feature_set: FeatureSet) -> list[object]:
+    """The feature set, with the code of the user's templates, which may have changed since a run broke off."""
+    own = [
+        template.function for template in feature_set.templates if template.function and not template.built_in
+    ]
+    sources = [repr(function) for function in own]
+    for number, function in enumerate(own):
+        with suppress(OSError, TypeError):
+            sources[number] = inspect.getsource(function)
+    return [feature_set.to_record(), sources]
+
+
+def _keep_only_if_same(draft: Path, recipe: str) -> None:
+    stamp = draft.with_name("recipe.json")
+    if not stamp.exists() or stamp.read_text() != recipe:
+        shutil.rmtree(draft, ignore_errors=True)
+        stamp.write_text(recipe)
+    draft.mkdir(exist_ok=True)
+    for leftover in draft.glob(".*"):
+        leftover.unlink()
+
+
+@contextmanager
+def _work_folder(output: Path) -> Iterator[tuple[Path, Path]]:
+    """Yield a draft that becomes `output` if the block finishes, and a scratch folder that never lasts."""
+    if output.exists() and not table.is_table(output) and (not output.is_dir() or any(output.iterdir())):
+        raise InputError(f"{output} exists and is not a feature table; choose a new or empty folder")
+    output = output.resolve()
+    if output.exists() and (others := table.foreign_files(output)):
+        raise InputError(
+            f"{output} also holds {others[0].name}, which would be lost; move it or choose another folder"
+        )
+    work = output.with_name(f".{output.name}.partial")
+    draft, scratch, earlier = work / "draft", work / "scratch", work / "earlier"
+    work.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(work / "lock", timeout=0).acquire()
+    except Timeout:
+        raise InputError(
+            f"another extraction is writing {output}; wait for it or choose another folder"
+        ) from None
+    try:
+        with lock:
+            for stale in (scratch, earlier):
+                shutil.rmtree(stale, ignore_errors=True)
+            scratch.mkdir()
+            yield draft, scratch
+            if output.exists():
+                output.rename(earlier)
+            draft.rename(output)
+    finally:
+        if earlier.exists() and not output.exists():
+            earlier.rename(output)
+        has_progress = draft.exists() and any(draft.iterdir())
+        shutil.rmtree(scratch if has_progress else work, ignore_errors=True)

@@ -1,0 +1,61 @@
+"""Fit a feature set's statistics to the training part of some questions."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from entityrank.data.ranking import mark_right
+from entityrank.progress import track
+from entityrank.ranking.feature_set import FeatureSet
+from entityrank.ranking.featurizer import Featurizer, fold_of
+from entityrank.ranking.spool import Chunk, Spool
+from entityrank.ranking.workers import Workers
+from entityrank.templates.statistic import Lesson
+from entityrank.text.arrays import word_hash
+from entityrank.text.parsing import Parser
+from entityrank.text.pipeline import describe_pipeline
+
+Result = TypeVar("Result")
+
+
+def fit_featurizer(
+    feature_set: FeatureSet, spool: Spool, scratch: Path, *, pipeline: str, seed: int, jobs: int
+) -> Featurizer:
+    """The groups that the spool sets aside play no part."""
+    parses = any(declaration.parses for declaration in feature_set.declarations)
+    featurizer = Featurizer(feature_set, pipeline, describe_pipeline(pipeline) if parses else None)
+    if feature_set.statistics:
+        groups = [word_hash(group) for group in spool.group_sizes() if group not in spool.set_aside]
+        featurizer = replace(featurizer, fitted_groups=np.sort(np.array(groups, np.int64)))
+    for kind in feature_set.statistics:
+        parts = kind.fit(_TrainingCorpus(featurizer, spool, scratch, seed, jobs))
+        featurizer = replace(featurizer, statistics={**featurizer.statistics, kind.name: parts})
+    return featurizer
+
+
+@dataclass
+class _TrainingCorpus:
+    featurizer: Featurizer
+    spool: Spool
+    scratch: Path
+    seed: int
+    jobs: int
+
+    def map(self, function: Callable[[list[Lesson]], Result], description: str) -> Iterator[Result]:
+        with Workers(self.featurizer, min(self.jobs, len(self.spool))) as workers:
+            results = workers.map(partial(_apply, function), self.spool.chunks())
+            yield from (result for found in track(results, description, len(self.spool)) for result in found)
+
+
+def _apply(function: Callable[[list[Lesson]], Result], featurizer: Featurizer, chunk: Chunk) -> list[Result]:
+    examples = [example for example in chunk.examples() if example.group not in chunk.set_aside]
+    cases = featurizer.cases(examples, Parser(featurizer.pipeline), training=True)
+    lessons = [
+        Lesson(case, np.array(mark_right(case.candidates, example.answers), np.bool_), fold_of(example.group))
+        for example, case in zip(examples, cases, strict=True)
+    ]
+    return [function(lessons)] if lessons else []

@@ -1,0 +1,107 @@
+"""The versioned zip of JSON, arrays and text that holds a model or a fitted feature set. Never a pickle."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from entityrank.data.output import replacing_file
+from entityrank.errors import InputError
+from entityrank.ranking.feature_set import FeatureSet
+from entityrank.ranking.featurizer import Featurizer
+from entityrank.templates.catalogue import STATISTICS
+
+FORMAT_VERSION = 1
+
+# A member's ending gives its type: .json, .npy or .txt.
+Members = Mapping[str, Any]
+
+
+def write_members(path: str | Path, kind: str, members: Members) -> None:
+    members = {"format.json": {"kind": kind, "version": FORMAT_VERSION}, **members}
+    with replacing_file(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+        for name, value in members.items():
+            # A bare ZipInfo has a fixed date, so equal models are equal files.
+            archive.writestr(zipfile.ZipInfo(name), _encode(name, value), zipfile.ZIP_DEFLATED)
+
+
+@contextmanager
+def reading_members(path: str | Path, kind: str) -> Iterator[Members]:
+    """Yield the members. A member that the block finds missing or malformed means a damaged file."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            check_format(json.loads(archive.read("format.json")), kind, path)
+            yield {name: _decode(name, archive.read(name)) for name in archive.namelist()}
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError) as error:
+        raise InputError(
+            f"{path} is not an entityrank {kind}, or is damaged or cut short ({type(error).__name__}: {error}); "
+            "copy it again or make it anew"
+        ) from error
+
+
+def check_format(stated: Mapping[str, Any], kind: str, path: str | Path) -> None:
+    if stated["kind"] != kind:
+        raise InputError(f"{path} is a {stated['kind']}, not a {kind}")
+    if stated["version"] > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {stated['version']}, and this entityrank reads up to {FORMAT_VERSION}; "
+            "upgrade entityrank"
+        )
+
+
+def featurizer_members(featurizer: Featurizer) -> dict[str, Any]:
+    description = {
+        "feature_set": featurizer.feature_set.to_record(),
+        "pipeline": featurizer.pipeline,
+        "pipeline_id": featurizer.pipeline_id,
+        "statistics": {name: len(parts) for name, parts in featurizer.statistics.items()},
+    }
+    arrays = {
+        f"{name}/{number}/{field}.npy": array
+        for name, parts in featurizer.statistics.items()
+        for number, part in enumerate(parts)
+        for field, array in part.arrays().items()
+    }
+    return {"features.json": description, "fitted_groups.npy": featurizer.fitted_groups, **arrays}
+
+
+def featurizer_from(members: Members) -> Featurizer:
+    description = members["features.json"]
+
+    def arrays_in(folder: str) -> dict[str, np.ndarray]:
+        return {Path(name).stem: array for name, array in members.items() if name.startswith(folder)}
+
+    statistics = {
+        name: [STATISTICS[name](**arrays_in(f"{name}/{number}/")) for number in range(count)]
+        for name, count in description["statistics"].items()
+    }
+    feature_set = FeatureSet.from_record(description["feature_set"])
+    return Featurizer(
+        feature_set,
+        description["pipeline"],
+        description["pipeline_id"],
+        statistics,
+        members["fitted_groups.npy"],
+    )
+
+
+def _encode(name: str, value: Any) -> bytes:
+    if name.endswith(".npy"):
+        buffer = io.BytesIO()
+        np.save(buffer, value, allow_pickle=False)
+        return buffer.getvalue()
+    return (json.dumps(value, indent=1) if name.endswith(".json") else value).encode()
+
+
+def _decode(name: str, content: bytes) -> Any:
+    if name.endswith(".npy"):
+        return np.load(io.BytesIO(content), allow_pickle=False)
+    return json.loads(content) if name.endswith(".json") else content.decode().replace("\r\n", "\n")

@@ -1,0 +1,71 @@
+"""Examples to arrays. Nothing here reads an example's answers."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from entityrank.data.example import Candidate, Example, find_blanks
+from entityrank.text.arrays import BLANK, Ints, Mentions, Tokens, kernel
+from entityrank.text.mentions import find_candidates, mark_candidates, match_names
+from entityrank.text.tokenizing import tokenize_passage, tokenize_phrase
+
+
+@dataclass(slots=True)
+class Passage:
+    """A passage with its candidates. Sentence `s` is `tokens[bounds[s] : bounds[s + 1]]`."""
+
+    text: str
+    tokens: Tokens
+    bounds: Ints
+    candidates: tuple[Candidate, ...]
+    mentions: Mentions
+    names: Ints  # the candidates' spellings, as `match_names` takes them
+    memo: dict[Callable[..., Any], Any] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Question:
+    """A question, whose token number `blank` is the blank. A plain question gets one at its end."""
+
+    text: str
+    tokens: Tokens
+    blank: int
+
+
+def annotate(examples: Iterable[Example]) -> Iterator[tuple[Passage, Question]]:
+    """Consecutive questions about one passage share its `Passage`."""
+    previous = None
+    for example in examples:
+        key = (example.passage, example.candidates, example.tokenized, example.language)
+        if key != previous:
+            previous = key
+            tokens = tokenize_passage(example.passage, example.tokenized, example.language)
+            candidates, mentions, names = find_candidates(example, tokens)
+            passage = Passage(example.passage, tokens, _bounds(tokens), candidates, mentions, names)
+        yield passage, _annotate_question(example, passage.names)
+
+
+def _annotate_question(example: Example, names: Ints) -> Question:
+    end = len(example.question)
+    blank = next(iter(find_blanks(example.question)), (end, end))
+    tokens = tokenize_phrase(example.question, example.tokenized, example.language, blank)
+    mark_candidates(tokens, match_names(tokens, names))
+    return Question(example.question, tokens, _find_blank(tokens))
+
+
+@kernel
+def _bounds(tokens: Tokens) -> Ints:
+    bounds = np.zeros(tokens[-1].sentence + 2, np.int32)
+    for place in range(len(tokens)):
+        bounds[tokens[place].sentence + 1] = place + 1
+    return bounds
+
+
+@kernel
+def _find_blank(tokens: Tokens) -> int:
+    place = 0
+    while not tokens[place].traits & BLANK:
+        place += 1
+    return place

@@ -1,0 +1,72 @@
+"""The integer records that text becomes, and the decorator for loops over them."""
+
+from collections.abc import Callable
+from hashlib import blake2b
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.integer]
+Bools = NDArray[np.bool_]
+# Record arrays of the types below; numba reads their fields as attributes.
+Tokens = Any
+Mentions = Any
+Arcs = Any
+
+# `form`, `word` and `stem` are hashes of the token as written, in lower case, and stemmed. They mean the
+# same in every process. `start` and `end` are character offsets; `candidate` is -1 outside a mention.
+TOKEN = np.dtype(
+    [(name, np.int64) for name in ("form", "word", "stem")]
+    + [(name, np.int32) for name in ("start", "end", "sentence", "candidate", "traits")],
+    align=True,
+)
+# `start` and `end` count tokens. Mentions are in reading order.
+MENTION = np.dtype([(name, np.int32) for name in ("candidate", "start", "end", "sentence")])
+# `head` is the distance to the token's head, 0 at a root. `label` is 0 where nothing was parsed.
+ARC = np.dtype([(name, np.int32) for name in ("head", "label", "tag")])
+
+# The bits of `traits`.
+STOP = 1 << 0
+PUNCTUATION = 1 << 1
+MARKER = 1 << 2  # an anonymised entity
+BLANK = 1 << 3
+CAPITAL = 1 << 4
+NUMBER = 1 << 5
+TERMINAL = 1 << 6
+OPENS_QUOTE = 1 << 7
+CLOSES_QUOTE = 1 << 8
+CLOSES_BRACKET = 1 << 9
+QUOTED = 1 << 10
+MASCULINE = 1 << 11
+FEMININE = 1 << 12
+PRONOUN = 1 << 13
+SPEECH = 1 << 14
+NOT_CONTENT = STOP | PUNCTUATION | BLANK
+
+_compile = numba.njit(
+    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "arcp"}
+)
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, keep the result on disk, and run without the GIL."""
+    return cast(Function, _compile(function))
+
+
+def word_hash(word: str) -> int:
+    digest = blake2b(word.encode(errors="surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(digest, "little") >> 1
+
+
+@kernel
+def mix(left: int, right: int) -> int:
+    """A non-negative hash of two integers, in that order."""
+    value = np.uint64(left) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(right) + np.uint64(1)
+    value = (value ^ (value >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
+    value = (value ^ (value >> np.uint64(29))) * np.uint64(0x94D049BB133111EB)
+    return np.int64(value >> np.uint64(1))  # type: ignore[return-value]

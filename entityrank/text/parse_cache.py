@@ -1,0 +1,81 @@
+"""Parses on disk, shared by every process and run that uses the same pipeline."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Collection, Mapping
+from contextlib import closing
+from pathlib import Path
+
+from filelock import FileLock
+
+from entityrank.errors import InputError
+from entityrank.progress import log
+from entityrank.text.pipeline import cache_folder
+
+DEFAULT_MEGABYTES = 2000
+_LAYOUT = 1  # raise when the bytes of a parse change meaning
+
+
+class ParseCache:
+    """Bytes by integer key. When it passes its size limit, the oldest quarter of the entries goes."""
+
+    def __init__(self, pipeline_id: str) -> None:
+        self.path = cache_folder() / "parses" / f"{pipeline_id}.{_LAYOUT}.sqlite"
+        megabytes = os.environ.get("ENTITYRANK_CACHE_MB", DEFAULT_MEGABYTES)
+        try:
+            self._limit = int(float(megabytes) * 1e6)
+        except (ValueError, OverflowError):
+            raise InputError(f"ENTITYRANK_CACHE_MB must be a number, not {megabytes!r}") from None
+
+    def get(self, keys: Collection[int]) -> dict[int, bytes]:
+        if self._limit <= 0 or not keys:
+            return {}
+        query = "SELECT key, arcs FROM parses WHERE key IN (SELECT value FROM json_each(?))"
+        try:
+            with closing(_connect(self.path)) as database:
+                return dict(database.execute(query, [json.dumps(list(keys))]))
+        except (sqlite3.Error, OSError) as error:
+            self._give_up(error)
+            return {}
+
+    def put(self, entries: Mapping[int, bytes]) -> None:
+        if self._limit <= 0 or not entries:
+            return
+        try:
+            with closing(_connect(self.path)) as database, database:
+                database.executemany("INSERT OR IGNORE INTO parses VALUES (?, ?)", entries.items())
+                while _bytes_used(database) > self._limit and _drop_oldest(database):
+                    pass
+        except (sqlite3.Error, OSError) as error:
+            self._give_up(error)
+
+    def _give_up(self, error: Exception) -> None:
+        # A cache only saves time, so a broken one must not stop the work.
+        log.warning("Going on without the parse cache %s (%s); it is safe to delete", self.path, error)
+        self._limit = 0
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # SQLite does not wait its turn when two processes switch a new file to WAL at once.
+    with FileLock(path.with_suffix(".lock")):
+        database = sqlite3.connect(path, timeout=120)
+        database.executescript(
+            "PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            "CREATE TABLE IF NOT EXISTS parses (key INTEGER NOT NULL UNIQUE, arcs BLOB NOT NULL)"
+        )
+    return database
+
+
+def _bytes_used(database: sqlite3.Connection) -> int:
+    pages, free, size = (
+        database.execute(f"PRAGMA {name}").fetchone()[0]
+        for name in ("page_count", "freelist_count", "page_size")
+    )
+    return (pages - free) * size
+
+
+def _drop_oldest(database: sqlite3.Connection) -> int:
+    quarter = "SELECT (3 * min(rowid) + max(rowid)) / 4 FROM parses"
+    return database.execute(f"DELETE FROM parses WHERE rowid <= ({quarter})").rowcount

@@ -1,0 +1,135 @@
+"""Text to tokens, with character offsets and sentence numbers."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from entityrank.data.example import Span
+from entityrank.text import arrays
+from entityrank.text.arrays import TOKEN, Ints, Tokens, kernel, mix, word_hash
+from entityrank.text.lexicon import get_lexicon
+
+LONGEST_SENTENCE = 250  # in tokens; text without punctuation is cut so that the parser's work stays linear
+_MOST_SPACY_WORDS = 500_000
+_BLANK_WORD = word_hash("@placeholder")
+_SPACES = np.array([chr(code).isspace() for code in range(0x3001)])
+_NEWLINE = ord("\n")
+
+
+def tokenize_passage(text: str, tokenized: bool, language: str) -> Tokens:
+    characters = _characters(text)
+    spans = _split_at_spaces(characters) if tokenized else _spacy_spans(text, language)
+    tokens = _tokens_at(characters, spans)
+    get_lexicon(language).fill(tokens, text)
+    _mark_quotes(tokens)
+    _number_sentences(tokens, characters, tokenized and "\n" in text.strip())
+    return tokens
+
+
+def tokenize_phrase(text: str, tokenized: bool, language: str, blank: Span | None = None) -> Tokens:
+    """Tokens of a question or name. The blank becomes one token, the same however it is written."""
+    start, end = blank or (0, 0)
+    # Spaces in the blank's place keep the other tokens apart from it, and their offsets right.
+    text = text[:start] + " " * (end - start) + text[end:]
+    characters = _characters(text)
+    spans = _split_at_spaces(characters) if tokenized else _spacy_spans(text, language)
+    tokens = _tokens_at(characters, spans)
+    get_lexicon(language).fill(tokens, text)
+    if blank:
+        tokens = _with_blank(tokens, start, end)
+    _mark_quotes(tokens)
+    return tokens
+
+
+def _characters(text: str) -> Ints:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+@cache
+def _spacy_tokenizer(language: str) -> Callable[[str], Any]:
+    import spacy
+
+    return spacy.blank(language[:2].lower()).tokenizer
+
+
+def _spacy_spans(text: str, language: str) -> Ints:
+    doc = _spacy_tokenizer(language)(text.encode(errors="replace").decode())
+    if len(doc.vocab) > _MOST_SPACY_WORDS:
+        _spacy_tokenizer.cache_clear()  # spaCy never forgets a word
+    start, length, is_space = doc.to_array(["IDX", "LENGTH", "IS_SPACE"]).astype(np.int32).T
+    return np.column_stack([start, start + length])[is_space == 0]
+
+
+@kernel
+def _split_at_spaces(characters: Ints) -> Ints:
+    spans = np.empty((len(characters) // 2 + 1, 2), np.int32)
+    count = start = 0
+    for place in range(len(characters) + 1):
+        if place == len(characters) or (characters[place] < len(_SPACES) and _SPACES[characters[place]]):
+            if place > start:
+                spans[count, 0], spans[count, 1] = start, place
+                count += 1
+            start = place + 1
+    return spans[:count]
+
+
+@kernel
+def _tokens_at(characters: Ints, spans: Ints) -> Tokens:
+    tokens = np.zeros(len(spans), TOKEN)
+    for place in range(len(spans)):
+        token: Any = tokens[place]
+        token.start, token.end, token.candidate = spans[place, 0], spans[place, 1], -1
+        form = np.uint64(0xCBF29CE484222325)
+        for offset in range(token.start, token.end):
+            form = (form ^ np.uint64(characters[offset])) * np.uint64(0x100000001B3)
+        token.form = mix(np.int64(form), 0) | 1  # 0 marks a free slot of the lexicon
+    return tokens
+
+
+@kernel
+def _with_blank(tokens: Tokens, start: int, end: int) -> Tokens:
+    joined = np.zeros(len(tokens) + 1, TOKEN)
+    before = 0
+    for place in range(len(tokens)):
+        is_after = tokens[place].start >= start
+        joined[place + is_after] = tokens[place]
+        before += not is_after
+    blank: Any = joined[before]
+    blank.form = blank.word = blank.stem = _BLANK_WORD
+    blank.start, blank.end, blank.candidate, blank.traits = start, end, -1, arrays.BLANK
+    return joined
+
+
+@kernel
+def _mark_quotes(tokens: Tokens) -> None:
+    """Mark quoted words, and settle whether each straight quote opens or closes."""
+    inside = False
+    for token in tokens:
+        opens, closes = token.traits & arrays.OPENS_QUOTE, token.traits & arrays.CLOSES_QUOTE
+        if opens and closes:
+            token.traits &= ~(arrays.OPENS_QUOTE if inside else arrays.CLOSES_QUOTE)
+            inside = not inside
+        elif opens or closes:
+            inside = opens != 0
+        elif inside:
+            token.traits |= arrays.QUOTED
+
+
+@kernel
+def _number_sentences(tokens: Tokens, characters: Ints, by_line: bool) -> None:
+    sentence = length = 0
+    ended = False
+    for place in range(len(tokens)):
+        token = tokens[place]
+        newlines = 0
+        for offset in range(tokens[place - 1].end if place else token.start, token.start):
+            newlines += characters[offset] == _NEWLINE
+        trails = token.traits & (arrays.TERMINAL | arrays.CLOSES_QUOTE | arrays.CLOSES_BRACKET)
+        starts = newlines > 0 if by_line else newlines > 1 or (ended and not trails)
+        if starts or length == LONGEST_SENTENCE:
+            sentence, length, ended = sentence + 1, 0, False
+        ended = ended or (token.traits & arrays.TERMINAL) != 0
+        token.sentence = sentence
+        length += 1
