@@ -42,19 +42,17 @@ def make_cloze(
     _check_choice("way to find entities", entities, "rules", "spacy")
     if limit is not None and limit < 1:
         raise InputError(f"the limit must be at least 1, not {limit}")
+    model = pipeline if entities == "spacy" else None
     if style == "highlights":
         if word_class != "entity":
             raise InputError("highlights questions blank entities only; use --style next-sentence for nouns")
-        recogniser = pipeline if entities == "spacy" else None
-        questions = highlight_questions(documents, anonymize=anonymize, recogniser=recogniser)
+        questions = highlight_questions(documents, anonymize=anonymize, recogniser=model)
     else:
         if anonymize:
             raise InputError(
                 "next-sentence questions keep their names; use --anonymize with --style highlights"
             )
-        questions = next_sentence_questions(
-            documents, word_class=word_class, entities=entities, seed=seed, pipeline=pipeline
-        )
+        questions = next_sentence_questions(documents, word_class=word_class, tagger=model, seed=seed)
     return _at_least_one(islice(questions, limit), _WHY_NONE[style])
 
 

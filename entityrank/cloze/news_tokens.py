@@ -4,10 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from entityrank.cloze.tokens import BRACKETS, normalise, paragraphs, split_sentences, tokenise
+from entityrank.cloze.tokens import PLAIN_FORMS, normalise, paragraphs, split_sentences, tokenise
 from entityrank.text.entity_words import word_set
 
-_PLAIN = {escape: bracket for bracket, escape in BRACKETS.items()} | {"``": '"', "''": '"', "`": "'"}
 _BOUND_PREFIXES = word_set(
     "anti co counter cross de e ex extra inter micro mid mini multi neo non post pre pro re semi sub super "
     "u ultra un vice x"
@@ -47,15 +46,14 @@ def news_text(text: str, tokenised: bool) -> NewsText:
 
 @lru_cache(maxsize=1 << 14)
 def _pieces(token: str) -> tuple[str, ...]:
-    if token in _PLAIN:
-        return (_PLAIN[token],)
+    if token in PLAIN_FORMS:
+        return (PLAIN_FORMS[token],)
     if token[0] in "@#'" and token[1:2].isalnum() and (token[0] != "'" or token[1].isdigit()):
         return (token[0], *_pieces(token[1:]))
     pieces: list[str] = []
     for piece in filter(None, re.split(r"((?<=[\w.])-(?=\w)|(?<=[^\W\d])/(?=\w)|[*!?])", token)):
-        if pieces and pieces[-1].endswith("-") and pieces[-1] != "-":
-            pieces[-1] += piece
-        elif piece == "-" and pieces and pieces[-1].lower() in _BOUND_PREFIXES:
+        last = pieces[-1].lower() if pieces else ""
+        if (last.endswith("-") and last != "-") or (piece == "-" and last in _BOUND_PREFIXES):
             pieces[-1] += piece
         else:
             pieces.append(piece)

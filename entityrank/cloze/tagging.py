@@ -1,9 +1,10 @@
 """spaCy's recogniser and tagger, run on tokens that are already split."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from entityrank.cloze.tokens import BRACKETS
+from entityrank.cloze.tokens import PLAIN_FORMS
+from entityrank.cloze.word_classes import LOWER_CASE_ENTITIES, Classes, WordRules, is_date
 from entityrank.errors import InputError
 from entityrank.text.entities import TokenSpan
 from entityrank.text.pipeline import load_pipeline
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
 
 _UNUSED = ("parser", "senter", "lemmatizer", "attribute_ruler")
 _NUMERIC_LABELS = frozenset(("DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL"))
-_PLAIN = {escape: bracket for bracket, escape in BRACKETS.items()} | {"``": '"', "''": '"', "`": "'"}
 
 
 def recognise_names(pipeline: str, words: Sequence[str], sentence_starts: Sequence[int]) -> list[TokenSpan]:
@@ -29,12 +29,28 @@ def recognise_names(pipeline: str, words: Sequence[str], sentence_starts: Sequen
     return spans
 
 
-def _load(pipeline: str, component: str) -> "Language":
-    nlp = load_pipeline(pipeline, (*_UNUSED, "tagger" if component == "ner" else "ner"))
-    if component not in nlp.pipe_names:
-        raise InputError(
-            f"the spaCy pipeline {pipeline} has no {component!r}; choose another with --pipeline"
-        )
+def tag_classes(pipeline: str, sentences: Sequence[Sequence[str]], rules: WordRules) -> Iterator[Classes]:
+    """Each sentence's entities and common nouns. Tagged one by one, no sentence can sway another."""
+    nlp = _load(pipeline, "ner", "tagger")
+    documents = nlp.pipe((_document(nlp, words, ()) for words in sentences), batch_size=256)
+    for words, document in zip(sentences, documents, strict=True):
+        found = Classes({}, {}, {})
+        name_ends = {name.end - 1 for name in document.ents if name.label_ not in _NUMERIC_LABELS}
+        for at, (word, token) in enumerate(zip(words, document, strict=True)):
+            if word in LOWER_CASE_ENTITIES:
+                if not is_date(words, at):
+                    found.entities[at] = word
+            elif at in name_ends and word[0].isupper():
+                found.entities[at] = word
+            elif token.tag_ in ("NN", "NNS") and word[0].isalpha():
+                (found.entities if rules.is_rare(word) and word.islower() else found.nouns)[at] = word
+        yield found
+
+
+def _load(pipeline: str, *components: str) -> "Language":
+    nlp = load_pipeline(pipeline, _UNUSED if "tagger" in components else (*_UNUSED, "tagger"))
+    if missing := [name for name in components if name not in nlp.pipe_names]:
+        raise InputError(f"the spaCy pipeline {pipeline} has no {missing[0]}; choose another with --pipeline")
     return nlp
 
 
@@ -42,5 +58,5 @@ def _document(nlp: "Language", words: Sequence[str], sentence_starts: Sequence[i
     from spacy.tokens import Doc
 
     starts = {0, *sentence_starts}
-    plain = [_PLAIN.get(word, word) for word in words]
+    plain = [PLAIN_FORMS.get(word, word) for word in words]
     return Doc(nlp.vocab, plain, sent_starts=[at in starts for at in range(len(words))])

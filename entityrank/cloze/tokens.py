@@ -5,16 +5,17 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import compress, count
 
-BRACKETS = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
+_BRACKETS = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
+PLAIN_FORMS = {escape: bracket for bracket, escape in _BRACKETS.items()} | {"``": '"', "''": '"', "`": "'"}
 
-_PLAIN = {
+_TYPEWRITTEN = {
     **dict.fromkeys("“”„", '"'),
     **dict.fromkeys("‘’", "'"),
     **dict.fromkeys("—–", "--"),
     **dict.fromkeys("\ufeff\u200b\u200e\u200f\xad", ""),
     "…": "...",
 }
-_TYPOGRAPHY = re.compile(f"[{''.join(_PLAIN)}]")
+_TYPOGRAPHY = re.compile(f"[{''.join(_TYPEWRITTEN)}]")
 _ABBREVIATIONS = (
     "Mr|Mrs|Ms|Messrs|Dr|Prof|Rev|Hon|St|Mt|Ft|Jr|Sr|Sens?|Reps?|Gov|Gen|Col|Lt|Maj|Capt|Sgt|Cpl|Pfc|Pvt|Spc|"
     "Adm|Cmdr|Brig|Inc|Corp|Co|Ltd|Bros|Ave|Jan|Feb|Aug|Sept|Oct|Nov|Dec|MRS?|DR|ST|Ph\\.D|etc|vs?"
@@ -40,7 +41,7 @@ _CLOSERS = frozenset(("''", "'", "-RRB-", "-RSB-", "-RCB-"))
 def normalise(text: str) -> str:
     """One spelling for text that differs only in how it was typeset or saved."""
     if not text.isascii():
-        text = _TYPOGRAPHY.sub(lambda found: _PLAIN[found[0]], unicodedata.normalize("NFC", text))
+        text = _TYPOGRAPHY.sub(lambda found: _TYPEWRITTEN[found[0]], unicodedata.normalize("NFC", text))
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -70,7 +71,7 @@ def tokenise(text: str) -> list[str]:
             word = ("`" if opens else "'") * (2 if word == '"' else 1)
         elif len(word) > 2 and word[0] in ".-":
             word = "..." if word[0] == "." else "--"
-        words.append(BRACKETS.get(word, word))
+        words.append(_BRACKETS.get(word, word))
     return words
 
 
