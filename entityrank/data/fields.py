@@ -38,7 +38,7 @@ class Fields:
         values = {}
         for key, value in record.items():
             field = self._fields.get(key) or self.field(key)
-            if field and not is_missing(value) and (field not in values or str(key).lower() == field):
+            if field and (field not in values or str(key).lower() == field) and not is_missing(value):
                 values[field] = value
         for field in self.required:
             if field not in values and not (self._may_be_empty and field in map(self.field, record)):
@@ -61,8 +61,8 @@ def wrong_type(what: str, expected: str, value: object) -> InputError:
 
 def as_text(value: Any, what: str) -> str:
     """Return text, or a number as text. Data frames turn whole numbers into floats, so 7.0 is "7"."""
-    if isinstance(value, str) and not is_missing(value):
-        return composed(str(value)).strip()
+    if isinstance(value, str) and (text := value.strip()):
+        return text if text.isascii() else composed(text)
     if isinstance(value, Real) and not isinstance(value, bool) and not is_missing(value):
         return str(value).removesuffix(".0")
     raise wrong_type(what, "text that is not empty", value)

@@ -4,17 +4,15 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
 
 from entityrank.data.example import Document, Example
 from entityrank.data.fields import wrong_type
-from entityrank.data.formats import DOCUMENT_FORMATS, QUESTION_FORMATS, Format
+from entityrank.data.formats import DOCUMENT_FORMATS, QUESTION_FORMATS, Format, Record
 from entityrank.data.sources import source_files
 from entityrank.data.text_file import TextFile
 from entityrank.errors import InputError
 from entityrank.progress import log
 
-Record = TypeVar("Record", Example, Document)
 OnBad = Callable[[InputError], None] | None
 
 
@@ -53,7 +51,8 @@ def _read(
     found = False
     for source in _paths(sources):
         uses: dict[str, int] = {}
-        for file in _text_files(source, on_bad):
+        for source_file in source_files(source):
+            file = TextFile(source_file, on_bad)
             if reader := _choose(file, formats, format, noun):
                 for record in reader.read(file):
                     found = True
@@ -77,22 +76,20 @@ def _paths(sources: tuple[str | Path, ...]) -> list[Path]:
     return [Path(source).expanduser() for source in sources]
 
 
-def _text_files(source: Path, on_bad: OnBad) -> Iterator[TextFile]:
-    return (TextFile(file, on_bad) for file in source_files(source))
-
-
 def _choose(
     file: TextFile, formats: Mapping[str, Format[Record]], format: str | None, noun: str
 ) -> Format[Record] | None:
     """Return a file's format, or None for a file to pass over."""
-    if file.is_text and not file.opening:
-        return None
     options = [formats[format]] if format else (f for f in formats.values() if f.recognises(file))
     chosen = next(iter(options), None)
     if chosen and file.is_text:
         return chosen
+    if file.is_text and not file.opening:
+        return None
     if not file.is_text and (chosen or file.named):
-        file.reject("this is not text in UTF-8, UTF-16 or Windows-1252; save it as plain text in UTF-8")
+        file.reject(
+            "this has NUL bytes, or is not text in UTF-8, UTF-16 or Windows-1252; save it as plain UTF-8"
+        )
     elif file.named:
         file.reject(f"this is in no known {noun} format; name its format, one of {', '.join(formats)}")
     else:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from os import PathLike
 from typing import Any
 
@@ -56,10 +57,7 @@ class RecordParser:
         values = QUESTION_FIELDS.values(record)
         written = (values["passage"], values.get("candidates"), values.get("entity_names"))
         if written != self._written:
-            passage, candidates, names = written
-            if not isinstance(passage, str):
-                raise wrong_type("the passage", "text", passage)
-            self._parsed = composed(passage), _candidates(candidates, passage), _entity_names(names)
+            self._parsed = (*_passage_and_candidates(*written[:2]), _entity_names(written[2]))
             self._written = written
         return Example(
             passage=self._parsed[0],
@@ -139,6 +137,25 @@ def _answers(items: list[Any]) -> tuple[str, ...]:
     return tuple([as_text(item, "an answer") for item in items])
 
 
+def _passage_and_candidates(written: Any, value: Any) -> tuple[str, tuple[Candidate, ...] | None]:
+    if not isinstance(written, str):
+        raise wrong_type("the passage", "text", written)
+    passage, candidates = composed(written), _candidates(value, written)
+    if candidates and len(passage) != len(written):
+        candidates = tuple(_after_composing(candidate, written) for candidate in candidates)
+    return passage, candidates
+
+
+def _after_composing(candidate: Candidate, written: str) -> Candidate:
+    """Move the mentions to where they are once the passage's accents are composed."""
+    if not candidate.mentions:
+        return candidate
+    spans = (
+        (len(composed(written[:start])), len(composed(written[:end]))) for start, end in candidate.mentions
+    )
+    return replace(candidate, mentions=tuple(spans))
+
+
 def _candidates(value: Any, passage: str) -> tuple[Candidate, ...] | None:
     if value is None:
         return None
@@ -151,7 +168,9 @@ def _candidates(value: Any, passage: str) -> tuple[Candidate, ...] | None:
 def _candidate(item: Any, passage: str) -> Candidate:
     if isinstance(item, Candidate):
         item = _candidate_record(item)
-    if isinstance(item, str) or not isinstance(item, Mapping):
+    if isinstance(item, str):
+        return _named_candidate(item)
+    if not isinstance(item, Mapping):
         return Candidate(as_text(item, "a candidate"))
     values = _CANDIDATE_FIELDS.values(item)
     name = as_text(values["name"], "a candidate's name")
@@ -163,12 +182,15 @@ def _candidate(item: Any, passage: str) -> Candidate:
     )
 
 
+@lru_cache(maxsize=4096)  # anonymised passages use the same few hundred names
+def _named_candidate(name: str) -> Candidate:
+    return Candidate(as_text(name, "a candidate"))
+
+
 def _span(written: Any, name: str, passage: str) -> Span:
     match written if type(written) is list else as_list(written):
         case [int(start), int(end)] if 0 <= start < end <= len(passage):
-            if len(composed(passage)) == len(passage):
-                return start, end
-            return len(composed(passage[:start])), len(composed(passage[:end]))
+            return start, end
     expected = f"[start, end] in characters, with 0 <= start < end <= {len(passage)}"
     raise wrong_type(f"a mention of {name!r:.60}", expected, written)
 

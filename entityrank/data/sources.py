@@ -14,6 +14,7 @@ from entityrank.errors import InputError
 
 HEAD_BYTES = 1 << 20
 _COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_OFFICE_SUFFIXES = (".docx", ".xlsx", ".odt", ".ods")  # zips, but not of data files
 _NOT_DATA = ("readme", "license", "licence", "copying", "thumbs", "desktop")
 
 
@@ -39,7 +40,7 @@ def source_files(source: Path) -> Iterator[SourceFile]:
 def _file_or_members(path: Path, name: str, named: bool) -> Iterator[SourceFile]:
     with _explaining_failure(str(path)), path.open("rb") as stream:
         file = _decompressed(stream, str(path), name, named)
-        if file.head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        if file.head.startswith((b"PK\x03\x04", b"PK\x05\x06")) and file.name.suffix not in _OFFICE_SUFFIXES:
             yield from _zip_members(path)
         elif file.head[257:263] in (b"ustar\0", b"ustar ") or file.name.suffix == ".tar":
             yield from _tar_members(file)

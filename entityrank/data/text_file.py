@@ -12,6 +12,7 @@ from entityrank.errors import InputError
 
 MAX_RECORD_CHARACTERS = 20_000_000
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_MAX_CHAOS = 1.0  # at the default, 0.2, a short line with curly quotes is not text
 _OPENING_BYTES = 1 << 16
 
 Line = tuple[int, str]
@@ -26,9 +27,14 @@ class TextFile:
         self.place, self.name, self.named = file.place, file.name, file.named
         self.suffix = file.name.suffix.lower()
         self._stream, self._on_bad = file.stream, on_bad
-        match = from_bytes(
-            _whole_characters(file.head), cp_isolation=_ENCODINGS, preemptive_behaviour=False
-        ).best()
+        matches = from_bytes(
+            _whole_characters(file.head),
+            cp_isolation=_ENCODINGS,
+            threshold=_MAX_CHAOS,
+            preemptive_behaviour=False,
+        )
+        # Not `best()`, which takes about one CNN story in 2,000 for Windows-1252 though it is sound UTF-8.
+        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
         self._encoding = match.encoding if match else "utf_8"
         start = file.head[:_OPENING_BYTES].decode(self._encoding, "replace").lstrip("\ufeff")
         self.is_text = match is not None and "\0" not in start
@@ -84,7 +90,7 @@ class TextFile:
 
 
 def composed(text: str) -> str:
-    """Return text with its accents composed, having checked that all of it is Unicode."""
+    """Return text with composed accents and no non-breaking spaces, having checked that it is Unicode."""
     if text.isascii():
         return text
     try:
@@ -94,7 +100,7 @@ def composed(text: str) -> str:
         raise InputError(
             f"the character after {before!r} is broken or in another encoding; save the file as UTF-8"
         ) from None
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def _whole_characters(head: bytes) -> bytes:

@@ -8,6 +8,7 @@ from typing import Any
 from entityrank.data.text_file import TextFile
 
 _OBJECT_START = re.compile(r'\{\s*"')
+_WHOLE_FILE_VALUE = re.compile(r"\{|\[(\s*\{.*)?")
 
 
 def recognises(file: TextFile) -> bool:
@@ -16,7 +17,7 @@ def recognises(file: TextFile) -> bool:
 
 
 def records(file: TextFile) -> Iterator[tuple[int, Any]]:
-    if file.opening[0] == "{" or file.opening[0].startswith("["):
+    if any(map(_WHOLE_FILE_VALUE.fullmatch, file.opening[:1])):
         file.reject("this is one JSON value, not JSON Lines; write one object a line, as `jq -c '.[]'` does")
         return
     for number, line in file.lines():

@@ -18,6 +18,8 @@ def recognises(file: TextFile, fields: Fields) -> bool:
 
 
 def records(file: TextFile, fields: Fields) -> Iterator[tuple[int, dict[str, str]]]:
+    if not file.opening:
+        return
     lines = file.lines()
     header_line, names, delimiter = _find_header(lines, fields)
     if not names:
