@@ -1,0 +1,55 @@
+import json
+
+import pytest
+
+PASSAGE = 'Zoë met José at the café, and said "hello".\nThen they left.'
+CSV_PASSAGE = '"' + PASSAGE.replace('"', '""') + '"'
+RECORD = {"id": "7", "passage": PASSAGE, "question": "___ met José.", "answers": ["Zoë"]}
+ARTICLE = {"id": "7", "article": PASSAGE, "highlights": ["Zoë met José", "They left"]}
+SENTENCES = "".join(f"{number} Zoë had {number} cups .\n" for number in range(1, 21))
+
+QUESTION_FILES = {
+    "native.jsonl": json.dumps(RECORD | {"candidates": ["Zoë", "José"]}, ensure_ascii=False) + "\n",
+    "native.csv": f"id,passage,question,answers,candidates\n7,{CSV_PASSAGE},___ met José.,Zoë,Zoë|José\n",
+    "deepmind.question": (
+        "http://example.org/story\n\n@entity1 saw @entity2 at the café .\n\n@placeholder saw a film\n\n"
+        "@entity1\n\n@entity1:Zoë\n@entity2:Star Wars: Episode IV\n"
+    ),
+    "chen.txt": "@placeholder saw a film\n@entity1\n@entity1 saw @entity2 at the café .\n\n",
+    "cbt.txt": SENTENCES + "21 XXXXX left .\tZoë\t\tBo|Zoë\n\n",
+}
+DOCUMENT_FILES = {
+    "7.story": f"{PASSAGE}\n\n@highlight\n\nZoë met José\n\n@highlight\n\nThey left\n",
+    "articles.jsonl": json.dumps(ARTICLE, ensure_ascii=False) + "\n",
+    "articles.csv": f'article,highlights,id\n{CSV_PASSAGE},"Zoë met José\nThey left",7\n',
+    "plain.txt": PASSAGE + "\n",
+}
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The text of a one-record file in each format, by file name."""
+    return QUESTION_FILES | DOCUMENT_FILES
+
+
+@pytest.fixture(scope="session", params=[*QUESTION_FILES, *DOCUMENT_FILES])
+def each_format(request, samples):
+    """A file's name, its text and the function that reads it."""
+    from entityrank.data.reading import read_documents, read_examples
+
+    return (
+        request.param,
+        samples[request.param],
+        read_examples if request.param in QUESTION_FILES else read_documents,
+    )
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save

@@ -1,0 +1,123 @@
+"""Files as people save them give the clean file's result, and no bytes give anything but an InputError."""
+
+import bz2
+import gzip
+import json
+import lzma
+import os
+import subprocess
+import sys
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from entityrank.data.example import Document, Example
+from entityrank.data.reading import read_documents, read_examples
+from entityrank.data.sources import HEAD_BYTES
+from entityrank.errors import InputError
+
+SAVED = {
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "windows-1252": lambda text: text.encode("cp1252"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "no final newline": str.rstrip,
+    "blank lines": lambda text: f"\n \n{text}\n\n",
+    "decomposed": lambda text: unicodedata.normalize("NFD", text),
+    "split placeholder": lambda text: text.replace("@placeholder", "@ placeholder"),
+    "non-breaking space": lambda text: text.replace(" the ", "\xa0the "),
+    "gzip": lambda text: gzip.compress(text.encode()),
+    "bzip2": lambda text: bz2.compress(text.encode()),
+    "xz": lambda text: lzma.compress(text.encode(), preset=0),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_same_result_as_the_clean_file(save, each_format, way):
+    name, text, read = each_format
+    clean = list(read(save(name, text)))
+    assert list(read(save(name, SAVED[way](text)))) == clean
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id;passage;question;answers\n7;Yes, in 1969.;When?;1969\n",
+        "id\tpassage\tquestion\tanswers\n7\tYes, in 1969.\tWhen?\t1969\n",
+        'ID, Context, QUESTION, Answer\n7, "Yes, in 1969.", When?, 1969\n',
+        'Passage and question list;;;\n;;;\n"id";"passage";"question";"answer"\n7;Yes, in 1969.;When?;1969\n;;;\n',
+        ",id,passage,question,answers,notes\n0,7,\"Yes, in 1969.\",When?,['1969'],\n",
+    ],
+)
+def test_spreadsheet_exports(save, text):
+    assert list(read_examples(save("q.csv", text))) == [
+        Example("Yes, in 1969.", "When?", id="7", answers=("1969",))
+    ]
+
+
+@pytest.mark.parametrize("name", ["deepmind.question", "chen.txt", "cbt.txt"])
+def test_tokenised_formats_take_doubled_spaces_and_lines(save, samples, name):
+    clean = list(read_examples(save(name, samples[name])))
+    assert list(read_examples(save(name, samples[name].replace(" ", "  ").replace("\n", "\n\n")))) == clean
+
+
+@pytest.mark.parametrize("text", ["“Hi” — José’s €5", "the ½ price ÅÄÖ café"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_short_text_full_of_symbols(save, text, encoding):
+    assert list(read_documents(save("a.txt", text.encode(encoding)))) == [Document("a", text)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("shift", range(2))
+def test_long_file_whose_head_ends_inside_a_character(save, encoding, shift):
+    text = "x" * shift + "小明见了小红，他们去了公园。😀\n" * (HEAD_BYTES // 30)
+    assert next(read_documents(save("a.txt", text.encode(encoding)))).text == text.strip()
+
+
+def test_late_change_of_encoding_is_a_bad_record(save):
+    good = json.dumps({"passage": "Ada met Bo. " * (HEAD_BYTES // 10), "question": "Who?"}).encode() + b"\n"
+    bad = '{"passage": "At the café.", "question": "Where?"}\n'.encode("cp1252")
+    errors = []
+    assert len(list(read_examples(save("q.jsonl", good + bad + good), on_bad=errors.append))) == 2
+    assert "line 2: the character after 'At the caf'" in str(errors[0])
+
+
+def test_ascii_locale_and_no_heavy_imports(save, samples):
+    source = save("q.csv", samples["native.csv"])
+    script = (
+        "import sys; from entityrank.data.reading import read_examples;"
+        "from entityrank.data.writing import write_examples;"
+        "write_examples(read_examples(sys.argv[1]), sys.argv[2]);"
+        "assert not {'numpy', 'pandas', 'spacy'} & set(sys.modules)"
+    )
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    copy = source.with_suffix(".jsonl")
+    subprocess.run([sys.executable, "-c", script, source, copy], env=os.environ | locale, check=True)
+    assert list(read_examples(copy)) == list(read_examples(source))
+
+
+STARTS = [b"", b"\x1f\x8b\x08", b"BZh9", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd", b"PK\x03\x04", b"\xff\xfe"]
+PIECES = [b"\n", b"\t", b'"', b",", b"|", b"[", b"{", b"\0", b"\xff", b"21 ", b"@placeholder", b"@highlight"]
+
+
+@settings(max_examples=50, derandomize=True, database=None, deadline=None)
+@given(data=st.data())
+def test_any_bytes_give_records_or_an_input_error(tmp_path_factory, each_format, data):
+    name, text, read = each_format
+    content = bytearray(data.draw(st.just(text.encode()) | st.sampled_from(STARTS)))
+    for _ in range(data.draw(st.integers(0, 3))):
+        start = data.draw(st.integers(0, len(content)))
+        content[start : start + data.draw(st.integers(0, 30))] = data.draw(
+            st.binary() | st.sampled_from(PIECES)
+        )
+    path = tmp_path_factory.getbasetemp() / name
+    path.write_bytes(content)
+    try:
+        records = list(read(path, on_bad=data.draw(st.sampled_from([None, lambda error: None]))))
+    except InputError as error:
+        assert name in str(error)
+    else:
+        assert records and all(isinstance(record, Example | Document) for record in records)
