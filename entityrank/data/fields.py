@@ -69,6 +69,8 @@ def as_text(value: Any, what: str) -> str:
 
 
 def as_flag(value: object, what: str) -> bool:
+    if isinstance(value, bool):
+        return value
     flag = _FLAGS.get(str(value).strip().lower().removesuffix(".0"))
     if flag is None:
         raise wrong_type(what, "true or false", value)

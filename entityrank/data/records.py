@@ -162,14 +162,12 @@ def _candidates(value: Any, passage: str) -> tuple[Candidate, ...] | None:
     items = cell_list(value, "|")
     if isinstance(value, str) and items == [value] and re.search("[,;\n]", value):
         raise wrong_type("the candidates", 'a list, as in ["Ada", "Bo"] or Ada|Bo', value)
-    return tuple([_candidate(item, passage) for item in items])
+    return tuple([_named(item) if isinstance(item, str) else _candidate(item, passage) for item in items])
 
 
 def _candidate(item: Any, passage: str) -> Candidate:
     if isinstance(item, Candidate):
         item = _candidate_record(item)
-    if isinstance(item, str):
-        return _named_candidate(item)
     if not isinstance(item, Mapping):
         return Candidate(as_text(item, "a candidate"))
     values = _CANDIDATE_FIELDS.values(item)
@@ -183,7 +181,7 @@ def _candidate(item: Any, passage: str) -> Candidate:
 
 
 @lru_cache(maxsize=4096)  # anonymised passages use the same few hundred names
-def _named_candidate(name: str) -> Candidate:
+def _named(name: str) -> Candidate:
     return Candidate(as_text(name, "a candidate"))
 
 

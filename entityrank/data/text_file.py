@@ -52,9 +52,23 @@ class TextFile:
         except UnicodeError as error:
             raise self.error(f"the text is damaged ({error}); save it again as UTF-8", number) from None
 
-    def filled_lines(self) -> Iterator[Line]:
-        """Yield the lines that are not blank, stripped."""
-        return ((number, text) for number, line in self.lines() if (text := line.strip()))
+    def blocks(self, is_first: Callable[[str], bool], most: int) -> Iterator[tuple[int, list[str]]]:
+        """Yield records of at most `most` stripped lines, each with the number of its first line.
+
+        Blank lines are no guide, since they get lost or doubled, and stand in for missing answers.
+        """
+        start, block = 0, list[str]()
+        for number, line in self.lines():
+            if not (line := line.strip()):
+                continue
+            if block and (len(block) == most or is_first(line)):
+                yield start, block
+                block = []
+            if not block:
+                start = number
+            block.append(line)
+        if block:
+            yield start, block
 
     def text(self) -> str:
         """Return the whole of a file that is one record."""

@@ -19,21 +19,11 @@ def recognises(file: TextFile) -> bool:
 
 
 def read(file: TextFile) -> Iterator[Example]:
-    return file.parse(_records(file), _example)
+    return file.parse(file.blocks(_is_first_sentence, most=_QUESTION_NUMBER), _example)
 
 
-def _records(file: TextFile) -> Iterator[tuple[int, list[str]]]:
-    start, lines = 0, list[str]()
-    for number, line in file.filled_lines():
-        # The second test keeps a file with no numbers from filling the memory.
-        if lines and (line.split(maxsplit=1)[0] == "1" or len(lines) == _QUESTION_NUMBER):
-            yield start, lines
-            lines = []
-        if not lines:
-            start = number
-        lines.append(line)
-    if lines:
-        yield start, lines
+def _is_first_sentence(line: str) -> bool:
+    return line.split(maxsplit=1)[0] == "1"
 
 
 def _example(lines: list[str]) -> Example:

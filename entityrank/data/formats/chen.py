@@ -16,25 +16,11 @@ def recognises(file: TextFile) -> bool:
 
 
 def read(file: TextFile) -> Iterator[Example]:
-    return file.parse(_records(file), _example)
+    return file.parse(file.blocks(_is_question, most=3), _example)
 
 
 def _is_question(line: str) -> bool:
     return PLACEHOLDER in joined_placeholder(line)
-
-
-def _records(file: TextFile) -> Iterator[tuple[int, list[str]]]:
-    """Split at the questions, since blank lines get lost or doubled, and stand in for missing answers."""
-    start, lines = 0, list[str]()
-    for number, line in file.filled_lines():
-        if len(lines) == 3 or (lines and _is_question(line)):
-            yield start, lines
-            lines = []
-        if not lines:
-            start = number
-        lines.append(line)
-    if lines:
-        yield start, lines
 
 
 def _example(lines: list[str]) -> Example:
