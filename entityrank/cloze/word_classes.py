@@ -1,7 +1,7 @@
 """Which words of a sentence count as entities and nouns, after the manner of the Children's Book Test.
 
 Its recogniser kept one word of a name, the last. It also took for entities spans of time, ordinals, money,
-political sides, calamities, and nouns that it did not know.
+and nouns that it did not know.
 """
 
 import re
@@ -15,7 +15,6 @@ from entityrank.text.entity_words import DAYS, FUNCTION_WORDS, MONTHS, TITLES, w
 _COUNTED_WORDS = word_set("""
     second minute hour day night week fortnight month year decade morning afternoon evening
     dollar cent pound shilling franc
-    fire storm flood earthquake lightning accident disaster war fall plague famine
 """)
 LOWER_CASE_ENTITIES = (
     _COUNTED_WORDS
@@ -23,7 +22,6 @@ LOWER_CASE_ENTITIES = (
     | word_set("""
         noon midnight daytime daylight twilight daily weekly monthly yearly
         first third fourth fifth sixth seventh eighth ninth tenth
-        left right
     """)
 )
 _NEVER_NAMES = (
