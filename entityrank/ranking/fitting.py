@@ -14,7 +14,7 @@ from entityrank.ranking.feature_set import FeatureSet
 from entityrank.ranking.featurizer import Featurizer, fold_of
 from entityrank.ranking.spool import Chunk, Spool
 from entityrank.ranking.workers import Workers
-from entityrank.templates.statistic import Lesson
+from entityrank.templates.statistic import Kind, Lesson
 from entityrank.text.arrays import word_hash
 from entityrank.text.parsing import Parser
 from entityrank.text.pipeline import describe_pipeline
@@ -32,7 +32,7 @@ def fit_featurizer(
         groups = [word_hash(group) for group in spool.group_sizes() if group not in spool.set_aside]
         featurizer = replace(featurizer, fitted_groups=np.sort(np.array(groups, np.int64)))
     for kind in feature_set.statistics:
-        parts = kind.fit(_TrainingCorpus(featurizer, spool, scratch, seed, jobs))
+        parts = kind.fit(_TrainingCorpus(featurizer, spool, scratch, spool.questions, seed, jobs))
         featurizer = replace(featurizer, statistics={**featurizer.statistics, kind.name: parts})
     return featurizer
 
@@ -42,8 +42,12 @@ class _TrainingCorpus:
     featurizer: Featurizer
     spool: Spool
     scratch: Path
+    questions: int
     seed: int
     jobs: int
+
+    def statistic(self, kind: type[Kind]) -> Kind:
+        return self.featurizer.statistics[kind.name][0]  # type: ignore[return-value]
 
     def map(self, function: Callable[[list[Lesson]], Result], description: str) -> Iterator[Result]:
         with Workers(self.featurizer, min(self.jobs, len(self.spool))) as workers:
@@ -55,7 +59,7 @@ def _apply(function: Callable[[list[Lesson]], Result], featurizer: Featurizer, c
     examples = [example for example in chunk.examples() if example.group not in chunk.set_aside]
     cases = featurizer.cases(examples, Parser(featurizer.pipeline), training=True)
     lessons = [
-        Lesson(case, np.array(mark_right(case.candidates, example.answers), np.bool_), fold_of(example.group))
-        for example, case in zip(examples, cases, strict=True)
+        Lesson(case, np.array(mark_right(case.candidates, e.answers), np.bool_), word_hash(e.group), fold_of(e.group))
+        for e, case in zip(examples, cases, strict=True)
     ]
     return [function(lessons)] if lessons else []

@@ -11,22 +11,28 @@ from entityrank.templates.case import Case
 from entityrank.text.arrays import Bools
 
 Result = TypeVar("Result")
+Kind = TypeVar("Kind", bound="Statistic")
 
 FOLDS = 3
 
 
 class Lesson(NamedTuple):
-    """A training question. `right` marks its right candidates; its group lies in fold number `fold`."""
+    """A training question. `right` marks its right candidates; `group` is a hash, and lies in fold number `fold`."""
 
     case: Case
     right: Bools
+    group: int
     fold: int
 
 
 class Corpus(Protocol):
+    questions: int  # at most this many
     seed: int
     jobs: int
     scratch: Path  # a folder for what does not fit in memory
+
+    def statistic(self, kind: type[Kind]) -> Kind:
+        """A statistic fitted earlier."""
 
     def map(self, function: Callable[[list[Lesson]], Result], description: str) -> Iterator[Result]:
         """Apply a function to the training questions, some at a time, in order and maybe in parallel."""

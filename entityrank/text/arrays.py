@@ -70,3 +70,12 @@ def mix(left: int, right: int) -> int:
     value = (value ^ (value >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
     value = (value ^ (value >> np.uint64(29))) * np.uint64(0x94D049BB133111EB)
     return np.int64(value >> np.uint64(1))  # type: ignore[return-value]
+
+
+@kernel
+def slot_of(keys: Ints, key: int) -> int:
+    """Where a key is, or would go, in a hash table whose size is a power of two and whose free slots hold 0."""
+    slot = (key >> 8) & (len(keys) - 1)
+    while keys[slot] != key and keys[slot] != 0:
+        slot = (slot + 1) & (len(keys) - 1)
+    return slot

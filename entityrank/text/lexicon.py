@@ -8,7 +8,7 @@ import numpy as np
 
 from entityrank.data.example import ENTITY_MARKER
 from entityrank.text import arrays
-from entityrank.text.arrays import Ints, Tokens, kernel, word_hash
+from entityrank.text.arrays import Ints, Tokens, kernel, slot_of, word_hash
 from entityrank.text.languages import Language, get_language
 
 _ENTRY = np.dtype([(name, np.int64) for name in ("form", "word", "stem", "traits")])
@@ -83,14 +83,6 @@ def get_lexicon(language: str) -> Lexicon:
 
 
 @kernel
-def _slot_of(table: Tokens, form: int) -> int:
-    slot = (form >> 8) & (len(table) - 1)
-    while table[slot].form != form and table[slot].form != 0:
-        slot = (slot + 1) & (len(table) - 1)
-    return slot
-
-
-@kernel
 def _look_up(table: Tokens, tokens: Tokens) -> Ints:
     """Copy what the table knows into unfilled tokens, and return the places of the rest."""
     unknown = np.empty(len(tokens), np.int64)
@@ -99,7 +91,7 @@ def _look_up(table: Tokens, tokens: Tokens) -> Ints:
         token = tokens[place]
         if token.word:
             continue
-        entry = table[_slot_of(table, token.form)]
+        entry = table[slot_of(table.form, token.form)]
         if entry.form:
             token.word, token.stem, token.traits = entry.word, entry.stem, entry.traits
         else:
@@ -111,4 +103,4 @@ def _look_up(table: Tokens, tokens: Tokens) -> Ints:
 @kernel
 def _insert(table: Tokens, entries: Tokens) -> None:
     for entry in entries:
-        table[_slot_of(table, entry.form)] = entry
+        table[slot_of(table.form, entry.form)] = entry
