@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from entityrank.analysis.ablation import ablate as ablate
     from entityrank.analysis.evaluation import Evaluation as Evaluation
     from entityrank.analysis.evaluation import evaluate as evaluate
     from entityrank.cloze.making import make_cloze as make_cloze
@@ -33,6 +34,7 @@ _HOMES = {
     "FeatureExtractor": "ranking.extractor",
     "InputError": "errors",
     "Ranking": "data.ranking",
+    "ablate": "analysis.ablation",
     "evaluate": "analysis.evaluation",
     "extract": "ranking.extraction",
     "load_scorer": "ranking.loading",

@@ -8,13 +8,14 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from entityrank.cli import answering, building
+from entityrank.cli import answering, building, examining
 from entityrank.errors import InputError
 from entityrank.progress import log
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (building.make_cloze, building.extract, building.train, answering.evaluate, answering.predict):
     app.command()(command)
+app.command()(examining.ablate)
 
 
 def _show_version(wanted: bool) -> None:

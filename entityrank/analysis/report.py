@@ -1,0 +1,104 @@
+"""What an analysis has to say, laid out once for the terminal, a web page and Jupyter."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from entityrank.data.output import replacing_file
+
+Interval = tuple[float, float]
+
+
+class Bar(NamedTuple):
+    """A bar from 0 to `value` on an axis that includes 0."""
+
+    value: float
+    axis: Interval = (0.0, 1.0)
+    interval: Interval | None = None
+
+    def place(self, value: float) -> float:
+        """How far along the axis a value lies, in percent."""
+        low, high = self.axis
+        return round(100 * (value - low) / ((high - low) or 1), 2)
+
+
+class Figure(NamedTuple):
+    """A cell that holds a number. A cell that holds words is a plain string."""
+
+    text: str
+    detail: str = ""
+    bar: Bar | None = None
+
+
+class Section(NamedTuple):
+    title: str
+    note: str
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str | Figure]]
+
+    @property
+    def figure_columns(self) -> list[bool]:
+        return [any(isinstance(cell, Figure) for cell in column) for column in zip(*self.rows, strict=True)]
+
+
+class Report(NamedTuple):
+    """Every string is plain text, and may be a user's. Sections without rows are not shown."""
+
+    title: str
+    summary: Sequence[str]
+    sections: Sequence[Section]
+
+
+class Result:
+    """Prints as tables, renders in Jupyter, and saves as a web page. A subclass gives `_report`."""
+
+    _page = "report.html"
+
+    def _report(self) -> Report:
+        raise NotImplementedError
+
+    def to_record(self) -> dict[str, Any]:
+        """What the command's `--json` prints."""
+        raise NotImplementedError
+
+    def save_html(self, path: str | Path) -> None:
+        """Write one file, which has no scripts and needs no network."""
+        page = self._html(whole_page=True)
+        with replacing_file(path) as partial:
+            partial.write_text(page, "utf-8")
+
+    def _repr_html_(self) -> str:
+        return self._html(whole_page=False)
+
+    def _html(self, whole_page: bool) -> str:
+        from entityrank.analysis.web_page import render_html
+
+        return render_html(self._page, report=self._report(), result=self, whole_page=whole_page)
+
+    def __repr__(self) -> str:
+        from entityrank.analysis.terminal import render_text
+
+        return render_text(self._report())
+
+
+def count(number: int) -> Figure:
+    return Figure(f"{number:,}")
+
+
+def share(value: float, interval: Interval | None = None, *, bar: bool = False) -> Figure:
+    detail = f"{100 * interval[0]:.1f} to {100 * interval[1]:.1f}" if interval else ""
+    return Figure(f"{value:.1%}", detail, Bar(value, interval=interval) if bar else None)
+
+
+def points(value: float, interval: Interval, axis: Interval) -> Figure:
+    """A difference between two shares, in percentage points."""
+    detail = f"{100 * interval[0]:+z.1f} to {100 * interval[1]:+z.1f}"
+    return Figure(f"{100 * value:+z.1f}", detail, Bar(value, axis, interval))
+
+
+def p_value(value: float) -> Figure:
+    return Figure("<0.001" if value < 0.001 else f"{value:.3f}")
+
+
+def axis_for(values: Sequence[float]) -> Interval:
+    return min([0.0, *values]), max([0.0, *values])
