@@ -55,7 +55,7 @@ def extract(
     ] = None,
     like: Annotated[
         str | None,
-        Option(metavar="DIR|MODEL", help="Reuse the feature set and statistics of this table or model."),
+        Option(metavar="DIR|MODEL", help="Reuse this one's statistics, and by default its feature set."),
     ] = None,
     valid_fraction: Annotated[
         float, Option(help="The share of questions to set aside, in whole groups.")

@@ -20,7 +20,7 @@ from entityrank.ranking.fitting import fit_featurizer
 from entityrank.ranking.model import Model, find_model
 from entityrank.ranking.spool import Chunk, Spool, choose_validation_groups
 from entityrank.ranking.workers import Workers, count_jobs
-from entityrank.text.pipeline import DEFAULT_PIPELINE
+from entityrank.text.pipeline import DEFAULT_PIPELINE, describe_pipeline
 
 
 def extract(
@@ -37,24 +37,24 @@ def extract(
 ) -> table.FeatureTable:
     """Write the questions' features to the folder `output`, which appears only when it is whole.
 
-    `features` is `full` by default. `like`, a table or a model, lends its feature set and statistics
-    instead; `features` then only supplies the user's own templates.
+    `features` is `full` by default. `like`, a table or a model, lends its statistics, and its feature
+    set too unless `features` is given.
     """
     jobs = count_jobs(jobs)
-    lent = None if like is None else _lent_by(like).ready_to_run(features, pipeline, like)
+    lent = None if like is None else _borrow(like, features, pipeline)
     feature_set = lent.feature_set if lent else load_feature_set("full" if features is None else features)
     if clashes := set(table.KEY_COLUMNS).intersection(feature_set.columns):
         raise InputError(f"a template cannot be named {clashes.pop()!r}, which is a column of every table")
     with _work_folder(Path(output)) as (draft, scratch):
         spool = Spool(examples, scratch)
         sizes = spool.group_sizes()
-        unseen = {group: size for group, size in sizes.items() if not (lent and lent.has_seen(group))}
-        if lent and len(unseen) < len(sizes) and not lent.has_folds:
+        seen = {group for group in sizes if lent and lent.has_seen(group)}
+        if like and seen and not table.is_table(like):  # a model keeps no folds
             raise InputError(
-                f"{like} was fitted on {len(sizes) - len(unseen)} of these groups, so their rows would see their "
-                "own answers; give --like the feature table that it was trained on, or leave --like out"
+                f"{like} was fitted on {len(seen)} of these groups, so their rows would see their own "
+                "answers; give --like the feature table that it was trained on, or leave --like out"
             )
-        spool.set_aside = choose_validation_groups(unseen, validation_fraction, seed)
+        spool.set_aside = choose_validation_groups(sizes, validation_fraction, seed, barred=seen)
         recipe = [
             spool.digest,
             _recipe(feature_set),
@@ -79,10 +79,27 @@ def extract(
     return table.FeatureTable(output)
 
 
-def _lent_by(source: str | Path) -> Featurizer:
-    if Path(source).is_dir():
-        return table.FeatureTable(source).featurizer()
-    return Model.read(find_model(source)).featurizer
+def _borrow(source: str | Path, features: Features | None, pipeline: str | None) -> Featurizer:
+    """The featurizer of a table or model; with `features`, that set over its statistics."""
+    is_folder = Path(source).is_dir()
+    lent = table.FeatureTable(source).featurizer() if is_folder else Model.read(find_model(source)).featurizer
+    if features is None:
+        return lent.ready_to_run(None, pipeline, source)
+    feature_set, pipeline = load_feature_set(features), pipeline or lent.pipeline
+    needed = [kind.name for kind in feature_set.statistics]
+    if missing := [name for name in needed if name not in lent.statistics]:
+        raise InputError(
+            f"these features need statistics that {source} was not fitted with ({', '.join(missing)}); "
+            "leave --like out, to fit them"
+        )
+    parses = any(declaration.parses for declaration in feature_set.declarations)
+    return Featurizer(
+        feature_set,
+        pipeline,
+        describe_pipeline(pipeline) if parses else None,
+        {name: lent.statistics[name] for name in needed},
+        lent.fitted_groups if needed else lent.fitted_groups[:0],
+    )
 
 
 def _write_shards(draft: Path, spool: Spool, workers: Workers[Featurizer]) -> None:

@@ -2,7 +2,7 @@
 
 import pickle
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
@@ -87,14 +87,16 @@ class Spool:
             self._parents[absorbed] = kept
 
 
-def choose_validation_groups(sizes: Mapping[str, int], fraction: float, seed: int) -> frozenset[str]:
+def choose_validation_groups(
+    sizes: Mapping[str, int], fraction: float, seed: int, barred: Collection[str] = ()
+) -> frozenset[str]:
     """Whole groups that hold about `fraction` of the questions. At least one group is left to train on."""
     if not 0 <= fraction < 1:
         raise InputError(f"the validation fraction must be at least 0 and under 1, not {fraction}")
     total = sum(sizes.values())
     wanted = min(fraction * total, MOST_SET_ASIDE)
     chosen, count = [], 0
-    for group in sorted(sizes, key=lambda group: word_hash(f"{seed} {group}")):
+    for group in sorted(sizes.keys() - barred, key=lambda group: word_hash(f"{seed} {group}")):
         if count < wanted and count + sizes[group] <= max(fraction, 0.5) * total:
             chosen.append(group)
             count += sizes[group]
