@@ -6,6 +6,8 @@ import json
 import os
 import re
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -52,15 +54,28 @@ def locate_pipeline(name: str = DEFAULT_PIPELINE) -> Path:
 @cache
 def describe_pipeline(name: str) -> str:
     """The pipeline's own name and version, as in `en_core_web_md-3.8.0`."""
-    meta = json.loads((locate_pipeline(name) / "meta.json").read_bytes())
-    return f"{meta['lang']}_{meta['name']}-{meta['version']}"
+    with _reading_pipeline(name) as folder:
+        meta = json.loads((folder / "meta.json").read_bytes())
+        return f"{meta['lang']}_{meta['name']}-{meta['version']}"
 
 
 @cache
 def load_pipeline(name: str = DEFAULT_PIPELINE, exclude: tuple[str, ...] = ()) -> "Language":
     import spacy
 
-    return spacy.load(locate_pipeline(name), exclude=exclude)
+    with _reading_pipeline(name) as folder:
+        return spacy.load(folder, exclude=exclude)
+
+
+@contextmanager
+def _reading_pipeline(name: str) -> Iterator[Path]:
+    folder = locate_pipeline(name)
+    try:
+        yield folder
+    except (OSError, KeyError, ValueError) as error:
+        raise InputError(
+            f"the spaCy pipeline in {folder} cannot be loaded ({error}); install it again, or choose another"
+        ) from error
 
 
 def _fetch(name: str, destination: Path) -> None:
