@@ -1,7 +1,7 @@
 """Examples to and from plain records: the objects of the native format, dicts, and data frame rows."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from os import PathLike
@@ -100,22 +100,28 @@ def example_to_record(example: Example) -> dict[str, Any]:
 
 def as_examples(X: Any, y: Any = None) -> list[Example]:
     """Return scikit-learn's `X` as Examples. `y` has an answer or a list of them for each, and wins."""
+    examples = list(stream_examples(X))
+    return examples if y is None else _with_answers(examples, y)
+
+
+def stream_examples(X: Any) -> Iterator[Example]:
+    """Yield Examples, dicts or a data frame's rows as Examples, one at a time."""
     if isinstance(X, str | PathLike):
         raise InputError(f"X must hold questions, not {str(X)!r:.60}; for a file, pass read_examples(path)")
     if hasattr(X, "columns") and hasattr(X, "to_dict"):
         X = X.to_dict("records")
-    examples = []
     for index, item in enumerate(_one_per_question(X, "X", "a list of Examples or dicts, or a data frame")):
         try:
-            examples.append(item if isinstance(item, Example) else example_from_record(item))
+            yield item if isinstance(item, Example) else example_from_record(item)
         except InputError as error:
             raise InputError(f"X[{index}]: {error}") from None
-    return examples if y is None else _with_answers(examples, y)
 
 
 def _with_answers(examples: list[Example], y: Any) -> list[Example]:
     rows = y.to_numpy() if hasattr(y, "columns") else y
-    labels = _one_per_question(rows, "y", "a list with an answer, or a list of answers, for each question")
+    labels = list(
+        _one_per_question(rows, "y", "a list with an answer, or a list of answers, for each question")
+    )
     if len(labels) != len(examples):
         raise InputError(f"X has {len(examples)} questions but y has {len(labels)} items; give one for each")
     answered = []
@@ -127,10 +133,10 @@ def _with_answers(examples: list[Example], y: Any) -> list[Example]:
     return answered
 
 
-def _one_per_question(items: object, what: str, expected: str) -> list[Any]:
+def _one_per_question(items: object, what: str, expected: str) -> Iterable[Any]:
     if isinstance(items, str | bytes | Mapping | set) or not isinstance(items, Iterable):
         raise wrong_type(what, expected, items)
-    return list(items)
+    return items
 
 
 def _answers(items: list[Any]) -> tuple[str, ...]:

@@ -3,14 +3,16 @@
 import inspect
 import json
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
-from entityrank.data.example import Example
 from entityrank.data.output import replacing_file
+from entityrank.data.records import stream_examples
 from entityrank.errors import InputError
 from entityrank.progress import log, track
 from entityrank.ranking import table
@@ -24,7 +26,7 @@ from entityrank.text.pipeline import DEFAULT_PIPELINE, describe_pipeline
 
 
 def extract(
-    examples: Iterable[Example],
+    examples: Any,
     output: str | Path,
     *,
     features: Features | None = None,
@@ -37,8 +39,8 @@ def extract(
 ) -> table.FeatureTable:
     """Write the questions' features to the folder `output`, which appears only when it is whole.
 
-    `features` is `full` by default. `like`, a table or a model, lends its statistics, and its feature
-    set too unless `features` is given.
+    `examples` holds `Example`s, dicts or a data frame's rows. `features` is `full` by default. `like`, a
+    table or a model, lends its statistics, and its feature set too unless `features` is given.
     """
     jobs = count_jobs(jobs)
     lent = None if like is None else _borrow(like, features, pipeline)
@@ -46,7 +48,7 @@ def extract(
     if clashes := set(table.KEY_COLUMNS).intersection(feature_set.columns):
         raise InputError(f"a template cannot be named {clashes.pop()!r}, which is a column of every table")
     with _work_folder(Path(output)) as (draft, scratch):
-        spool = Spool(examples, scratch)
+        spool = Spool(stream_examples(examples), scratch)
         sizes = spool.group_sizes()
         seen = {group for group in sizes if lent and lent.has_seen(group)}
         if like and seen and not table.is_table(like):  # a model keeps no folds
@@ -56,6 +58,7 @@ def extract(
             )
         spool.set_aside = choose_validation_groups(sizes, validation_fraction, seed, barred=seen)
         recipe = [
+            version("entityrank"),
             spool.digest,
             _recipe(feature_set),
             lent and lent.fingerprint,
@@ -162,6 +165,7 @@ def _work_folder(output: Path) -> Iterator[tuple[Path, Path]]:
         ) from None
     try:
         with lock:
+            _put_back(earlier, output)  # a kill can fall between the two renames below
             for stale in (scratch, earlier):
                 shutil.rmtree(stale, ignore_errors=True)
             scratch.mkdir()
@@ -170,7 +174,11 @@ def _work_folder(output: Path) -> Iterator[tuple[Path, Path]]:
                 output.rename(earlier)
             draft.rename(output)
     finally:
-        if earlier.exists() and not output.exists():
-            earlier.rename(output)
+        _put_back(earlier, output)
         has_progress = draft.exists() and any(draft.iterdir())
         shutil.rmtree(scratch if has_progress else work, ignore_errors=True)
+
+
+def _put_back(earlier: Path, output: Path) -> None:
+    if earlier.exists() and not output.exists():
+        earlier.rename(output)

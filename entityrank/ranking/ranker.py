@@ -77,6 +77,7 @@ class EntityRanker(Scorer, BaseEstimator):
                 None,
             )
         featurizer, questions = X[0]._featurizer, _labelled(X, y)
+        _check_made_by(featurizer, X)
         if valid is None:
             set_aside = np.array([each.set_aside for each in X])
             questions, validation = questions.select(~set_aside), questions.select(set_aside)
@@ -110,10 +111,7 @@ class EntityRanker(Scorer, BaseEstimator):
         check_is_fitted(self)
         if not _are_features(X):
             return super().rank(X)
-        if any(each._featurizer.fingerprint != self.model_.featurizer.fingerprint for each in X):
-            raise InputError(
-                "these features come from another feature set, or other statistics, than the model's"
-            )
+        _check_made_by(self.model_.featurizer, X)
         return self.model_.rank([each.example for each in X], [each._rows for each in X])
 
     def score(self, X: Any, y: Any = None) -> float:
@@ -169,14 +167,24 @@ class EntityRanker(Scorer, BaseEstimator):
         )
 
     def _validation_rows(self, featurizer: Featurizer, valid: Any) -> Labelled:
-        examples = as_examples(valid)
-        if not any(example.answers for example in examples):
+        if not _are_features(valid):
+            valid = featurize_all(featurizer, as_examples(valid), self.n_jobs, frozenset())
+        if not any(each.example.answers for each in valid):
             raise InputError("the validation questions have no answers")
-        return _labelled(featurize_all(featurizer, examples, self.n_jobs, frozenset()), None)
+        _check_made_by(featurizer, valid)
+        return _labelled(valid, None)
 
 
 def _are_features(X: Any) -> bool:
     return isinstance(X, list | tuple) and len(X) > 0 and isinstance(X[0], QuestionFeatures)
+
+
+def _check_made_by(featurizer: Featurizer, features: Sequence[QuestionFeatures]) -> None:
+    if any(each._featurizer.fingerprint != featurizer.fingerprint for each in features):
+        raise InputError(
+            "these features come from another feature set, or other statistics, than the model's; "
+            "make them all with one fitted FeatureExtractor"
+        )
 
 
 def _labelled(features: Sequence[QuestionFeatures], y: Any) -> Labelled:

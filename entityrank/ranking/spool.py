@@ -48,9 +48,8 @@ class Spool:
                     self._merge(
                         passage_groups.setdefault(hash(example.passage), example.group), example.group
                     )
-                packed = pickle.dumps(chunk, pickle.HIGHEST_PROTOCOL)
-                (folder / f"{number}.chunk").write_bytes(packed)
-                digest.update(packed)
+                (folder / f"{number}.chunk").write_bytes(pickle.dumps(chunk, pickle.HIGHEST_PROTOCOL))
+                digest.update(repr(chunk).encode())  # a pickle also depends on which equal objects are one
                 self._chunk_groups.append(Counter(example.group for example in chunk))
                 self.questions += len(chunk)
                 self.answered += sum(bool(example.answers) for example in chunk)

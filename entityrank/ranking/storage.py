@@ -15,12 +15,17 @@ from entityrank.data.output import replacing_file
 from entityrank.errors import InputError
 from entityrank.ranking.feature_set import FeatureSet
 from entityrank.ranking.featurizer import Featurizer
-from entityrank.templates.catalogue import STATISTICS
+from entityrank.templates.catalogue import STATISTICS, TEMPLATES
 
 FORMAT_VERSION = 1
 
 # A member's ending gives its type: .json, .npy or .txt.
 Members = Mapping[str, Any]
+
+_SIGNS_OF_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError),
+    *(AttributeError, KeyError, TypeError, ValueError),
+)
 
 
 def write_members(path: str | Path, kind: str, members: Members) -> None:
@@ -34,13 +39,14 @@ def write_members(path: str | Path, kind: str, members: Members) -> None:
 @contextmanager
 def reading_members(path: str | Path, kind: str) -> Iterator[Members]:
     """Yield the members. A member that the block finds missing or malformed means a damaged file."""
+    content = io.BytesIO(Path(path).read_bytes())  # so that a bad offset is not taken for a disk's fault
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(content) as archive:
             check_format(json.loads(archive.read("format.json")), kind, path)
             yield {name: _decode(name, archive.read(name)) for name in archive.namelist()}
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError) as error:
+    except _SIGNS_OF_DAMAGE as error:
         raise InputError(
             f"{path} is not an entityrank {kind}, or is damaged or cut short ({type(error).__name__}: {error}); "
             "copy it again or make it anew"
@@ -75,6 +81,11 @@ def featurizer_members(featurizer: Featurizer) -> dict[str, Any]:
 
 def featurizer_from(members: Members) -> Featurizer:
     description = members["features.json"]
+    built_in = {entry["name"] for entry in description["feature_set"]["templates"] if entry["built_in"]}
+    if unknown := (built_in - TEMPLATES.keys()) | (description["statistics"].keys() - STATISTICS.keys()):
+        raise InputError(
+            f"the stored feature set uses {sorted(unknown)}, which this release lacks; upgrade entityrank"
+        )
 
     def arrays_in(folder: str) -> dict[str, np.ndarray]:
         return {Path(name).stem: array for name, array in members.items() if name.startswith(folder)}
