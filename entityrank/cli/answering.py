@@ -62,7 +62,7 @@ def predict(
     from entityrank.ranking.scorer import stream_rankings
 
     source = options.Input(sources, format, skip_bad)
-    source.refuse_to_overwrite(output)
+    source.refuse_to_overwrite(output, model)
     scorer = entityrank.load_scorer(model, features=features, pipeline=pipeline)
     rankings = stream_rankings(scorer, source.examples(limit), jobs=jobs, scheduler=scheduler)
     records = (ranking.to_record() for ranking in rankings)

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from typer import Argument, Option
 
 import entityrank
 from entityrank.errors import InputError
 from entityrank.progress import log
+
+Record = TypeVar("Record")
 
 _MOST_SKIPS_SHOWN = 5
 
@@ -38,17 +40,20 @@ class Input:
         self.skipped = 0
 
     def examples(self, limit: int | None = None) -> Iterator["entityrank.Example"]:
-        yield from entityrank.read_examples(
-            *self._sources, format=self._format, limit=limit, on_bad=self._on_bad
+        return self._reporting(
+            entityrank.read_examples(*self._sources, format=self._format, limit=limit, on_bad=self._on_bad)
         )
-        self._report()
 
     def documents(self) -> Iterator["entityrank.Document"]:
-        yield from entityrank.read_documents(*self._sources, format=self._format, on_bad=self._on_bad)
-        self._report()
+        return self._reporting(
+            entityrank.read_documents(*self._sources, format=self._format, on_bad=self._on_bad)
+        )
 
-    def refuse_to_overwrite(self, output: Path | None) -> None:
-        if output and output.is_file() and any(s.exists() and output.samefile(s) for s in self._sources):
+    def refuse_to_overwrite(self, output: Path | None, *other_inputs: str | Path) -> None:
+        if output and output.is_dir():  # said now, not after the work
+            raise InputError(f"{output} is a folder; give the name of a file to write")
+        inputs = map(Path, [*self._sources, *other_inputs])
+        if output and output.is_file() and any(path.exists() and output.samefile(path) for path in inputs):
             raise InputError(f"{output} is also an input; write to another file")
 
     def _skip(self, error: InputError) -> None:
@@ -56,6 +61,9 @@ class Input:
         if self.skipped <= _MOST_SKIPS_SHOWN:
             log.warning("Skipping %s", error)
 
-    def _report(self) -> None:
-        if self.skipped:
-            log.warning("Skipped %d bad record(s)", self.skipped)
+    def _reporting(self, records: Iterator[Record]) -> Iterator[Record]:
+        try:
+            yield from records
+        finally:  # a limit may stop the reading early
+            if self.skipped:
+                log.warning("Skipped %d bad record(s)", self.skipped)
