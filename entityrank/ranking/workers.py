@@ -2,9 +2,12 @@
 
 import pickle
 import tempfile
+import threading
 import uuid
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Self, TypeVar
@@ -14,13 +17,14 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 from entityrank.errors import InputError
+from entityrank.ranking.cluster import Cluster
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_CONNECT_SECONDS = 20
 _unpacked: dict[str, Any] = {}
+_one_task_at_a_time = threading.Lock()  # a Dask worker may have threads, which cannot share a spaCy pipeline
 
 
 def in_chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
@@ -57,14 +61,13 @@ class Workers(Generic[Shared]):
     def __init__(self, shared: Shared, jobs: int | None = 1, scheduler: str | None = None) -> None:
         self.shared, self.jobs, self._scheduler = shared, count_jobs(jobs), scheduler
         self._parcel: _Parcel | None = None
-        self._backend: dict[str, Any] = {"backend": "loky", "inner_max_num_threads": 1}
+        self._cluster: Cluster | None = None
         self._resources = ExitStack()
 
     def __enter__(self) -> Self:
         if self._scheduler:
-            client = self._resources.enter_context(_connect(self._scheduler))
-            self.jobs, self._backend = -1, {"backend": "dask", "client": client}
-            self._parcel = _Parcel(uuid.uuid4().hex, cloudpickle.dumps(self.shared))
+            pack = partial(_Parcel, uuid.uuid4().hex, cloudpickle.dumps(self.shared))
+            self._cluster = self._resources.enter_context(closing(Cluster(self._scheduler, pack)))
         elif self.jobs > 1:
             file = (
                 Path(self._resources.enter_context(tempfile.TemporaryDirectory(prefix="entityrank-")))
@@ -79,11 +82,21 @@ class Workers(Generic[Shared]):
 
     def map(self, function: Callable[[Shared, Item], Result], chunks: Iterable[Item]) -> Iterator[Result]:
         """`function(shared, chunk)` for each chunk, in order, reading only a few chunks ahead."""
+        if self._cluster:
+            return self._cluster.run(partial(_in_worker, function, chunk=chunk) for chunk in chunks)
         if self._parcel is None:
             return (_on_one_thread(function, self.shared, chunk) for chunk in chunks)
-        with joblib.parallel_config(**self._backend):
+        with joblib.parallel_config("loky", inner_max_num_threads=1):
             parallel = joblib.Parallel(self.jobs, return_as="generator", batch_size=1, max_nbytes=None)
-            return parallel(joblib.delayed(_in_worker)(function, self._parcel, chunk) for chunk in chunks)
+            results = parallel(joblib.delayed(_in_worker)(function, self._parcel, chunk) for chunk in chunks)
+        self._resources.callback(_abandon, results)
+        return results
+
+
+def _abandon(results: Generator[Any, None, None]) -> None:
+    """Stop work that an interruption or a closed pipe left, without joblib's advice on saving it."""
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        results.close()
 
 
 def _on_one_thread(function: Callable[[Any, Item], Result], shared: Any, chunk: Item) -> Result:
@@ -93,17 +106,5 @@ def _on_one_thread(function: Callable[[Any, Item], Result], shared: Any, chunk: 
 
 
 def _in_worker(function: Callable[[Any, Item], Result], parcel: _Parcel, chunk: Item) -> Result:
-    return _on_one_thread(function, parcel.unpack(), chunk)
-
-
-def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            'a scheduler needs Dask; in the project folder, run: pip install ".[dask]"'
-        ) from None
-    try:
-        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+    with _one_task_at_a_time:
+        return _on_one_thread(function, parcel.unpack(), chunk)
