@@ -3,7 +3,7 @@
 import string
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ import numpy as np
 from entityrank.analysis.intervals import mean_interval
 from entityrank.data.example import Example, text_hash
 from entityrank.data.ranking import Ranking
+from entityrank.data.records import stream_examples
 from entityrank.errors import InputError
 from entityrank.progress import bar
 from entityrank.ranking.scorer import CHUNK_QUESTIONS, Scorer, answers_of
@@ -72,13 +73,13 @@ class Evaluation:
         return {name: value for name, value in vars(self).items() if name != "outcomes"}
 
 
-def evaluate(scorer: Scorer, examples: Iterable[Example], *, jobs: int = 1) -> Evaluation:
+def evaluate(scorer: Scorer, examples: Any, *, jobs: int = 1) -> Evaluation:
     """Every question counts: one whose answer is not a candidate is wrong."""
     outcomes: list[Outcome] = []
     with Workers(scorer, jobs) as workers, bar("Evaluating") as advance:
         list(workers.map(_warm_up, range(workers.jobs)))
         start = time.perf_counter()
-        for chunk in workers.map(_judge, in_chunks(examples, CHUNK_QUESTIONS)):
+        for chunk in workers.map(_judge, in_chunks(stream_examples(examples), CHUNK_QUESTIONS)):
             outcomes += chunk
             advance(len(chunk))
         seconds = time.perf_counter() - start

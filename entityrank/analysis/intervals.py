@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 RESAMPLES = 2000
+_FEWEST_CLUSTERS = 5  # fewer passages show no spread worth the name, so their questions are resampled
+_AT_ONCE = 50  # resamples: quick on small sets, and small in memory on large ones
 
 
 class Difference(NamedTuple):
@@ -34,10 +36,12 @@ def paired_difference(values: ArrayLike, reference: ArrayLike, clusters: Sequenc
 
 def _resampled_means(values: ArrayLike, clusters: Sequence[str]) -> np.ndarray:
     _, cluster = np.unique(np.asarray(clusters), return_inverse=True)
+    if cluster.max() + 1 < _FEWEST_CLUSTERS:
+        cluster = np.arange(len(cluster))
     totals, sizes = np.bincount(cluster, np.asarray(values, float)), np.bincount(cluster)
     random = np.random.default_rng(0)
-    draws = (random.integers(len(sizes), size=len(sizes)) for _ in range(RESAMPLES))
-    return np.array([totals[draw].sum() / sizes[draw].sum() for draw in draws])
+    draws = (random.integers(len(sizes), size=(_AT_ONCE, len(sizes))) for _ in range(RESAMPLES // _AT_ONCE))
+    return np.concatenate([totals[draw].sum(axis=1) / sizes[draw].sum(axis=1) for draw in draws])
 
 
 def _middle_95(means: np.ndarray) -> tuple[float, float]:

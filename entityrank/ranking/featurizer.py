@@ -63,17 +63,13 @@ class Featurizer:
                 digest.update(array.tobytes())
         return digest.hexdigest()
 
-    @property
-    def has_folds(self) -> bool:
-        return any(len(parts) > 1 for parts in self.statistics.values())
-
     def without_folds(self) -> "Featurizer":
         return replace(self, statistics={name: parts[:1] for name, parts in self.statistics.items()})
 
     def has_seen(self, group: str) -> bool:
         wanted = word_hash(group)
         place = self.fitted_groups.searchsorted(wanted)
-        return place < len(self.fitted_groups) and self.fitted_groups[place] == wanted
+        return bool(place < len(self.fitted_groups) and self.fitted_groups[place] == wanted)
 
     def cases(self, examples: Sequence[Example], parser: Parser, training: bool = False) -> list[Case]:
         """In `training`, a question gets statistics that were fitted without its group."""
@@ -96,11 +92,11 @@ class Featurizer:
             choices = [
                 shortlist.apply(case) if shortlist else (np.arange(case.size), _NONE_PRUNED) for case in cases
             ]
-            self._parse_ahead(cases, parser)
+            self.parse_ahead(cases, parser)
             rows += [self._rows(case, *choice) for case, choice in zip(cases, choices, strict=True)]
         return rows
 
-    def _parse_ahead(self, cases: Sequence[Case], parser: Parser) -> None:
+    def parse_ahead(self, cases: Sequence[Case], parser: Parser) -> None:
         choosers = {declaration.parses for declaration in self.feature_set.declarations if declaration.parses}
         if choosers:
             cases = [case for case in cases if case.parsable.any()]

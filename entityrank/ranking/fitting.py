@@ -59,7 +59,12 @@ def _apply(function: Callable[[list[Lesson]], Result], featurizer: Featurizer, c
     examples = [example for example in chunk.examples() if example.group not in chunk.set_aside]
     cases = featurizer.cases(examples, Parser(featurizer.pipeline), training=True)
     lessons = [
-        Lesson(case, np.array(mark_right(case.candidates, e.answers), np.bool_), word_hash(e.group), fold_of(e.group))
+        Lesson(
+            case,
+            np.array(mark_right(case.candidates, e.answers), np.bool_),
+            word_hash(e.group),
+            fold_of(e.group),
+        )
         for e, case in zip(examples, cases, strict=True)
     ]
     return [function(lessons)] if lessons else []

@@ -97,7 +97,7 @@ def fit_temperature(scores: Scores, questions: Labelled) -> float:
     def loss(log_temperature: float) -> float:
         log_chances = _log_softmax(scores / np.exp(log_temperature), questions)
         spread = np.add.reduceat(log_chances, questions.starts) / questions.sizes
-        return -np.mean((1 - doubt) * _log_chance_of_right(log_chances, questions) + doubt * spread)
+        return -float(np.mean((1 - doubt) * _log_chance_of_right(log_chances, questions) + doubt * spread))
 
     return float(np.exp(minimize_scalar(loss, bounds=(-4, 4), method="bounded").x))
 

@@ -66,7 +66,12 @@ def stream_rankings(
     scorer: Scorer, examples: Iterable[Example], *, jobs: int | None = 1, scheduler: str | None = None
 ) -> Iterator[Ranking]:
     """Rankings in the questions' order, with only a few chunks in memory at a time."""
-    with Workers(scorer, jobs, scheduler) as workers, bar("Ranking") as advance:
+    with Workers(scorer, jobs, scheduler) as workers:
+        yield from rank_with(workers, examples)
+
+
+def rank_with(workers: Workers[Scorer], examples: Iterable[Example]) -> Iterator[Ranking]:
+    with bar("Ranking") as advance:
         for rankings in workers.map(_rank_chunk, in_chunks(examples, CHUNK_QUESTIONS)):
             yield from rankings
             advance(len(rankings))

@@ -81,7 +81,7 @@ def _language_model(
     columns = np.zeros((len(cache), 5), np.float32)
     if not tables[3]:
         return columns
-    symbols = np.full(len(cache), RARE_WORD, np.int32)
+    symbols: Ints = np.full(len(cache), RARE_WORD, np.int32)
     for mention in mentions:
         symbols[mention.candidate] = terms[mention.end - 1].symbol
     far_left, left = symbol_at(asked, blank - 2), symbol_at(asked, blank - 1)

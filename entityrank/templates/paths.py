@@ -102,9 +102,10 @@ def _compare_paths(
     bounds: Ints,
 ) -> Floats:
     wanted = [_path(asked_arcs, blank, index) for index in range(len(asked))]
-    weights = np.array(
-        [0 if asked[i].traits & NOT_CONTENT else terms[i].idf / (1 + wanted[i][2]) for i in range(len(asked))]
-    )
+    weights = np.zeros(len(asked))
+    for index, token in enumerate(asked):
+        if not token.traits & NOT_CONTENT:
+            weights[index] = terms[index].idf / (1 + wanted[index][2])
     weights /= max(weights.sum(), 1e-6)
     columns = np.full((size, 7), -1, np.float32)
     blank_role = _role(asked_arcs, _standing(asked_arcs, blank))

@@ -59,7 +59,7 @@ def _choose(
     logs = columns[:, 0]
     order = np.argsort(-logs, kind="mergesort")
     # The runner-up always stays, so that there is something to learn from and to explain.
-    kept = min(max(np.count_nonzero(logs >= logs.max() + np.log(least_odds)), 2), most, len(logs))
+    kept = min(max(int(np.sum(logs >= logs.max() + np.log(least_odds))), 2), most, len(logs))
     parsable[:] = False
     for candidate in order[: min(sentences, kept) if np.exp(logs.max()) < sure else 0]:
         own = np.flatnonzero(mentions.candidate == candidate)

@@ -121,5 +121,5 @@ def _antecedent(salience: Floats, genders: Floats, gender: int) -> int:
 
 
 @kernel
-def _place(site: Any, candidate: int, start: int, end: int, sentence: int) -> None:
+def _place(site: Any, candidate: Any, start: int, end: int, sentence: int) -> None:
     site.candidate, site.start, site.end, site.sentence = candidate, start, end, sentence

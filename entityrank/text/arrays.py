@@ -6,12 +6,15 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numpy.typing import NDArray
+
+from entityrank.progress import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 Floats = NDArray[np.float32]
-Ints = NDArray[np.integer]
+Ints = NDArray[Any]  # of any width, which numba converts freely
 Bools = NDArray[np.bool_]
 # Record arrays of the types below; numba reads their fields as attributes.
 Tokens = Any
@@ -53,6 +56,21 @@ _compile = numba.njit(
 )
 
 
+class _FirstCompileNotice(event.Listener):
+    given = False
+
+    def on_start(self, compilation: event.Event) -> None:
+        if not self.given:
+            self.given = True
+            log.info("Compiling inner loops for this machine; this happens once and can take two minutes")
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompileNotice())
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and run without the GIL."""
     return cast(Function, _compile(function))
@@ -64,7 +82,7 @@ def word_hash(word: str) -> int:
 
 
 @kernel
-def mix(left: int, right: int) -> int:
+def mix(left: Any, right: Any) -> int:
     """A non-negative hash of two integers, in that order."""
     value = np.uint64(left) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(right) + np.uint64(1)
     value = (value ^ (value >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)

@@ -9,6 +9,7 @@ from entityrank.errors import InputError
 
 @dataclass(frozen=True)
 class Language:
+    code: str
     stand_in: str  # what the parser sees in place of an anonymised entity or the blank
     stop_words: frozenset[str]
     stem: Callable[[str], str]
@@ -29,6 +30,7 @@ def _english() -> Language:
     stemmer = Stemmer("english", 0)
     irregular = {form: forms.split("/")[0] for forms in _words(_IRREGULAR) for form in forms.split("/")}
     return Language(
+        code="en",
         stand_in="Jordan",  # reads as a person or a place
         stop_words=frozenset(STOP_WORDS),
         stem=lambda word: stemmer.stemWord(irregular.get(word, word)),

@@ -36,7 +36,7 @@ def plain_spelling(spelling: str) -> str:
 def describe(spelling: str, language: Language) -> tuple[int, int, int]:
     """A spelling's word, stem and traits."""
     spelling = plain_spelling(spelling)
-    word = spelling.lower()
+    word = spelling.lower().encode(errors="replace").decode()  # the stemmer refuses lone surrogates
     if ENTITY_MARKER.fullmatch(word):
         return word_hash(word), word_hash(word), arrays.MARKER
     if not any(map(str.isalnum, word)):
@@ -52,7 +52,7 @@ def describe(spelling: str, language: Language) -> tuple[int, int, int]:
         | arrays.PRONOUN * (word in language.pronouns)
         | arrays.SPEECH * (word in language.speech_verbs)
     )
-    return word_hash(word), word_hash(language.stem(word.encode(errors="replace").decode())), traits
+    return word_hash(word), word_hash(language.stem(word)), traits
 
 
 class Lexicon:

@@ -91,7 +91,7 @@ def _parse(pipeline: str, sentences: list[Sentence]) -> list[bytes]:
     def as_doc(sentence: Sentence) -> Any:
         words = [word.encode(errors="replace").decode() for word in parser_words(sentence, stand_in)]
         doc = Doc(nlp.vocab, words=words)
-        starts = np.full(len(words), -1, np.int64)
+        starts: Any = np.full(len(words), -1, np.int64)
         starts[0] = 1
         return doc.from_array(["SENT_START"], starts.view(np.uint64))
 

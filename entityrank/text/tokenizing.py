@@ -9,6 +9,7 @@ import numpy as np
 from entityrank.data.example import Span
 from entityrank.text import arrays
 from entityrank.text.arrays import TOKEN, Ints, Tokens, kernel, mix, word_hash
+from entityrank.text.languages import get_language
 from entityrank.text.lexicon import get_lexicon
 
 LONGEST_SENTENCE = 250  # in tokens; text without punctuation is cut so that the parser's work stays linear
@@ -51,7 +52,7 @@ def _characters(text: str) -> Ints:
 def _spacy_tokenizer(language: str) -> Callable[[str], Any]:
     import spacy
 
-    return spacy.blank(language[:2].lower()).tokenizer
+    return spacy.blank(get_language(language).code).tokenizer
 
 
 def _spacy_spans(text: str, language: str) -> Ints:

@@ -22,7 +22,6 @@ def test_metrics():
     assert result.calibration_error == pytest.approx(np.e / (np.e + 1) - 2 / 4)
 
 
-@pytest.mark.xfail(strict=True, reason="evaluate takes only Examples")
 def test_dicts_can_be_evaluated():
     record = {"passage": PASSAGE, "question": "___ left", "candidates": ["Bo"], "answer": "Bo"}
     assert evaluate(load_scorer("frequency"), [record]).accuracy == 1
@@ -63,7 +62,6 @@ def test_repeating_a_passages_questions_does_not_narrow_the_interval():
     assert mean_interval(right * 5, passages * 5) == mean_interval(right, passages)
 
 
-@pytest.mark.xfail(strict=True, reason="the bootstrap has no spread on one passage")
 def test_one_passage_gives_no_certainty():
     low, high = evaluate(load_scorer("frequency"), [asking("Bo"), asking("Ada Byron")]).accuracy_interval
     assert low < 0.5 < high

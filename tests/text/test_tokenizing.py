@@ -22,10 +22,7 @@ def sentences(case):
         ("(@entity1, @entity22)", False, ["(", "@entity1", ",", "@entity22", ")"]),
         (" didn't\u00a0pay,  🙂\u3000x", True, ["didn't", "pay,", "🙂", "x"]),
         ("a b c", True, ["a", "b", "c"]),
-        pytest.param(
-            *("a \ud800 b", False, ["a", "\ud800", "b"]),
-            marks=pytest.mark.xfail(strict=True, reason="the stemmer is given a lone surrogate"),
-        ),
+        ("a \ud800 b", False, ["a", "\ud800", "b"]),
     ],
 )
 def test_offsets_cut_out_each_token(text, tokenized, expected):
@@ -97,10 +94,7 @@ def test_a_regional_language_code_is_its_language():
     )
 
 
-@pytest.mark.parametrize(
-    "tokenized",
-    [True, pytest.param(False, marks=pytest.mark.xfail(strict=True, reason="spaCy refuses it first"))],
-)
+@pytest.mark.parametrize("tokenized", [True, False])
 def test_an_unknown_language_is_refused(case_of, tokenized):
     with pytest.raises(InputError, match="'qq' is not supported"):
         case_of("Bo left .", language="qq", tokenized=tokenized)

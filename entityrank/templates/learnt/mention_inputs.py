@@ -19,9 +19,10 @@ from entityrank.templates.learnt.vocabulary import (
 )
 from entityrank.templates.sites import is_speaker, sites, traits_at
 from entityrank.text import arrays
-from entityrank.text.arrays import Floats, Ints, Mentions, Tokens, kernel, mix
+from entityrank.text.arrays import Bools, Floats, Ints, Mentions, Tokens, kernel, mix
 
 SLOT_ROWS = 1 << 17
+EMPTY_ROW = 0  # stays zero, and stands for a feature that is missing or dropped
 GATE_ROWS = 1 << 14
 SITE_CUES = 16
 
@@ -227,7 +228,7 @@ def _site_cues(places: Floats, runs: Floats) -> Floats:
 
 
 @kernel
-def _candidate_cues(frequency: Ints, in_question: Ints, columns: tuple[Floats, ...]) -> Floats:
+def _candidate_cues(frequency: Ints, in_question: Bools, columns: tuple[Floats, ...]) -> Floats:
     cues = np.empty((len(frequency), CANDIDATE_CUES), np.float32)
     cues[:, 0], cues[:, 1] = frequency, in_question
     start = 2

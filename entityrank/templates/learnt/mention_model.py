@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from entityrank.errors import InputError
 from entityrank.progress import track
 from entityrank.templates.learnt.mention_inputs import Inputs, inputs_of
 from entityrank.templates.learnt.mention_network import Weights
@@ -41,6 +42,7 @@ class MentionModel(Statistic):
     step: Floats
     gates: Floats
     dense: Floats
+    standard: Floats
 
     @classmethod
     def fit(cls, corpus: Corpus) -> list[Self]:
@@ -48,8 +50,20 @@ class MentionModel(Statistic):
         piles, fold_sizes = _deal(corpus, random)
         total = int(fold_sizes.sum())
         passes = int(np.clip(_LEAST_STEPS // max(total, 1), _PASSES, _MOST_PASSES))
+        if not total:
+            raise InputError(
+                "this feature set learns from answers, but no training question has its answer among its "
+                "candidates; for questions without answers, reuse an earlier extraction with --like"
+            )
+        sample = next(
+            filter(None, ([inputs.candidate_cues for inputs, _, _ in _read(pile)] for pile in piles))
+        )
         trainers = {
-            left_out: Trainer(passes * (total - (fold_sizes[left_out] if left_out >= 0 else 0)), corpus.seed)
+            left_out: Trainer(
+                passes * (total - (fold_sizes[left_out] if left_out >= 0 else 0)),
+                np.concatenate(sample),
+                corpus.seed,
+            )
             for left_out in range(-1, FOLDS)
         }
 
@@ -66,17 +80,17 @@ class MentionModel(Statistic):
                 list(threads.map(partial(train, shuffled), trainers))
         for pile in piles:
             pile.unlink()
-        return [cls._packed(trainer.weights) for trainer in trainers.values()]
+        return [cls._packed(trainer.result()) for trainer in trainers.values()]
 
     @classmethod
     def _packed(cls, weights: Weights) -> Self:
-        step = np.float32(0.01)
-        slots = np.round(weights.slots / step).clip(-127, 127).astype(np.int8)
-        return cls(slots, np.array([step]), weights.gates.astype(np.float16), weights.dense)
+        step = np.abs(weights.slots).max() / np.float32(127)
+        slots = np.round(weights.slots / step).astype(np.int8)
+        return cls(slots, np.array([step]), weights.gates.astype(np.float16), weights.dense, weights.standard)
 
     @cached_property
     def weights(self) -> Weights:
-        return Weights(self.slots * self.step, self.gates.astype(np.float32), self.dense)
+        return Weights(self.slots * self.step, self.gates.astype(np.float32), self.dense, self.standard)
 
 
 def _deal(corpus: Corpus, random: np.random.Generator) -> tuple[list[Path], Ints]:

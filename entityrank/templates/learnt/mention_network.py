@@ -14,26 +14,35 @@ from typing import NamedTuple
 import numpy as np
 
 from entityrank.templates.alignment import FULL, SIGNALS
-from entityrank.templates.learnt.mention_inputs import CANDIDATE_CUES, GATE_ROWS, SITE_CUES, SLOT_ROWS, Inputs
+from entityrank.templates.learnt.mention_inputs import (
+    CANDIDATE_CUES,
+    EMPTY_ROW,
+    GATE_ROWS,
+    SITE_CUES,
+    SLOT_ROWS,
+    Inputs,
+)
 from entityrank.templates.matching import weigh_signals
-from entityrank.text.arrays import Bools, Floats, kernel
+from entityrank.text.arrays import Bools, Floats, Ints, kernel
 
 WIDTH = 32
 HIDDEN = 64
+POOLING = 0.75  # between a sum of the mentions (0) and their mean (1)
 _GATES = 4
 _MATCH_SCALE = np.float32(4)
 _MATCHES = _GATES * SIGNALS
 _SITE_INPUTS = _MATCHES + SITE_CUES + WIDTH
 _CANDIDATE_INPUTS = CANDIDATE_CUES + 2 * WIDTH + 1
-_NEGLIGIBLE = 1e-3
+_NEGLIGIBLE = 3e-3
 
 
 class Weights(NamedTuple):
-    """`dense` holds the rows of W, then those of U, then `out`."""
+    """`dense` holds the rows of W, then those of U, then `out`. `standard` has each candidate cue's mean and scale."""
 
     slots: Floats
     gates: Floats
     dense: Floats
+    standard: Floats
 
 
 class Pass(NamedTuple):
@@ -51,7 +60,7 @@ class Pass(NamedTuple):
 
 
 class Gradient(NamedTuple):
-    """For the sums of rows, and for `dense`."""
+    """The gradient of each sum of rows."""
 
     blank: Floats
     contexts: Floats
@@ -59,14 +68,17 @@ class Gradient(NamedTuple):
     gates: Floats
 
 
-def initial_weights(random: np.random.Generator) -> Weights:
+def initial_weights(random: np.random.Generator, cues: Floats) -> Weights:
+    """`cues` is a sample of the candidates' cues."""
+    standard = np.array([cues.mean(axis=0), 0.5 / (cues.std(axis=0) + 0.05)], np.float32)
     dense = random.normal(0, 0.1, (_SITE_INPUTS + _CANDIDATE_INPUTS + 1, HIDDEN)).astype(np.float32)
     slots = random.standard_normal((SLOT_ROWS, WIDTH), np.float32) * np.float32(0.01)
-    return Weights(slots, np.zeros((GATE_ROWS, _GATES), np.float32), dense)
+    slots[EMPTY_ROW] = 0
+    return Weights(slots, np.zeros((GATE_ROWS, _GATES), np.float32), dense, standard)
 
 
 @kernel
-def _sum_rows(table: Floats, rows: np.ndarray) -> Floats:
+def sum_rows(table: Floats, rows: Ints) -> Floats:
     sums = np.zeros((len(rows), table.shape[1]), np.float32)
     for number in range(len(rows)):
         total = sums[number]
@@ -80,19 +92,19 @@ def _sum_rows(table: Floats, rows: np.ndarray) -> Floats:
 @kernel
 def forward(weights: Weights, inputs: Inputs) -> Pass:
     owners, sites, size = inputs.owners, len(inputs.owners), len(inputs.name_rows)
-    blank = _sum_rows(weights.slots, inputs.blank_rows.reshape(1, -1))[0]
+    blank = sum_rows(weights.slots, inputs.blank_rows.reshape(1, -1))[0]
     contexts, entities = (
-        _sum_rows(weights.slots, inputs.context_rows),
-        _sum_rows(weights.slots, inputs.name_rows),
+        sum_rows(weights.slots, inputs.context_rows),
+        sum_rows(weights.slots, inputs.name_rows),
     )
     shares = np.zeros(size, np.float32)
     for site in range(inputs.mentions):
         shares[owners[site]] += 1
-    shares = np.maximum(shares, np.float32(1)) ** np.float32(-0.75)
+    shares = np.maximum(shares, np.float32(1)) ** np.float32(-POOLING)
     for site in range(inputs.mentions):
         for axis in range(WIDTH):
             entities[owners[site], axis] += shares[owners[site]] * contexts[site, axis]
-    gates = np.float32(2) / (np.float32(1) + np.exp(-_sum_rows(weights.gates, inputs.gate_rows)))
+    gates = np.float32(2) / (np.float32(1) + np.exp(-sum_rows(weights.gates, inputs.gate_rows)))
     matched = weigh_signals(gates * inputs.word_weights * _MATCH_SCALE, inputs.signals)
 
     scores = np.zeros(sites, np.float32)
@@ -111,7 +123,9 @@ def forward(weights: Weights, inputs: Inputs) -> Pass:
     candidate_inputs = np.ones((size, _CANDIDATE_INPUTS), np.float32)
     for candidate in range(size):
         for cue in range(CANDIDATE_CUES):
-            candidate_inputs[candidate, cue] = inputs.candidate_cues[candidate, cue]
+            candidate_inputs[candidate, cue] = (
+                inputs.candidate_cues[candidate, cue] - weights.standard[0, cue]
+            ) * weights.standard[1, cue]
         for axis in range(WIDTH):
             candidate_inputs[candidate, CANDIDATE_CUES + axis] = blank[axis] * entities[candidate, axis]
             candidate_inputs[candidate, CANDIDATE_CUES + WIDTH + axis] = blank[axis]
@@ -129,17 +143,22 @@ def forward(weights: Weights, inputs: Inputs) -> Pass:
 
 @kernel
 def score_errors(scores: Floats, right_sites: Bools) -> Floats:
-    """The gradient of minus the log-probability of the right sites."""
+    """The gradient of minus the log-probability of the right sites, among those of any weight.
+
+    Negligible sites go before normalising: errors that did not sum to zero would push all scores up for ever.
+    """
     odds = np.exp(scores - scores.max())
     wanted = np.exp(np.minimum(scores - scores[right_sites].max(), np.float32(0))) * right_sites
+    odds *= odds >= _NEGLIGIBLE
+    wanted *= wanted >= _NEGLIGIBLE
     return odds / odds.sum() - wanted / wanted.sum()
 
 
 @kernel
 def backward(weights: Weights, inputs: Inputs, values: Pass, errors: Floats, dense: Floats) -> Gradient:
-    """Adds the gradient of `weights.dense` to `dense`. Sites with a negligible error are left out."""
+    """Adds the gradient of `weights.dense` to `dense`."""
     owners, blank, out = inputs.owners, values.blank, weights.dense[-1]
-    active = np.flatnonzero(np.abs(errors) >= min(_NEGLIGIBLE, np.abs(errors).max()))
+    active: Ints = np.flatnonzero(errors)
     units = np.empty((len(active), HIDDEN), np.float32)
     candidate_units = np.zeros((len(values.entities), HIDDEN), np.float32)
     candidate_errors = np.zeros(len(values.entities), np.float32)

@@ -1,0 +1,34 @@
+"""Run the benchmarks, and print a Markdown table."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks import extraction, prediction, processes
+from benchmarks.setting import Setting
+
+# Memory comes first: a child's peak counts the size of its parent at the fork.
+BENCHMARKS = {
+    "memory": processes.measure_memory,
+    "start-up": processes.measure_start_up,
+    "extraction": extraction.measure,
+    "prediction": prediction.measure,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of public data sets")
+    parser.add_argument("--work", type=Path, default=Path("build/work"), help="where made questions are kept")
+    parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS))
+    arguments = parser.parse_args()
+    print("| Measure | Figures | Result | Target | |\n|---|---|--:|--:|---|")
+    with tempfile.TemporaryDirectory(prefix="entityrank-") as scratch:
+        setting = Setting(arguments.data, arguments.work, Path(scratch))
+        for name in filter(arguments.only.__contains__, BENCHMARKS):
+            for result in BENCHMARKS[name](setting):
+                print(result, flush=True)
+
+
+if __name__ == "__main__":
+    main()

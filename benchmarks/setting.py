@@ -1,0 +1,58 @@
+"""What every benchmark works with, and what it reports."""
+
+import os
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from entityrank import Example, make_cloze, read_documents, read_examples, write_examples
+from entityrank.text.pipeline import cache_folder, locate_pipeline
+
+
+class Result(NamedTuple):
+    measure: str
+    figures: str
+    value: float
+    target: float
+    at_least: bool = True
+
+    def __str__(self) -> str:
+        met = self.value >= self.target if self.at_least else self.value <= self.target
+        target = f"{'≥' if self.at_least else '≤'} {self.target:,g}"
+        value = f"{self.value:,.0f}" if self.value >= 100 else f"{self.value:.3g}"
+        return f"| {self.measure} | {self.figures} | {value} | {target} | {'met' if met else 'missed'} |"
+
+
+@dataclass
+class Setting:
+    data: Path
+    work: Path  # made questions, which later runs and the data scripts share
+    scratch: Path
+
+    def __post_init__(self) -> None:
+        locate_pipeline()
+        (self.scratch / "pipelines").symlink_to(cache_folder() / "pipelines")
+        os.environ["ENTITYRANK_CACHE"] = str(self.scratch)
+
+    def forget_parses(self) -> None:
+        shutil.rmtree(self.scratch / "parses", ignore_errors=True)
+
+    def made_file(self, part: str) -> Path:
+        path = self.work / f"cnn-{part}.jsonl.gz"
+        if not path.exists():
+            stories = read_documents(self.data / "cnn" / f"stories-{part}.tar.xz")
+            write_examples(make_cloze(stories, anonymize=True), path)
+        return path
+
+    def made_questions(self, count: int) -> list[Example]:
+        """Questions from the validation stories, which no shipped model has seen."""
+        return list(read_examples(self.made_file("valid"), limit=count))
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start

@@ -1,0 +1,36 @@
+# Shared by the scripts here, which all take: DATA_FOLDER [WORK_FOLDER]. JOBS sets the number of cores.
+set -euo pipefail
+
+DATA=$(realpath "${1:?usage: $0 DATA_FOLDER [WORK_FOLDER]}")
+ROOT=$(realpath "$(dirname "$0")/..")
+JOBS=${JOBS:-2}
+PATH=$ROOT/.venv/bin:$PATH
+CNN_DEV=$DATA/cnn/dev-questions.tgz
+CBT_DEV=$DATA/cbt/cbtest_NE_valid_2000ex.txt.gz
+mkdir -p "${2:-$ROOT/build/work}"
+cd "${2:-$ROOT/build/work}"
+
+# Outputs appear only when whole, so one that exists is done, and a script can be run again after a break.
+make_output() {
+    local output=$1 start=$SECONDS
+    shift
+    [ -e "$output" ] && return
+    entityrank "$@" -o "$output"
+    echo "$output took $((SECONDS - start)) s" >&2
+}
+
+# For each PART (train-1 to train-6, or valid), cnn-PART.jsonl.gz.
+make_cnn_questions() {
+    for part in "$@"; do
+        make_output "cnn-$part.jsonl.gz" make-cloze "$DATA/cnn/stories-$part.tar.xz" --style highlights --anonymize
+    done
+}
+
+make_cbt_questions() {
+    make_output cbt-train.jsonl.gz make-cloze "$DATA/cbt/books-train.tar.xz" --style next-sentence
+}
+
+report() {
+    printf '%s on %s: ' "$1" "$(basename "$2")"
+    entityrank evaluate "$1" "$2" --json --jobs "$JOBS"
+}
