@@ -5,8 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from entityrank.analysis.ablation import ablate as ablate
+    from entityrank.analysis.auditing import audit as audit
+    from entityrank.analysis.comparison import compare as compare
     from entityrank.analysis.evaluation import Evaluation as Evaluation
     from entityrank.analysis.evaluation import evaluate as evaluate
+    from entityrank.analysis.explanation import explain as explain
     from entityrank.cloze.making import make_cloze as make_cloze
     from entityrank.data.example import Candidate as Candidate
     from entityrank.data.example import Document as Document
@@ -35,7 +38,10 @@ _HOMES = {
     "InputError": "errors",
     "Ranking": "data.ranking",
     "ablate": "analysis.ablation",
+    "audit": "analysis.auditing",
+    "compare": "analysis.comparison",
     "evaluate": "analysis.evaluation",
+    "explain": "analysis.explanation",
     "extract": "ranking.extraction",
     "load_scorer": "ranking.loading",
     "make_cloze": "cloze.making",

@@ -9,7 +9,7 @@ import numpy as np
 
 from entityrank.analysis import report
 from entityrank.analysis.intervals import mean_interval, paired_difference
-from entityrank.analysis.report import Interval, Report, Result, Section
+from entityrank.analysis.report import Interval, Report, Result, Row, Section
 from entityrank.data.example import text_hash
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
@@ -55,7 +55,7 @@ class Ablation(Result):
 
     def _report(self) -> Report:
         axis = report.axis_for([end for each in self.templates for end in each.change_interval])
-        rows = [
+        rows: list[Row] = [
             [
                 each.name,
                 report.count(each.columns),

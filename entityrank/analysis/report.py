@@ -30,11 +30,14 @@ class Figure(NamedTuple):
     bar: Bar | None = None
 
 
+Row = Sequence[str | Figure]
+
+
 class Section(NamedTuple):
     title: str
     note: str
     headers: Sequence[str]
-    rows: Sequence[Sequence[str | Figure]]
+    rows: Sequence[Row]
 
     @property
     def figure_columns(self) -> list[bool]:

@@ -1,6 +1,7 @@
 """The list of commands, and how their failures reach the user."""
 
 import logging
+import os
 import signal
 import sys
 from concurrent.futures import BrokenExecutor
@@ -15,7 +16,8 @@ from entityrank.progress import log
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (building.make_cloze, building.extract, building.train, answering.evaluate, answering.predict):
     app.command()(command)
-app.command()(examining.ablate)
+for examination in (examining.explain, examining.ablate, examining.compare, examining.audit):
+    app.command()(examination)
 
 
 def _show_version(wanted: bool) -> None:
@@ -48,15 +50,29 @@ def main(arguments: list[str] | None = None) -> None:
     # An exception, unlike the default action, lets unfinished output be removed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
-        app(arguments, prog_name="entityrank")
+        try:
+            app(arguments, prog_name="entityrank")
+        finally:
+            _flush_results()
     except InputError as error:
         _fail(str(error), 2)
+    except BrokenPipeError:
+        sys.exit(1)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2)
     except BrokenExecutor:
         _fail(
             "a worker process died, perhaps for lack of memory; run the command again, with fewer --jobs", 1
         )
+
+
+def _flush_results() -> None:
+    """Meet a full disk or a closed pipe now. At exit, Python would report it in its own words."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -9,10 +9,12 @@ from typer import Argument, Option
 import entityrank
 from entityrank.cli import options
 from entityrank.errors import InputError
-from entityrank.progress import showing_progress
+from entityrank.progress import log, showing_progress
 
 if TYPE_CHECKING:
     from entityrank.analysis.report import Result
+
+_IDS_SHOWN = 3
 
 Html = Annotated[Path | None, Option("--html", metavar="FILE", help="Also write the report as a web page.")]
 
@@ -62,13 +64,109 @@ def ablate(
     _show(result, source, as_json, html)
 
 
+def explain(
+    model: options.ModelName,
+    sources: options.Sources,
+    id: Annotated[
+        str | None, Option("--id", metavar="ID", help="The question; by default the first.")
+    ] = None,
+    against: Annotated[
+        str | None, Option(metavar="NAME", help="Set the winner against this candidate, not the runner-up.")
+    ] = None,
+    as_json: options.Json = False,
+    html: Html = None,
+    features: options.OwnTemplates = None,
+    pipeline: options.Pipeline = None,
+    format: options.Format = None,
+    skip_bad: options.SkipBad = False,
+) -> None:
+    """Show why a model chose its answer to one question."""
+    _check_outputs([html], [*sources, Path(model)])
+    scorer = entityrank.load_scorer(model, features=features, pipeline=pipeline)
+    source = options.Input(sources, format, skip_bad)
+    _show(entityrank.explain(scorer, _find(source, id), against=against), source, as_json, html)
+
+
+def compare(
+    models: Annotated[
+        list[str],
+        Argument(metavar="MODEL...", help="Models and baselines; each is tested against the first."),
+    ],
+    on: Annotated[list[Path], Option(metavar="SRC", help="The questions to score. May be repeated.")],
+    as_json: options.Json = False,
+    html: Html = None,
+    limit: options.Limit = None,
+    jobs: options.Jobs = 1,
+    features: options.OwnTemplates = None,
+    pipeline: options.Pipeline = None,
+    format: options.Format = None,
+    skip_bad: options.SkipBad = False,
+) -> None:
+    """Score several models on the same questions."""
+    from entityrank.analysis.comparison import named_scorers
+
+    _check_outputs([html], [*on, *map(Path, models)])
+    scorers = named_scorers(models, features=features, pipeline=pipeline)
+    source = options.Input(on, format, skip_bad)
+    with showing_progress():
+        result = entityrank.compare(scorers, source.examples(limit), jobs=jobs)
+    _show(result, source, as_json, html)
+
+
+def audit(
+    sources: options.Sources,
+    models: Annotated[
+        list[str] | None,
+        Option("--model", metavar="MODEL", help="Score this beside the baselines. May be repeated."),
+    ] = None,
+    train: Annotated[
+        list[Path] | None,
+        Option(metavar="SRC", help="Look for overlap with these questions. May be repeated."),
+    ] = None,
+    hard: Annotated[
+        Path | None, Option(metavar="FILE.jsonl[.gz]", help="Write the questions that every scorer fails.")
+    ] = None,
+    csv: Annotated[Path | None, Option(metavar="FILE.csv", help="Write a row for each question.")] = None,
+    as_json: options.Json = False,
+    html: Html = None,
+    limit: options.Limit = None,
+    jobs: options.Jobs = 1,
+    features: options.OwnTemplates = None,
+    pipeline: options.Pipeline = None,
+    format: options.Format = None,
+    skip_bad: options.SkipBad = False,
+) -> None:
+    """Report how much of a data set shallow cues solve."""
+    from entityrank.analysis.comparison import named_scorers
+
+    _check_outputs([html, hard, csv], [*sources, *(train or ()), *map(Path, models or ())])
+    scorers = named_scorers(models or (), features=features, pipeline=pipeline)
+    source = options.Input(sources, format, skip_bad)
+    training = options.Input(train, format, skip_bad).examples() if train else None
+    with showing_progress():
+        result = entityrank.audit(source.examples(limit), models=scorers, train=training, jobs=jobs)
+    _show(result, source, as_json, html)
+    if csv:
+        result.save_csv(csv)
+    if hard:
+        log.info("Wrote %s hard questions to %s", f"{entityrank.write_examples(result.hard, hard):,}", hard)
+
+
+def _find(source: options.Input, id: str | None) -> "entityrank.Example":
+    first_ids: list[str] = []
+    for example in source.examples():
+        if id in (None, example.id):
+            return example
+        if len(first_ids) < _IDS_SHOWN:
+            first_ids.append(example.id)
+    raise InputError(f"no question has the id {id!r}; the first ids are {', '.join(map(repr, first_ids))}")
+
+
 def _check_outputs(outputs: list[Path | None], inputs: list[Path]) -> None:
     """Refuse before the work starts, which can be long."""
     wanted = [output for output in outputs if output]
     for number, output in enumerate(wanted):
         options.Input(inputs, None, False).refuse_to_overwrite(output)
-        if output.is_dir():
-            raise InputError(f"{output} is a folder; give the name of a file to write")
         if output.resolve() in map(Path.resolve, wanted[:number]):
             raise InputError(f"{output} is named for two outputs; give each its own file")
 

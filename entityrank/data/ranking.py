@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import Any
 
 from entityrank.data.example import Candidate
+
+_CANDIDATES_SHOWN = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +36,17 @@ class Ranking:
             for candidate, score, probability in entries
         ]
         return {"id": self.id, "answer": self.answer, "ranking": ranking}
+
+    def _repr_html_(self) -> str:
+        entries = list(zip(self.candidates, self.scores, self.probabilities, strict=True))
+        rows = "".join(
+            f"<tr><td>{escape(candidate.name)}</td><td>{score:.2f}</td>"
+            f'<td>{probability:.1%} <meter value="{probability:.3f}"></meter></td></tr>'
+            for candidate, score, probability in entries[:_CANDIDATES_SHOWN]
+        )
+        if rest := entries[_CANDIDATES_SHOWN:]:
+            rows += f'<tr><td colspan="3">{len(rest):,} more</td></tr>'
+        return f"<table><tr><th>Candidate</th><th>Score</th><th>Probability</th></tr>{rows}</table>"
 
 
 def mark_right(candidates: Sequence[Candidate], answers: Sequence[str]) -> list[bool]:

@@ -4,7 +4,6 @@ from types import SimpleNamespace
 import pytest
 
 import entityrank
-from entityrank.cli import main
 
 
 @pytest.fixture(scope="session")
@@ -33,12 +32,11 @@ def news(tmp_path_factory):
     )
 
 
-@pytest.fixture
-def command(capsys):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as ending:
-            main(list(map(str, arguments)))
-        out, err = capsys.readouterr()
-        return SimpleNamespace(status=ending.value.code, out=out, err=err)
-
-    return run
+@pytest.fixture(scope="session")
+def shortlisted(news, tmp_path_factory):
+    """A table and a ranker whose first stage keeps two candidates."""
+    folder = tmp_path_factory.mktemp("shortlisted")
+    (folder / "two.toml").write_text('extends = "fast"\n[shortlist]\ncandidates = 2')
+    entityrank.extract(news.train, folder / "table", features=folder / "two.toml")
+    ranker = entityrank.EntityRanker(learner="linear").fit_tables(folder / "table")
+    return SimpleNamespace(table=folder / "table", ranker=ranker)

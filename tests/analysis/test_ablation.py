@@ -99,6 +99,16 @@ def test_scoring_on_training_groups_is_pointed_out(news):
     assert "9 of the scored questions share a group" in result.notes[0]
 
 
+def test_answers_that_a_shortlist_pruned_count_as_wrong(news, shortlisted):
+    questions = [*news.dev, *(replace(e, answers=(e.candidates[-1].name,)) for e in news.dev)]
+    result = ablate(shortlisted.table, valid=questions, ranker=shortlisted.ranker, only=["frequency"])
+    ranks = [outcome.rank for outcome in evaluate(shortlisted.ranker, questions).outcomes]
+    assert max(ranks) > 2
+    assert result.full == ranks.count(1) / len(questions)
+    assert f"answer to {np.mean(np.array(ranks) <= 2):.1%} of" in result.notes[0]
+    assert "mention_model" in result.notes[1] and "not refitted" in result.notes[1]
+
+
 def test_bad_arguments(news):
     with pytest.raises(InputError, match="no template 'ngrams'; choose from in_passage"):
         ablate(news.table, valid=news.dev, only=["frequency+ngrams"])
@@ -112,20 +122,20 @@ def test_bad_arguments(news):
         ablate(valid=news.dev)
 
 
-def test_the_command(news, result, command, tmp_path):
+def test_the_command(news, result, cli, tmp_path):
     start = ("ablate", news.table, "--valid", news.dev_file, "--trees", 30)
-    record = json.loads(command(*start, "--json", "--html", tmp_path / "a.html").out)
+    record = json.loads(cli(*start, "--json", "--html", tmp_path / "a.html").out)
     assert record["full"] == result.full
     assert [(t["name"], t["without"], t["alone"]) for t in record["templates"]] == [
         (t.name, t.without, t.alone) for t in result.templates
     ]
     assert "word_distance" in (tmp_path / "a.html").read_text()
-    cheap = command(*start, "--no-alone", "--train-limit", 80, "--only", "ngram", "--limit", 20).out
+    cheap = cli(*start, "--no-alone", "--train-limit", 80, "--only", "ngram", "--limit", 20).out
     assert "of 20 questions, after training on 80" in cheap
     assert "ngram" in cheap and "Alone" not in cheap and "position" not in cheap
 
 
-def test_the_command_refuses_a_table_to_score_and_an_input_to_overwrite(news, command):
-    assert "questions themselves" in command("ablate", news.table, "--valid", news.table).err
-    refused = command("ablate", news.table, "--valid", news.dev_file, "--html", news.dev_file)
-    assert (refused.status, "also an input" in refused.err) == (2, True)
+def test_the_command_refuses_a_table_to_score_and_an_input_to_overwrite(news, cli):
+    assert "questions themselves" in cli("ablate", news.table, "--valid", news.table, status=2).err
+    refused = cli("ablate", news.table, "--valid", news.dev_file, "--html", news.dev_file, status=2)
+    assert "also an input" in refused.err

@@ -1,0 +1,88 @@
+"""How a candidate's sentences match the question. These are rules, and no model takes part."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from entityrank.templates.context import matching_run
+from entityrank.text.annotating import Passage, Question
+from entityrank.text.arrays import NOT_CONTENT, Bools, Ints, Tokens
+
+EXACT_MATCH_TOKENS = 3
+PARAPHRASE_SHARE = 0.5
+KINDS = ("exact match", "paraphrase", "several sentences", "partial clue", "no clue", "answer missing")
+
+
+class Support(NamedTuple):
+    """What speaks for one mention. The shares are of the question's distinct content words."""
+
+    run: int  # tokens around the mention that repeat those around the blank; 0 if none is a content word
+    share: float  # in the mention's sentence
+    nearby_share: float  # in that sentence and the one on either side
+    sentence: int
+
+    @property
+    def is_exact(self) -> bool:
+        return self.run >= EXACT_MATCH_TOKENS
+
+
+class Overlap:
+    """The words that a question shares with its passage: equal stems, or names of one candidate."""
+
+    def __init__(self, passage: Passage, question: Question) -> None:
+        self._passage, self._question = passage, question
+        self._keys = _keys(passage.tokens)
+        self._asked = np.unique(_keys(question.tokens)[_is_content(question.tokens)])
+        self.matched: Bools = np.isin(self._keys, self._asked) & _is_content(passage.tokens)
+        self._shared: list[set[int]] = [set() for _ in passage.bounds]  # the last is beyond either end
+        sentences, keys = passage.tokens["sentence"][self.matched], self._keys[self.matched]
+        for sentence, key in zip(sentences.tolist(), keys.tolist(), strict=True):
+            self._shared[sentence].add(key)
+
+    def supports(self, candidate: int) -> list[Support]:
+        """One for each mention, in reading order. A candidate is no evidence for itself."""
+        mentions, itself = self._passage.mentions, {-1 - candidate}
+        words = max(len(set(self._asked.tolist()) - itself), 1)
+        supports = []
+        for _, start, end, sentence in mentions[mentions["candidate"] == candidate].tolist():
+            own = self._shared[sentence] - itself
+            nearby = own.union(self._shared[sentence - 1], self._shared[sentence + 1]) - itself
+            supports.append(Support(self.run(start, end), len(own) / words, len(nearby) / words, sentence))
+        return supports
+
+    def evidence(self, candidate: int) -> int | None:
+        """The candidate's sentence with the most question words, an exact match first; None if it has none."""
+        supports = self.supports(candidate)
+        best = max(supports, key=lambda s: (s.is_exact, s.share, s.run, s.nearby_share), default=None)
+        return None if best is None else best.sentence
+
+    def run(self, start: int, end: int) -> int:
+        """`Support.run` for the mention of these tokens."""
+        tokens, asked, blank = self._passage.tokens, self._question.tokens, self._question.blank
+        left = matching_run(tokens, start, asked, blank, -1)
+        right = matching_run(tokens, end - 1, asked, blank, 1)
+        return (
+            left + right if left + right and _is_content(asked[blank - left : blank + right + 1]).any() else 0
+        )
+
+
+def kind_of(supports: list[Support]) -> str:
+    """A question's kind, from what speaks for its answer: the first of `KINDS` whose rule holds."""
+    rules = (
+        any(each.is_exact for each in supports),
+        any(each.share >= PARAPHRASE_SHARE for each in supports),
+        any(each.nearby_share >= PARAPHRASE_SHARE for each in supports),
+        any(each.share > 0 for each in supports),
+        bool(supports),
+        True,
+    )
+    return KINDS[rules.index(True)]
+
+
+def _keys(tokens: Tokens) -> Ints:
+    """Stems are never negative, so candidates take the negative numbers."""
+    return np.where(tokens["candidate"] >= 0, -1 - tokens["candidate"], tokens["stem"])
+
+
+def _is_content(tokens: Tokens) -> Bools:
+    return (tokens["traits"] & NOT_CONTENT == 0) | (tokens["candidate"] >= 0)
