@@ -1,0 +1,71 @@
+"""The notebooks run on the shipped sample, and their saved outputs are clean."""
+
+import ast
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+import entityrank
+
+nbformat = pytest.importorskip("nbformat")
+nbclient = pytest.importorskip("nbclient")
+
+FOLDER = Path(__file__).parents[1] / "notebooks"
+NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
+each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+
+
+def code_cells(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def outputs(notebook):
+    return [output for cell in code_cells(notebook) for output in cell.outputs]
+
+
+def shown_text(notebook):
+    parts = (output.get("data") or {"text": output.text} for output in outputs(notebook))
+    return "\n".join(text for part in parts for kind, text in part.items() if kind.startswith("text"))
+
+
+def assert_plots_without_warnings(notebook):
+    assert any("image/png" in output.get("data", {}) for output in outputs(notebook))
+    assert [o for o in outputs(notebook) if o.output_type == "error" or o.get("name") == "stderr"] == []
+
+
+@each_notebook
+def test_it_runs_on_the_sample(path, monkeypatch):
+    import matplotlib.font_manager  # noqa: F401  # builds the font cache, which a kernel would announce
+
+    monkeypatch.delenv("ENTITYRANK_DATA", raising=False)
+    notebook = nbclient.execute(nbformat.read(path, 4), cwd=FOLDER)
+    assert shown_text(notebook).startswith("The shipped sample")
+    assert_plots_without_warnings(notebook)
+
+
+@each_notebook
+def test_the_saved_run_is_whole_and_on_real_data(path):
+    notebook = nbformat.read(path, 4)
+    counts = [cell.execution_count for cell in code_cells(notebook)]
+    assert counts == list(range(1, len(counts) + 1))
+    assert shown_text(notebook).startswith("CNN")
+    assert_plots_without_warnings(notebook)
+    # Nearly every CNN sentence holds a marker.
+    assert not re.search(r"@entity\d|/(tmp|home|root|Users)/", shown_text(notebook))
+
+
+@each_notebook
+def test_it_imports_only_the_public_api(path):
+    source = "\n".join(cell.source for cell in code_cells(nbformat.read(path, 4)))
+    nodes = list(ast.walk(ast.parse(source)))
+    imports = [n for n in nodes if isinstance(n, ast.ImportFrom) and n.module.startswith("entityrank")]
+    assert {node.module for node in imports} == {"entityrank"}
+    assert {alias.name for node in imports for alias in node.names} <= set(entityrank.__all__)
+    assert [n.attr for n in nodes if isinstance(n, ast.Attribute) and n.attr.startswith("_")] == []
+
+
+def test_real_questions_load_when_the_data_is_there(data_folder):
+    train, dev = runpy.run_path(str(FOLDER / "questions.py"))["load_questions"](training=20)
+    assert (len(train), len(dev)) == (20, 719)
