@@ -10,6 +10,7 @@ from benchmarks.setting import Setting
 # Memory comes first: a child's peak counts the size of its parent at the fork.
 BENCHMARKS = {
     "memory": processes.measure_memory,
+    "fitting-memory": processes.measure_fitting_memory,
     "start-up": processes.measure_start_up,
     "extraction": extraction.measure,
     "prediction": prediction.measure,

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from benchmarks.setting import Result, Setting, seconds_of
 
 _ENTITYRANK = (sys.executable, "-m", "entityrank")
+# spaCy would also import the peer's torch, and so flatter the ratio.
+_IMPORT_SPACY = "import sys; sys.modules['torch'] = None; import spacy"
 _SMALL, _LARGE = 25_000, 250_000
 
 
@@ -24,7 +26,7 @@ def measure_start_up(setting: Setting) -> Iterator[Result]:
 
     ours, theirs = (
         median_seconds(*_ENTITYRANK, "--help"),
-        median_seconds(sys.executable, "-c", "import spacy"),
+        median_seconds(sys.executable, "-c", _IMPORT_SPACY),
     )
     yield Result(
         "`entityrank --help` against `import spacy`",
@@ -36,33 +38,34 @@ def measure_start_up(setting: Setting) -> Iterator[Result]:
 
 
 def measure_memory(setting: Setting) -> Iterator[Result]:
-    """`fast` fits every statistic that `full` does. The parser would only add a constant to both peaks."""
+    """`fast` holds all that grows with the questions. The parser would only add a constant to both peaks."""
+    lender = setting.scratch / "lender"
+    _run(*_ENTITYRANK, "extract", setting.made_file("valid"), "--features", "fast", "-o", lender)
+    yield from _extraction_at_scale(setting, "`--like`", "--like", lender)
+    # The peak comes before the first tree.
+    training = _run(
+        *_ENTITYRANK, "train", setting.scratch / "large", "--trees", 10, "-o", setting.scratch / "model"
+    )
+    yield Result(
+        "Peak memory of `train`, 250,000 questions, in GB", "`fast`, 10 trees", training.gigabytes, 6, False
+    )
+
+
+def measure_fitting_memory(setting: Setting) -> Iterator[Result]:
+    yield from _extraction_at_scale(setting, "fitting", "--features", "fast")
+
+
+def _extraction_at_scale(setting: Setting, way: str, *options: object) -> Iterator[Result]:
     sources = [setting.made_file(f"train-{number}") for number in range(1, 7)]
-    table = setting.scratch / "large"
     _warm_up, small, large = (
-        _run(*_ENTITYRANK, "extract", *sources, "--features", "fast", "--limit", limit, "-o", table)
+        _run(*_ENTITYRANK, "extract", *sources, *options, "--limit", limit, "-o", setting.scratch / "large")
         for limit in (100, _SMALL, _LARGE)
     )
+    sizes = f"`fast`, {way}, 250,000 against 25,000 questions"
     figures = f"{large.gigabytes:.2f} against {small.gigabytes:.2f} GB"
-    yield Result(
-        "Peak memory of `extract`, 250,000 against 25,000 questions",
-        figures,
-        large.gigabytes / small.gigabytes,
-        1.3,
-        False,
-    )
+    yield Result(f"Peak memory of `extract`, {sizes}", figures, large.gigabytes / small.gigabytes, 1.3, False)
     figures = f"{large.cpu_seconds:.0f} against {small.cpu_seconds:.0f} CPU s"
-    yield Result(
-        "10× the questions, `fast`, fitting", figures, large.cpu_seconds / small.cpu_seconds, 11, False
-    )
-    training = _run(*_ENTITYRANK, "train", table, "-o", setting.scratch / "large.model")
-    yield Result(
-        "Peak memory of `train`, 250,000 questions, in GB",
-        f"{training.cpu_seconds:.0f} CPU s",
-        training.gigabytes,
-        6,
-        False,
-    )
+    yield Result(f"Time of `extract`, {sizes}", figures, large.cpu_seconds / small.cpu_seconds, 11, False)
 
 
 def _run(*command: object) -> Cost:
