@@ -9,7 +9,8 @@ import numpy as np
 
 from entityrank.analysis import report
 from entityrank.analysis.intervals import mean_interval, paired_difference
-from entityrank.analysis.report import Interval, Report, Result, Row, Section
+from entityrank.analysis.report import Interval, Report, Row, Section
+from entityrank.analysis.result import Result
 from entityrank.data.example import text_hash
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError

@@ -14,7 +14,8 @@ from entityrank.analysis.comparison import Scorers, named_scorers
 from entityrank.analysis.evidence import KINDS
 from entityrank.analysis.findings import CHECKS, TRAINING_CHECKS, Finding, examine
 from entityrank.analysis.intervals import mean_interval
-from entityrank.analysis.report import Interval, Report, Result, Row, Section
+from entityrank.analysis.report import Interval, Report, Row, Section
+from entityrank.analysis.result import Result
 from entityrank.data.example import Example, text_hash
 from entityrank.data.output import replacing_file
 from entityrank.data.records import as_examples, stream_examples

@@ -10,7 +10,8 @@ import numpy as np
 from entityrank.analysis import report
 from entityrank.analysis.evaluation import evaluate
 from entityrank.analysis.intervals import paired_difference
-from entityrank.analysis.report import Figure, Interval, Report, Result, Section
+from entityrank.analysis.report import Figure, Interval, Report, Section
+from entityrank.analysis.result import Result
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
 from entityrank.ranking.loading import load_scorer

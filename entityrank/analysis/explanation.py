@@ -8,7 +8,8 @@ from entityrank.analysis import report
 from entityrank.analysis.attribution import Attribution, attribute
 from entityrank.analysis.evidence import Overlap
 from entityrank.analysis.highlighting import MarkedSentence, mark_passage
-from entityrank.analysis.report import Bar, Figure, Report, Result, Section
+from entityrank.analysis.report import Bar, Figure, Report, Section
+from entityrank.analysis.result import Result
 from entityrank.data.example import Candidate, Example, find_blanks
 from entityrank.data.ranking import Ranking, mark_right
 from entityrank.data.records import as_examples

@@ -1,10 +1,7 @@
 """What an analysis has to say, laid out once for the terminal, a web page and Jupyter."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
-
-from entityrank.data.output import replacing_file
+from typing import NamedTuple
 
 Interval = tuple[float, float]
 
@@ -50,38 +47,6 @@ class Report(NamedTuple):
     title: str
     summary: Sequence[str]
     sections: Sequence[Section]
-
-
-class Result:
-    """Prints as tables, renders in Jupyter, and saves as a web page. A subclass gives `_report`."""
-
-    _page = "report.html"
-
-    def _report(self) -> Report:
-        raise NotImplementedError
-
-    def to_record(self) -> dict[str, Any]:
-        """What the command's `--json` prints."""
-        raise NotImplementedError
-
-    def save_html(self, path: str | Path) -> None:
-        """Write one file, which has no scripts and needs no network."""
-        page = self._html(whole_page=True)
-        with replacing_file(path) as partial:
-            partial.write_text(page, "utf-8")
-
-    def _repr_html_(self) -> str:
-        return self._html(whole_page=False)
-
-    def _html(self, whole_page: bool) -> str:
-        from entityrank.analysis.web_page import render_html
-
-        return render_html(self._page, report=self._report(), result=self, whole_page=whole_page)
-
-    def __repr__(self) -> str:
-        from entityrank.analysis.terminal import render_text
-
-        return render_text(self._report())
 
 
 def count(number: int) -> Figure:

@@ -12,7 +12,7 @@ from entityrank.errors import InputError
 from entityrank.progress import log, showing_progress
 
 if TYPE_CHECKING:
-    from entityrank.analysis.report import Result
+    from entityrank.analysis.result import Result
 
 _IDS_SHOWN = 3
 

@@ -14,7 +14,8 @@ from entityrank.ranking.feature_set import FeatureSet
 from entityrank.ranking.featurizer import Featurizer, fold_of
 from entityrank.ranking.spool import Chunk, Spool
 from entityrank.ranking.workers import Workers
-from entityrank.templates.statistic import Kind, Lesson
+from entityrank.templates.case import Kind
+from entityrank.templates.statistic import Lesson
 from entityrank.text.arrays import word_hash
 from entityrank.text.parsing import Parser
 from entityrank.text.pipeline import describe_pipeline

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, ClassVar, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,11 +11,13 @@ from entityrank.text.annotating import Passage, Question
 from entityrank.text.arrays import ARC, Arcs, Bools, Floats, Mentions, kernel
 from entityrank.text.parsing import Parser, Sentence
 
-if TYPE_CHECKING:
-    from entityrank.templates.statistic import Statistic
+
+class Named(Protocol):
+    name: ClassVar[str]
+
 
 Value = TypeVar("Value")
-Kind = TypeVar("Kind", bound="Statistic")
+Kind = TypeVar("Kind", bound=Named)
 
 
 class Case:
@@ -26,7 +28,7 @@ class Case:
     """
 
     def __init__(
-        self, passage: Passage, question: Question, statistics: Mapping[str, "Statistic"], parser: Parser
+        self, passage: Passage, question: Question, statistics: Mapping[str, Named], parser: Parser
     ) -> None:
         self.passage, self.question = passage, question
         self.tokens, self.mentions, self.candidates = passage.tokens, passage.mentions, passage.candidates

@@ -7,11 +7,10 @@ from typing import ClassVar, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
-from entityrank.templates.case import Case
+from entityrank.templates.case import Case, Kind
 from entityrank.text.arrays import Bools
 
 Result = TypeVar("Result")
-Kind = TypeVar("Kind", bound="Statistic")
 
 FOLDS = 3
 
