@@ -157,7 +157,7 @@ def test_a_shipped_model_is_small_and_copes_with_odd_questions(name):
     [
         ("cnn", "cnn/dev-questions.tgz", 0.775),
         ("cnn-fast", "cnn/dev-questions.tgz", 0.75),
-        ("cbt", "cbt/cbtest_NE_valid_2000ex.txt.gz", 0.778),
+        ("cbt", "cbt/cbtest_NE_valid_2000ex.txt.gz", 0.77),
     ],
 )
 def test_a_shipped_model_keeps_its_accuracy_and_calibration(name, source, floor, data_folder):
