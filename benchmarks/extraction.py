@@ -7,8 +7,9 @@ from typing import Any
 
 from benchmarks.peers import spacy_seconds
 from benchmarks.setting import Result, Setting, seconds_of
-from entityrank import extract, read_examples, write_examples
+from entityrank import Example, extract, read_examples, write_examples
 from entityrank.ranking.spool import CHUNK_QUESTIONS
+from entityrank.ranking.workers import Workers
 
 QUESTIONS = 2 * CHUNK_QUESTIONS
 _PEER_EVERY = 40  # spaCy gets every fortieth question
@@ -53,6 +54,10 @@ def measure(setting: Setting) -> Iterator[Result]:
         raise AssertionError("two jobs wrote other shards than one job")
     yield compared("`--jobs 2` against `--jobs 1`, `--like cnn`, same output", together, cold, 1.7)
 
+    with Workers(examples[:: 2 * _PEER_EVERY], 2) as workers:
+        side_by_side = QUESTIONS * max(workers.map(_spacy_in_worker, range(2))) / 2
+    yield compared("The machine's own limit: spaCy in two processes against one", side_by_side, spacy, 1.7)
+
     few = examples[: QUESTIONS // 10]
     short = timed(_written(few, setting.scratch / "few.jsonl.gz"), like="cnn")
     yield Result(
@@ -66,6 +71,10 @@ def measure(setting: Setting) -> Iterator[Result]:
     )
 
 
-def _written(examples: list[Any], path: Path) -> Path:
+def _spacy_in_worker(examples: list[Example], _: int) -> float:
+    return spacy_seconds(examples)
+
+
+def _written(examples: list[Example], path: Path) -> Path:
     write_examples(examples, path)
     return path

@@ -32,19 +32,19 @@ settings() {
 
 seeds() {
     for seed in 1 2; do
-        train_small 25000 "$seed"
         make_output "cnn-$seed.model" train cnn-full --seed "$seed" --jobs "$JOBS"
+        make_output "cbt-$seed.model" train cbt-full --seed "$seed" --jobs "$JOBS"
     done
-    compare_on_cnn fast-25000-{0,1,2}.model
+    entityrank compare cbt.model cbt-{1,2}.model --on "$CBT_DEV" --json
     compare_on_cnn cnn.model cnn-{1,2}.model
 }
 
 templates() {
-    local quick=(--no-alone --trees 100 --leaves 15 --learning-rate 0.15 --train-limit 15000 --json)
-    local unlearnt=(--features "$ROOT/data_scripts/unlearnt.toml" --limit 18000)
-    zcat cbt-train.jsonl.gz | sed -n '1~6p' > cbt-sixth.jsonl
+    local quick=(--no-alone --trees 70 --leaves 15 --learning-rate 0.2 --train-limit 12000 --json)
+    local unlearnt=(--features "$ROOT/data_scripts/unlearnt.toml" --limit 12000 --valid-fraction 0)
+    zcat cbt-train.jsonl.gz | sed -n '1~10p' > cbt-tenth.jsonl
     make_output cnn-unlearnt extract cnn-train-1.jsonl.gz --like cnn-full "${unlearnt[@]}"
-    make_output cbt-unlearnt extract cbt-sixth.jsonl --like cbt-full "${unlearnt[@]}"
+    make_output cbt-unlearnt extract cbt-tenth.jsonl --like cbt-full "${unlearnt[@]}"
     entityrank ablate cnn-unlearnt --valid cnn-valid.jsonl.gz "${quick[@]}"
     entityrank ablate cbt-unlearnt --valid "$CBT_DEV" "${quick[@]}"
     local learnt=(--only slot_model --only mention_model --only slot_model+mention_model)
@@ -63,12 +63,11 @@ gains() {
 
 nouns() {
     local style=(--style next-sentence --word-class noun)
-    make_output cbt-train-noun.jsonl.gz make-cloze "$DATA/cbt/books-train.tar.xz" "${style[@]}"
+    make_output cbt-train-noun.jsonl.gz make-cloze "$DATA/cbt/books-train.tar.xz" "${style[@]}" --limit 12000
     make_output cbt-valid-noun.jsonl.gz make-cloze "$DATA/cbt/cbt_valid.txt.gz" "${style[@]}"
-    zcat cbt-train-noun.jsonl.gz | sed -n '1~8p' > cbt-noun-eighth.jsonl
-    make_output cbt-noun extract cbt-noun-eighth.jsonl --features fast --jobs "$JOBS"
+    make_output cbt-noun extract cbt-train-noun.jsonl.gz --features fast --jobs "$JOBS"
     make_output cbt-noun.model train cbt-noun --jobs "$JOBS"
-    entityrank compare cbt-noun.model cbt.model frequency --on cbt-valid-noun.jsonl.gz --limit 4000 --json
+    entityrank compare cbt-noun.model frequency --on cbt-valid-noun.jsonl.gz --json
 }
 
 for study in ${3:-curve settings seeds templates gains nouns}; do

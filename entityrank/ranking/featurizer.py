@@ -22,7 +22,8 @@ from entityrank.text.arrays import Floats, Ints, word_hash
 from entityrank.text.parsing import Parser, Sentence
 from entityrank.text.pipeline import describe_pipeline
 
-_BATCH = 500  # questions: enough for the parser to sort by length, few enough to stay small in memory
+# In questions. The parser needs many to sort by length; without it, few stay in the processor's cache.
+_PARSING_BATCH, _PLAIN_BATCH = 250, 40
 _NONE_PRUNED = np.zeros(0, np.float32)
 
 
@@ -87,8 +88,9 @@ class Featurizer:
     def featurize(self, examples: Sequence[Example], training: bool = False) -> list[Rows]:
         parser, rows = Parser(self.pipeline), []
         shortlist = self.feature_set.shortlist
-        for start in range(0, len(examples), _BATCH):
-            cases = self.cases(examples[start : start + _BATCH], parser, training)
+        batch = _PARSING_BATCH if self.pipeline_id else _PLAIN_BATCH
+        for start in range(0, len(examples), batch):
+            cases = self.cases(examples[start : start + batch], parser, training)
             choices = [
                 shortlist.apply(case) if shortlist else (np.arange(case.size), _NONE_PRUNED) for case in cases
             ]

@@ -28,12 +28,13 @@ _SIGNS_OF_DAMAGE = (
 )
 
 
-def write_members(path: str | Path, kind: str, members: Members) -> None:
+def write_members(path: str | Path, kind: str, members: Members, *, compress: bool = True) -> None:
     members = {"format.json": {"kind": kind, "version": FORMAT_VERSION}, **members}
+    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
     with replacing_file(path) as partial, zipfile.ZipFile(partial, "w") as archive:
         for name, value in members.items():
             # A bare ZipInfo has a fixed date, so equal models are equal files.
-            archive.writestr(zipfile.ZipInfo(name), _encode(name, value), zipfile.ZIP_DEFLATED)
+            archive.writestr(zipfile.ZipInfo(name), _encode(name, value), method)
 
 
 @contextmanager

@@ -72,7 +72,7 @@ def _strings(texts: list[str]) -> pa.Array:
 
 
 def save_featurizer(folder: Path, featurizer: Featurizer) -> None:
-    write_members(folder / _FEATURIZER, "feature set", featurizer_members(featurizer))
+    write_members(folder / _FEATURIZER, "feature set", featurizer_members(featurizer), compress=False)
 
 
 def load_featurizer(folder: Path) -> Featurizer | None:
