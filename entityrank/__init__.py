@@ -19,10 +19,15 @@ if TYPE_CHECKING:
     from entityrank.data.reading import read_examples as read_examples
     from entityrank.data.writing import write_examples as write_examples
     from entityrank.errors import InputError as InputError
+    from entityrank.neural.reader import NeuralReader as NeuralReader
+    from entityrank.ranking.ensemble import Ensemble as Ensemble
     from entityrank.ranking.extraction import extract as extract
     from entityrank.ranking.extractor import FeatureExtractor as FeatureExtractor
     from entityrank.ranking.loading import load_scorer as load_scorer
     from entityrank.ranking.ranker import EntityRanker as EntityRanker
+    from entityrank.ranking.reranking import Reranker as Reranker
+    from entityrank.retrieval.asking import ask as ask
+    from entityrank.retrieval.indexing import build_index as build_index
     from entityrank.templates.case import Case as Case
     from entityrank.templates.declaring import template as template
 
@@ -31,14 +36,19 @@ _HOMES = {
     "Candidate": "data.example",
     "Case": "templates.case",
     "Document": "data.example",
+    "Ensemble": "ranking.ensemble",
     "EntityRanker": "ranking.ranker",
     "Evaluation": "analysis.evaluation",
     "Example": "data.example",
     "FeatureExtractor": "ranking.extractor",
     "InputError": "errors",
+    "NeuralReader": "neural.reader",
     "Ranking": "data.ranking",
+    "Reranker": "ranking.reranking",
     "ablate": "analysis.ablation",
+    "ask": "retrieval.asking",
     "audit": "analysis.auditing",
+    "build_index": "retrieval.indexing",
     "compare": "analysis.comparison",
     "evaluate": "analysis.evaluation",
     "explain": "analysis.explanation",

@@ -4,20 +4,26 @@ import logging
 import os
 import signal
 import sys
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from typing import Annotated, NoReturn
 
 import typer
 
-from entityrank.cli import answering, building, examining
+from entityrank.cli import answering, asking, building, combining, examining, neural
 from entityrank.errors import InputError
 from entityrank.progress import log
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (building.make_cloze, building.extract, building.train, answering.evaluate, answering.predict):
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    *asking.COMMANDS,
+    *(building.make_cloze, building.extract, building.train, answering.evaluate, answering.predict),
+    *(examining.explain, examining.ablate, examining.compare, examining.audit),
+    *combining.COMMANDS,
+)
+for command in _COMMANDS:
     app.command()(command)
-for examination in (examining.explain, examining.ablate, examining.compare, examining.audit):
-    app.command()(examination)
+app.add_typer(neural.commands, name="neural")
 
 
 def _show_version(wanted: bool) -> None:

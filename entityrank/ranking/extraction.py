@@ -95,11 +95,10 @@ def _borrow(source: str | Path, features: Features | None, pipeline: str | None)
             f"these features need statistics that {source} was not fitted with ({', '.join(missing)}); "
             "leave --like out, to fit them"
         )
-    parses = any(declaration.parses for declaration in feature_set.declarations)
     return Featurizer(
         feature_set,
         pipeline,
-        describe_pipeline(pipeline) if parses else None,
+        describe_pipeline(pipeline) if feature_set.uses_pipeline else None,
         {name: lent.statistics[name] for name in needed},
         lent.fitted_groups if needed else lent.fitted_groups[:0],
     )

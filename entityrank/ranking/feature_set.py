@@ -14,11 +14,12 @@ from entityrank.templates.declaring import Declaration, TemplateFunction, declar
 from entityrank.templates.loading import FunctionInFile
 from entityrank.templates.shortlist import Shortlist
 from entityrank.templates.statistic import Statistic
+from entityrank.text.finders import FINDERS
 
 Features = Union[str, Path, TemplateFunction, "FeatureSet", Sequence[str | Path | TemplateFunction]]
 
-BUILT_IN_SETS = ("chen2016", "fast", "full")
-_KEYS = ("extends", "templates", "relative", "shortlist")
+BUILT_IN_SETS = ("chen2016", "fast", "full", "news", "wh")
+_KEYS = ("extends", "templates", "relative", "shortlist", "candidates")
 
 
 class Template(NamedTuple):
@@ -40,11 +41,19 @@ class Template(NamedTuple):
 
 @dataclass(frozen=True)
 class FeatureSet:
-    """Each column in `relative` also gets its rank and its gap among the question's candidates."""
+    """Each column in `relative` also gets its rank and its gap among the question's candidates.
+
+    `candidates` names the finder for questions that bring none. Without one, rules find the names.
+    """
 
     templates: tuple[Template, ...] = ()
     relative: tuple[str, ...] = ()
     shortlist: Shortlist | None = None
+    candidates: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.candidates not in (None, *FINDERS):
+            raise InputError(f"`candidates` must be one of {', '.join(FINDERS)}, not {self.candidates!r}")
 
     @cached_property
     def own_columns(self) -> list[str]:
@@ -65,6 +74,10 @@ class FeatureSet:
         return [declaration_of(template.function) for template in self.templates if template.function]
 
     @property
+    def uses_pipeline(self) -> bool:
+        return bool(self.candidates) or any(declaration.parses for declaration in self.declarations)
+
+    @property
     def statistics(self) -> list[type[Statistic]]:
         """Every statistic needed, each after those that it needs."""
         needs = [kind for declaration in self.declarations for kind in declaration.needs]
@@ -77,6 +90,7 @@ class FeatureSet:
             ],
             "relative": list(self.relative),
             "shortlist": self.shortlist and vars(self.shortlist),
+            "candidates": self.candidates,
         }
 
     @classmethod
@@ -89,9 +103,8 @@ class FeatureSet:
             )
             for entry in record["templates"]
         )
-        return cls(
-            templates, tuple(record["relative"]), record["shortlist"] and Shortlist(**record["shortlist"])
-        )
+        shortlist = record["shortlist"] and Shortlist(**record["shortlist"])
+        return cls(templates, tuple(record["relative"]), shortlist, record.get("candidates"))
 
     def supplied_with(self, features: Features | None, owner: object) -> "FeatureSet":
         """This set with the user's templates taken from `features`. A stored file never names code to run."""
@@ -134,6 +147,7 @@ def _combine(entries: Sequence[Any], folder: Path, reading: tuple[Path, ...]) ->
         tuple(dict.fromkeys(template for part in parts for template in part.templates)),
         tuple(dict.fromkeys(column for part in parts for column in part.relative)),
         next((part.shortlist for part in reversed(parts) if part.shortlist), None),
+        next((part.candidates for part in reversed(parts) if part.candidates), None),
     )
 
 
@@ -168,9 +182,12 @@ def _read_toml(path: Path, reading: tuple[Path, ...]) -> FeatureSet:
         extends, templates, relative = (_names(settings, key) for key in _KEYS[:3])
         base = _combine([*extends, *templates], path.parent, (*reading, path.resolve()))
         shortlist = Shortlist(**settings["shortlist"]) if "shortlist" in settings else base.shortlist
+        relative = list(dict.fromkeys([*base.relative, *relative]))
+        return FeatureSet(
+            base.templates, tuple(relative), shortlist, settings.get("candidates", base.candidates)
+        )
     except (OSError, ValueError, TypeError) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
-    return FeatureSet(base.templates, tuple(dict.fromkeys([*base.relative, *relative])), shortlist)
 
 
 def _names(settings: Mapping[str, Any], key: str) -> list[str]:

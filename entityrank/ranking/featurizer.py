@@ -19,6 +19,7 @@ from entityrank.templates.relative import with_ranks_and_gaps
 from entityrank.templates.statistic import FOLDS, Statistic
 from entityrank.text.annotating import annotate
 from entityrank.text.arrays import Floats, Ints, word_hash
+from entityrank.text.finders import FINDERS
 from entityrank.text.parsing import Parser, Sentence
 from entityrank.text.pipeline import describe_pipeline
 
@@ -49,7 +50,7 @@ class Featurizer:
 
     feature_set: FeatureSet
     pipeline: str
-    pipeline_id: str | None  # the name and version, if any template parses
+    pipeline_id: str | None  # the name and version, if the feature set uses it
     statistics: Mapping[str, Sequence[Statistic]] = field(default_factory=dict)
     fitted_groups: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
 
@@ -74,6 +75,8 @@ class Featurizer:
 
     def cases(self, examples: Sequence[Example], parser: Parser, training: bool = False) -> list[Case]:
         """In `training`, a question gets statistics that were fitted without its group."""
+        if self.feature_set.candidates:
+            examples = FINDERS[self.feature_set.candidates](examples, self.pipeline)
         views = [
             {name: parts[view if len(parts) > 1 else 0] for name, parts in self.statistics.items()}
             for view in range(FOLDS + 1)

@@ -27,8 +27,8 @@ def fit_featurizer(
     feature_set: FeatureSet, spool: Spool, scratch: Path, *, pipeline: str, seed: int, jobs: int
 ) -> Featurizer:
     """The groups that the spool sets aside play no part."""
-    parses = any(declaration.parses for declaration in feature_set.declarations)
-    featurizer = Featurizer(feature_set, pipeline, describe_pipeline(pipeline) if parses else None)
+    pipeline_id = describe_pipeline(pipeline) if feature_set.uses_pipeline else None
+    featurizer = Featurizer(feature_set, pipeline, pipeline_id)
     if feature_set.statistics:
         groups = [word_hash(group) for group in spool.group_sizes() if group not in spool.set_aside]
         featurizer = replace(featurizer, fitted_groups=np.sort(np.array(groups, np.int64)))
