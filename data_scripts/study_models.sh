@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The studies in docs/results.md and features/README.md. Run chen2016.sh and build_models.sh first.
+# The studies in docs/results.md and features/README.md. Run chen2016.sh first.
 # A third argument names one study: curve, settings, seeds, templates, gains or nouns.
 source "$(dirname "$0")/steps.sh"
 
@@ -18,7 +18,7 @@ compare_on_cnn() {
 curve() {
     train_small 2500 0
     train_small 25000 0
-    compare_on_cnn cnn-fast.model fast-25000-0.model fast-2500-0.model
+    compare_on_cnn cnn-fast fast-25000-0.model fast-2500-0.model
 }
 
 settings() {
@@ -30,35 +30,39 @@ settings() {
     compare_on_cnn fast-25000-0.model leaves-15.model leaves-255.model rate-0.15.model linear.model
 }
 
+# Statistics, split and trees all change with the seed.
 seeds() {
-    for seed in 1 2; do
-        make_output "cnn-$seed.model" train cnn-full --seed "$seed" --jobs "$JOBS"
-        make_output "cbt-$seed.model" train cbt-full --seed "$seed" --jobs "$JOBS"
+    for seed in 0 1 2; do
+        train_small 25000 "$seed"
     done
-    entityrank compare cbt.model cbt-{1,2}.model --on "$CBT_DEV" --json
-    compare_on_cnn cnn.model cnn-{1,2}.model
+    compare_on_cnn fast-25000-{0,1,2}.model
+}
+
+# Ablate on the first 12,000 questions of $2, with the statistics of the table $3, and score on $4.
+ablate_templates() {
+    local quick=(--valid "$4" --no-alone --trees 70 --leaves 15 --learning-rate 0.2 --json)
+    local sample=("$2" --like "$3" --limit 12000 --valid-fraction 0)
+    make_output "$1-unlearnt" extract "${sample[@]}" --features "$ROOT/data_scripts/unlearnt.toml"
+    make_output "$1-learnt" extract "${sample[@]}" --features full
+    entityrank ablate "$1-unlearnt" "${quick[@]}"
+    entityrank ablate "$1-learnt" "${quick[@]}" --only slot_model --only mention_model --only slot_model+mention_model
 }
 
 templates() {
-    local quick=(--no-alone --trees 70 --leaves 15 --learning-rate 0.2 --train-limit 12000 --json)
-    local unlearnt=(--features "$ROOT/data_scripts/unlearnt.toml" --limit 12000 --valid-fraction 0)
+    train_small 25000 0
+    ablate_templates cnn cnn-train-1.jsonl.gz fast-25000-0 cnn-valid.jsonl.gz
     zcat cbt-train.jsonl.gz | sed -n '1~10p' > cbt-tenth.jsonl
-    make_output cnn-unlearnt extract cnn-train-1.jsonl.gz --like cnn-full "${unlearnt[@]}"
-    make_output cbt-unlearnt extract cbt-tenth.jsonl --like cbt-full "${unlearnt[@]}"
-    entityrank ablate cnn-unlearnt --valid cnn-valid.jsonl.gz "${quick[@]}"
-    entityrank ablate cbt-unlearnt --valid "$CBT_DEV" "${quick[@]}"
-    local learnt=(--only slot_model --only mention_model --only slot_model+mention_model)
-    entityrank ablate cnn-full --valid cnn-valid.jsonl.gz "${quick[@]}" "${learnt[@]}"
-    entityrank ablate cbt-full --valid "$CBT_DEV" "${quick[@]}" "${learnt[@]}"
+    make_output cbt-tenth extract cbt-tenth.jsonl --features fast --valid-fraction 0
+    ablate_templates cbt cbt-tenth.jsonl cbt-tenth "$CBT_DEV"
 }
 
 # Do the gains hold away from the official development sets, and what do the trees add to the first stage?
 gains() {
-    compare_on_cnn cnn.model cnn-fast.model chen-cnn.model
-    python "$ROOT/data_scripts/set_aside.py" cbt-full cbt-train.jsonl.gz cbt-set-aside.jsonl.gz
-    entityrank compare cbt.model chen-cbt.model --on cbt-set-aside.jsonl.gz --json
-    python "$ROOT/data_scripts/first_stage.py" cnn.model "$CNN_DEV" cnn-valid.jsonl.gz
-    python "$ROOT/data_scripts/first_stage.py" cbt.model "$CBT_DEV"
+    compare_on_cnn cnn cnn-fast chen-cnn.model
+    python "$ROOT/data_scripts/set_aside.py" cbt-train.jsonl.gz cbt-set-aside.jsonl.gz cbt chen-cbt
+    entityrank compare cbt chen-cbt.model --on cbt-set-aside.jsonl.gz --json
+    python "$ROOT/data_scripts/first_stage.py" cnn "$CNN_DEV" cnn-valid.jsonl.gz
+    python "$ROOT/data_scripts/first_stage.py" cbt "$CBT_DEV"
 }
 
 nouns() {
@@ -70,6 +74,8 @@ nouns() {
     entityrank compare cbt-noun.model frequency --on cbt-valid-noun.jsonl.gz --json
 }
 
+make_cnn_questions train-1 valid
+make_cbt_questions
 for study in ${3:-curve settings seeds templates gains nouns}; do
     "$study"
 done

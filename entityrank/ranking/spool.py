@@ -8,7 +8,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
-from entityrank.data.example import Example
+from entityrank.data.example import Example, text_hash
 from entityrank.errors import InputError
 from entityrank.progress import bar
 from entityrank.ranking.workers import in_chunks
@@ -49,7 +49,7 @@ class Spool:
                         passage_groups.setdefault(hash(example.passage), example.group), example.group
                     )
                 (folder / f"{number}.chunk").write_bytes(pickle.dumps(chunk, pickle.HIGHEST_PROTOCOL))
-                digest.update(repr(chunk).encode())  # a pickle also depends on which equal objects are one
+                digest.update(repr(list(map(_identity, chunk))).encode())
                 self._chunk_groups.append(Counter(example.group for example in chunk))
                 self.questions += len(chunk)
                 self.answered += sum(bool(example.answers) for example in chunk)
@@ -84,6 +84,11 @@ class Spool:
         kept, absorbed = sorted([self._root(first), self._root(second)])
         if kept != absorbed:
             self._parents[absorbed] = kept
+
+
+def _identity(e: Example) -> tuple[object, ...]:
+    """All that shapes a question's rows. A pickle would also depend on which equal objects are one."""
+    return text_hash(e.passage), e.question, e.id, e.group, e.answers, e.candidates, e.tokenized, e.language
 
 
 def choose_validation_groups(
