@@ -30,12 +30,14 @@ class Candidate:
     """A possible answer.
 
     `mentions` are character spans of the passage, end excluded. When they are None, the mentions are
-    wherever the name or an alias occurs. A candidate may have no mention at all.
+    wherever the name or an alias occurs. A candidate may have no mention at all. `kind` is an entity
+    label such as `PERSON` or `DATE`, or empty if it is not known.
     """
 
     name: str
     aliases: tuple[str, ...] = ()
     mentions: tuple[Span, ...] | None = None
+    kind: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,7 +33,7 @@ QUESTION_FIELDS = Fields(
     language=(),
     entity_names=(),
 )
-_CANDIDATE_FIELDS = Fields(required=("name",), name=(), aliases=(), mentions=())
+_CANDIDATE_FIELDS = Fields(required=("name",), name=(), aliases=(), mentions=(), kind=())
 _SPLIT_PLACEHOLDER = re.compile(r"@\s+placeholder\b")
 
 
@@ -179,11 +179,11 @@ def _candidate(item: Any, passage: str) -> Candidate:
     values = _CANDIDATE_FIELDS.values(item)
     name = as_text(values["name"], "a candidate's name")
     aliases = tuple([as_text(alias, "an alias") for alias in as_list(values.get("aliases"))])
+    kind = as_text(values["kind"], "a candidate's kind") if "kind" in values else ""
     if "mentions" not in values:
-        return Candidate(name, aliases)
-    return Candidate(
-        name, aliases, tuple([_span(span, name, passage) for span in as_list(values["mentions"])])
-    )
+        return Candidate(name, aliases, kind=kind)
+    mentions = tuple([_span(span, name, passage) for span in as_list(values["mentions"])])
+    return Candidate(name, aliases, mentions, kind)
 
 
 @lru_cache(maxsize=4096)  # anonymised passages use the same few hundred names
@@ -205,6 +205,8 @@ def _candidate_record(candidate: Candidate) -> str | dict[str, Any]:
         record["aliases"] = list(candidate.aliases)
     if candidate.mentions is not None:
         record["mentions"] = [list(span) for span in candidate.mentions]
+    if candidate.kind:
+        record["kind"] = candidate.kind
     return record if len(record) > 1 else candidate.name
 
 
