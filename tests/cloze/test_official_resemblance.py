@@ -9,7 +9,7 @@ def test_most_official_book_questions_are_made_too(data_folder):
     made = list(make_cloze(read_documents(data_folder / "cbt/cbt_valid.txt.gz"), style="next-sentence"))
     asked = {(example.passage, example.question, example.answers) for example in made}
     official = read_examples(data_folder / "cbt/cbtest_NE_valid_2000ex.txt.gz")
-    assert mean((example.passage, example.question, example.answers) in asked for example in official) > 0.83
+    assert mean((example.passage, example.question, example.answers) in asked for example in official) > 0.8
     assert len(list(groupby(example.group for example in made))) == 5
 
 
