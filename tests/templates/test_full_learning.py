@@ -27,7 +27,7 @@ CUES = {"person": ["mayor", "coach", "nurse", "pilot"], "place": ["near", "outsi
 
 
 def typed_questions(count, seed):
-    """Only the kind of its neighbour tells the answer: the question shares no word with the passage."""
+    """Only the kind of its neighbour tells the answer. Numbers vary the sentences, or no cue would be a known word."""
     random, examples = Random(seed), []
     for _ in range(count):
         kinds = random.sample(list(CUES), 2)
@@ -35,7 +35,7 @@ def typed_questions(count, seed):
         passage = " ".join(
             f"{random.choice(CUES[kind][:2])} @entity{n} {random.random()} ." for n, kind in enumerate(kinds)
         )
-        question = f"{random.choice(CUES[kinds[asked]][2:])} @placeholder"
+        question = f"{random.choice(CUES[kinds[asked]][2:])} @placeholder {random.random()}"
         examples.append(Example(passage, question, answers=(f"@entity{asked}",), tokenized=True))
     return examples
 
