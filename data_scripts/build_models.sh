@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rebuild the shipped models cnn, cnn-fast and cbt, and score them on the development sets.
+# Rebuild the shipped models cnn, cnn-fast and cbt, and score them. Choose nothing by the test sample.
 source "$(dirname "$0")/steps.sh"
 
 make_cnn_questions train-{1..6} valid
@@ -14,7 +14,7 @@ make_output cbt.model train cbt-full --jobs "$JOBS"
 
 cp cnn.model cnn-fast.model cbt.model "$ROOT/entityrank/models/"
 for model in cnn cnn-fast; do
-    for questions in "$CNN_DEV" cnn-valid.jsonl.gz "$DATA/dailymail/questions.tgz"; do
+    for questions in "$CNN_DEV" cnn-valid.jsonl.gz "$DATA/dailymail/questions.tgz" "$DATA/cnn/test-sample.txt"; do
         report "$model" "$questions"
     done
 done
