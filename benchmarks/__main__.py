@@ -4,16 +4,18 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import extraction, prediction, processes
+from benchmarks import extraction, prediction, processes, retrieval
 from benchmarks.setting import Setting
 
 # Memory comes first: a child's peak counts the size of its parent at the fork.
 BENCHMARKS = {
     "memory": processes.measure_memory,
     "fitting-memory": processes.measure_fitting_memory,
+    "indexing": retrieval.measure_indexing,
     "start-up": processes.measure_start_up,
     "extraction": extraction.measure,
     "prediction": prediction.measure,
+    "asking": retrieval.measure_asking,
 }
 
 

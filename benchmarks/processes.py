@@ -22,7 +22,7 @@ class Cost(NamedTuple):
 
 def measure_start_up(setting: Setting) -> Iterator[Result]:
     def median_seconds(*command: str) -> float:
-        return statistics.median(seconds_of(lambda: _run(*command)) for _ in range(5))
+        return statistics.median(seconds_of(lambda: run_process(*command)) for _ in range(5))
 
     ours, theirs = (
         median_seconds(*_ENTITYRANK, "--help"),
@@ -40,10 +40,10 @@ def measure_start_up(setting: Setting) -> Iterator[Result]:
 def measure_memory(setting: Setting) -> Iterator[Result]:
     """`fast` holds all that grows with the questions. The parser would only add a constant to both peaks."""
     lender = setting.scratch / "lender"
-    _run(*_ENTITYRANK, "extract", setting.made_file("valid"), "--features", "fast", "-o", lender)
+    run_process(*_ENTITYRANK, "extract", setting.made_file("valid"), "--features", "fast", "-o", lender)
     yield from _extraction_at_scale(setting, "`--like`", "--like", lender)
     # The peak comes before the first tree.
-    training = _run(
+    training = run_process(
         *_ENTITYRANK, "train", setting.scratch / "large", "--trees", 10, "-o", setting.scratch / "model"
     )
     yield Result(
@@ -58,7 +58,9 @@ def measure_fitting_memory(setting: Setting) -> Iterator[Result]:
 def _extraction_at_scale(setting: Setting, way: str, *options: object) -> Iterator[Result]:
     sources = [setting.made_file(f"train-{number}") for number in range(1, 7)]
     _warm_up, small, large = (
-        _run(*_ENTITYRANK, "extract", *sources, *options, "--limit", limit, "-o", setting.scratch / "large")
+        run_process(
+            *_ENTITYRANK, "extract", *sources, *options, "--limit", limit, "-o", setting.scratch / "large"
+        )
         for limit in (100, _SMALL, _LARGE)
     )
     sizes = f"`fast`, {way}, 250,000 against 25,000 questions"
@@ -68,7 +70,7 @@ def _extraction_at_scale(setting: Setting, way: str, *options: object) -> Iterat
     yield Result(f"Time of `extract`, {sizes}", figures, large.cpu_seconds / small.cpu_seconds, 11, False)
 
 
-def _run(*command: object) -> Cost:
+def run_process(*command: object) -> Cost:
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:

@@ -1,20 +1,17 @@
-"""Copy out the questions that neither a model nor a table trains on: set_aside.py QUESTIONS OUTPUT MODEL TABLE."""
+"""Part questions by whether a model was fitted on their group: set_aside.py QUESTIONS MODEL UNSEEN [SEEN]."""
 
 import sys
-
-import pyarrow.parquet as pq
 
 from entityrank import EntityRanker, read_examples, write_examples
 
 
-def main(questions: str, output: str, model: str, table: str) -> None:
+def main(questions: str, model: str, *outputs: str) -> None:
     featurizer = EntityRanker.load(model).model_.featurizer
-    set_aside = pq.read_table(table, columns=["group"], filters=[("set_aside", "=", True)])["group"]
-    groups = {group for group in set_aside.unique().to_pylist() if not featurizer.has_seen(group)}
-    count = write_examples(
-        (example for example in read_examples(questions) if example.group in groups), output
-    )
-    print(f"{count} questions in {len(groups)} groups")
+    for output, seen in zip(outputs, (False, True), strict=False):
+        chosen = (
+            example for example in read_examples(questions) if featurizer.has_seen(example.group) == seen
+        )
+        print(f"Wrote {write_examples(chosen, output):,} questions to {output}")
 
 
 if __name__ == "__main__":

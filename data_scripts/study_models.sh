@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The studies in docs/results.md and features/README.md. Run chen2016.sh first.
+# The studies in docs/results.md and features/README.md.
 # A third argument names one study: curve, settings, seeds, templates, gains or nouns.
 source "$(dirname "$0")/steps.sh"
 
@@ -58,9 +58,15 @@ templates() {
 
 # Do the gains hold away from the official development sets, and what do the trees add to the first stage?
 gains() {
-    compare_on_cnn cnn cnn-fast chen-cnn.model
-    python "$ROOT/data_scripts/set_aside.py" cbt-train.jsonl.gz cbt-set-aside.jsonl.gz cbt chen-cbt
-    entityrank compare cbt chen-cbt.model --on cbt-set-aside.jsonl.gz --json
+    make_output chen-cnn-small extract cnn-train-1.jsonl.gz --features chen2016 --limit 8000
+    make_output chen-cnn-small.model train chen-cnn-small
+    entityrank compare chen-cnn-small.model cnn cnn-fast --on cnn-valid.jsonl.gz --json
+    python "$ROOT/data_scripts/set_aside.py" cbt-train.jsonl.gz cbt cbt-set-aside.jsonl cbt-seen.jsonl
+    sed -n '1~20p' cbt-seen.jsonl > cbt-seen-sample.jsonl
+    sed -n '1~5p' cbt-set-aside.jsonl > cbt-set-aside-sample.jsonl
+    make_output chen-cbt-small extract cbt-seen-sample.jsonl --features chen2016
+    make_output chen-cbt-small.model train chen-cbt-small
+    entityrank compare chen-cbt-small.model cbt --on cbt-set-aside-sample.jsonl --json
     python "$ROOT/data_scripts/first_stage.py" cnn "$CNN_DEV" cnn-valid.jsonl.gz
     python "$ROOT/data_scripts/first_stage.py" cbt "$CBT_DEV"
 }

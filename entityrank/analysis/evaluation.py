@@ -1,6 +1,5 @@
 """Score any scorer on questions with answers."""
 
-import string
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ import numpy as np
 
 from entityrank.analysis.intervals import mean_interval
 from entityrank.data.example import Example, text_hash
-from entityrank.data.ranking import Ranking
+from entityrank.data.ranking import Ranking, is_open, wording
 from entityrank.data.records import stream_examples
 from entityrank.errors import InputError
 from entityrank.progress import bar
@@ -19,7 +18,6 @@ from entityrank.ranking.scorer import CHUNK_QUESTIONS, Scorer, answers_of
 from entityrank.ranking.workers import Workers, in_chunks
 
 _CALIBRATION_BINS = 10
-_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 
 class Outcome(NamedTuple):
@@ -34,8 +32,10 @@ class Outcome(NamedTuple):
     @classmethod
     def of(cls, example: Example, ranking: Ranking) -> "Outcome":
         answers = answers_of(example)
-        rank = ranking.rank_of(answers)
-        f1 = 1.0 if rank == 1 else max(word_f1(ranking.answer or "", answer) for answer in answers)
+        by_wording = is_open(example)
+        rank = ranking.rank_of(answers, by_wording)
+        overlap = max(word_f1(ranking.answer or "", answer) for answer in answers)
+        f1 = 1.0 if rank == 1 and not by_wording else overlap  # an alias may share no word with the name
         return cls(example.id, text_hash(example.passage), rank, f1, next(iter(ranking.probabilities), 0.0))
 
 
@@ -88,7 +88,7 @@ def evaluate(scorer: Scorer, examples: Any, *, jobs: int = 1) -> Evaluation:
 
 def word_f1(predicted: str, gold: str) -> float:
     """The overlap of two answers' words, without case, punctuation or articles."""
-    found, wanted = _answer_words(predicted), _answer_words(gold)
+    found, wanted = Counter(wording(predicted).split()), Counter(wording(gold).split())
     shared = (found & wanted).total()
     return 2 * shared / (found.total() + wanted.total()) if shared else 0.0
 
@@ -97,12 +97,6 @@ def calibration_error(confidences: np.ndarray, right: np.ndarray) -> float:
     """The expected gap between confidence and accuracy, over bins of equal width."""
     bins = np.minimum((confidences * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
     return float(np.abs(np.bincount(bins, confidences - right)).sum() / len(right))
-
-
-def _answer_words(answer: str) -> Counter[str]:
-    return Counter(
-        word for word in answer.lower().translate(_NO_PUNCTUATION).split() if word not in ("a", "an", "the")
-    )
 
 
 def _warm_up(scorer: Scorer, _: int) -> None:

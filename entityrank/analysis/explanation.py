@@ -1,7 +1,7 @@
 """Why a scorer chose one candidate over another."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from entityrank.analysis import report
@@ -122,8 +122,7 @@ class Explanation(Result):
         return Section("The winner's score", note, ["Template", "Adds to the score"], rows)
 
     def _candidate_table(self) -> Section:
-        ranking = self.ranking
-        entries = list(zip(ranking.candidates, ranking.scores, ranking.probabilities, strict=True))
+        entries = self.ranking.entries()
         rows = [
             (_label(candidate.name, self.example), Figure(f"{score:z.2f}"), report.share(chance, bar=True))
             for candidate, score, chance in entries[:_CANDIDATES_SHOWN]
@@ -144,8 +143,8 @@ def explain(scorer: Scorer, question: Any, *, against: str | None = None) -> Exp
     (example,) = as_examples([question])
     attribution = attribute(scorer, example)
     ranking = attribution.ranking
-    chosen = ranking.candidates[:2] if against is None else _winner_and(against, ranking)
-    passage, asked = next(annotate([example]))
+    chosen = ranking.distinct().candidates[:2] if against is None else _winner_and(against, ranking)
+    passage, asked = next(annotate([replace(example, candidates=ranking.candidates)]))
     overlap = Overlap(passage, asked)
     numbers = {candidate: number for number, candidate in enumerate(passage.candidates)}
     sentences = mark_passage(passage, overlap.matched, [numbers[each] for each in ranking.candidates])

@@ -18,8 +18,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-
 
 def render_text(report: Report) -> str:
     output = StringIO()
-    width = shutil.get_terminal_size(_PIPED_SIZE).columns
-    console = Console(file=output, width=width, color_system=None, force_jupyter=False)
+    console = Console(file=output, width=terminal_width(), color_system=None, force_jupyter=False)
     for line in (report.title, *report.summary):
         console.print(_literal(line))
     for section in report.sections:
@@ -28,6 +27,15 @@ def render_text(report: Report) -> str:
             console.print(*map(_literal, filter(None, (section.title, section.note))), sep="\n")
             console.print(_table(section))
     return "\n".join(line.rstrip() for line in output.getvalue().splitlines())
+
+
+def terminal_width() -> int:
+    return shutil.get_terminal_size(_PIPED_SIZE).columns
+
+
+def printable(text: str) -> str:
+    """The text on one line, with control characters spelled out."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], " ".join(text.split()))
 
 
 def _table(section: Section) -> Table:
@@ -47,4 +55,4 @@ def _words(cell: str | Figure) -> str:
 
 def _literal(text: str) -> Text:
     """Rich reads no markup or emoji codes in a `Text`."""
-    return Text(_UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], " ".join(text.split())))
+    return Text(printable(text))

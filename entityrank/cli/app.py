@@ -16,10 +16,10 @@ from entityrank.progress import log
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 _COMMANDS: tuple[Callable[..., None], ...] = (
-    *asking.COMMANDS,
+    *(asking.ask, asking.index),
     *(building.make_cloze, building.extract, building.train, answering.evaluate, answering.predict),
     *(examining.explain, examining.ablate, examining.compare, examining.audit),
-    *combining.COMMANDS,
+    *(asking.calibrate, combining.ensemble, combining.rerank),
 )
 for command in _COMMANDS:
     app.command()(command)

@@ -1,1 +1,124 @@
-COMMANDS = ()
+"""The commands for questions about one's own documents."""
+
+import json
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import entityrank
+from entityrank.cli import options
+from entityrank.errors import InputError
+from entityrank.progress import log, showing_progress
+
+
+def ask(
+    question: Annotated[
+        str, Argument(metavar="QUESTION", help='"Who bought the mill?" or "___ bought the mill".')
+    ],
+    documents: Annotated[
+        list[Path], Argument(metavar="DOC...", help="Files, folders or archives; or one index.")
+    ],
+    model: Annotated[
+        str | None,
+        Option(
+            "--model", metavar="MODEL", help="By default zh for Chinese, news for a blank, and otherwise wh."
+        ),
+    ] = None,
+    min_probability: Annotated[
+        float | None,
+        Option(
+            min=0,
+            max=1,
+            metavar="P",
+            help='Say "No answer found" if the best is less likely; 0.15 by default.',
+        ),
+    ] = None,
+    top: Annotated[int, Option(min=1, metavar="N", help="The most answers to list.")] = 5,
+    passages: Annotated[int, Option(min=1, metavar="N", help="The most passages to read.")] = 5,
+    as_json: options.Json = False,
+    html: Annotated[
+        Path | None, Option("--html", metavar="FILE", help="Also write the answers as a web page.")
+    ] = None,
+    features: options.OwnTemplates = None,
+    pipeline: options.Pipeline = None,
+    format: options.Format = None,
+    skip_bad: options.SkipBad = False,
+) -> None:
+    """Answer a question from your documents."""
+    source = options.Input(documents, format, skip_bad)
+    source.refuse_to_overwrite(html, *filter(None, [model]))
+    _check_order(question, documents)
+
+    from entityrank.retrieval.asking import MIN_PROBABILITY, model_for
+
+    name = model or model_for(question)
+    with showing_progress():
+        answers = entityrank.ask(
+            question,
+            *documents,
+            model=entityrank.load_scorer(name, features=features, pipeline=pipeline)
+            if features or pipeline
+            else name,
+            min_probability=MIN_PROBABILITY if min_probability is None else min_probability,
+            top=top,
+            passages=passages,
+            format=format,
+            on_bad=source.on_bad,
+        )
+    answers = replace(answers, model=name)
+    print(json.dumps({**answers.to_record(), "skipped": source.skipped}) if as_json else answers)
+    if html:
+        answers.save_html(html)
+
+
+def index(
+    documents: Annotated[list[Path], Argument(metavar="DOC...", help="Files, folders or archives.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The index's folder.")],
+    format: options.Format = None,
+    skip_bad: options.SkipBad = False,
+) -> None:
+    """Save an index that ask accepts in place of documents."""
+    source = options.Input(documents, format, skip_bad)
+    with showing_progress():
+        built = entityrank.build_index(*documents, output=output, format=format, on_bad=source.on_bad)
+    skipped = f" ({source.skipped:,} skipped)" if source.skipped else ""
+    log.info(
+        "Wrote %s to %s", f"{built.documents:,} document(s){skipped} in {len(built):,} passage(s)", output
+    )
+
+
+def calibrate(
+    model: Annotated[str, Argument(metavar="MODEL", help="A model file or a shipped model.")],
+    sources: Annotated[
+        list[Path],
+        Argument(metavar="SRC...", help="Questions with answers, which the model was not trained on."),
+    ],
+    output: options.ModelOutput,
+    limit: options.Limit = None,
+    seed: options.Seed = 0,
+    features: options.OwnTemplates = None,
+    pipeline: options.Pipeline = None,
+    format: options.Format = None,
+    skip_bad: options.SkipBad = False,
+) -> None:
+    """Teach a model to tell when a text holds no answer."""
+    from entityrank.retrieval import calibrating
+
+    source = options.Input(sources, format, skip_bad)
+    source.refuse_to_overwrite(output)
+    ranker = entityrank.load_scorer(model, features=features, pipeline=pipeline)
+    with showing_progress():
+        calibrating.calibrate(ranker, list(source.examples(limit)), seed=seed).save(output)
+    log.info("Wrote the model, with a no-answer score, to %s", output)
+
+
+def _check_order(question: str, documents: list[Path]) -> None:
+    """Name the two usual slips, and before the slow imports."""
+    missing = next((path for path in documents if not os.path.exists(path.expanduser())), None)  # noqa: PTH110
+    if missing:
+        is_slip = os.path.exists(question) or " " not in question.strip()  # noqa: PTH110
+        remedy = "give the question first, in quotes, and then the documents" if is_slip else "check the path"
+        raise InputError(f"{missing}: there is no such file or folder; {remedy}")

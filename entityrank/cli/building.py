@@ -14,10 +14,14 @@ def make_cloze(
     sources: options.Sources,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE.jsonl[.gz]", help="The question file.")],
     style: Annotated[
-        Literal["highlights", "next-sentence"],
-        Option(help="Blank a story's highlights, or a book's next sentence."),
+        Literal["highlights", "next-sentence", "in-place"],
+        Option(help="Blank a story's highlights, a book's next sentence, or a noun inside the passage."),
     ] = "highlights",
     anonymize: Annotated[bool, Option("--anonymize", help="Replace names by @entityN (highlights).")] = False,
+    as_written: Annotated[
+        bool,
+        Option("--as-written", help="Keep the text as it is, and blank dates and numbers too (highlights)."),
+    ] = False,
     word_class: Annotated[
         Literal["entity", "noun"], Option(help="What to blank (next-sentence).")
     ] = "entity",
@@ -36,11 +40,12 @@ def make_cloze(
             source.documents(),
             style=style,
             anonymize=anonymize,
+            as_written=as_written,
             word_class=word_class,
             entities=entities,
             seed=seed,
             limit=limit,
-            **_given(pipeline=pipeline),
+            pipeline=pipeline,
         )
         count = entityrank.write_examples(track(examples, "Making questions", limit), output)
     log.info("Wrote %s questions to %s", f"{count:,}", output)
@@ -51,12 +56,18 @@ def extract(
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The feature table's folder.")],
     features: Annotated[
         str | None,
-        Option(metavar="NAME|FILE.toml", help="full (the default), fast, chen2016, or your own set."),
+        Option(
+            metavar="NAME|FILE.toml",
+            help="full (the default), fast, chen2016, news, wh, choice, words, or your own set.",
+        ),
     ] = None,
     like: Annotated[
         str | None,
         Option(metavar="DIR|MODEL", help="Reuse this one's statistics, and by default its feature set."),
     ] = None,
+    tune: Annotated[
+        bool, Option("--tune", help="Let the statistics of --like go on learning from these questions.")
+    ] = False,
     valid_fraction: Annotated[
         float, Option(help="The share of questions to set aside, in whole groups.")
     ] = 0.1,
@@ -75,6 +86,7 @@ def extract(
             output,
             features=features,
             like=like,
+            tune=tune,
             validation_fraction=valid_fraction,
             pipeline=pipeline,
             seed=seed,
@@ -87,7 +99,7 @@ def extract(
 
 def train(
     tables: Annotated[list[Path], Argument(metavar="DIR...", help="Feature tables.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file.")],
+    output: options.ModelOutput,
     valid: Annotated[
         Path | None,
         Option(metavar="SRC|DIR", help="Stop early on these, and train on the groups set aside too."),

@@ -1,3 +1,90 @@
-import typer
+"""The commands under `entityrank neural`."""
 
-commands = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+import json
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+from typer import Option
+
+from entityrank.cli import options
+from entityrank.errors import InputError
+from entityrank.progress import log, showing_progress
+
+commands = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Neural readers, in torch.")
+
+
+@commands.command()
+def train(
+    sources: options.Sources,
+    output: options.ModelOutput,
+    reader: Annotated[
+        Literal["stanford-ar", "attentive", "as", "cas", "ga", "aoa"], Option(help="The architecture.")
+    ] = "stanford-ar",
+    preset: Annotated[
+        Literal["quick", "paper"], Option(help="Settings for minutes on a CPU, or the published ones.")
+    ] = "quick",
+    changes: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting, such as cell=gru.")
+    ] = None,
+    embeddings: Annotated[
+        str | None, Option(metavar="FILE|spacy|random", help="Where the word vectors start.")
+    ] = None,
+    valid: Annotated[
+        Path | None, Option(metavar="SRC", help="Stop early on these, not on groups set aside.")
+    ] = None,
+    device: Annotated[Literal["auto", "cpu", "cuda", "mps"], Option(help="Where to train.")] = "auto",
+    max_minutes: Annotated[float | None, Option(metavar="N", help="Stop after this long.")] = None,
+    checkpoint: Annotated[
+        Path | None, Option(metavar="FILE", help="Save progress here, and resume from it if it exists.")
+    ] = None,
+    limit: options.Limit = None,
+    seed: options.Seed = 0,
+    format: options.Format = None,
+    skip_bad: options.SkipBad = False,
+) -> None:
+    """Train a neural reader."""
+    from entityrank.neural.extra import require_torch
+    from entityrank.neural.settings import choose_settings
+
+    given = {"embeddings": embeddings, "seed": seed} | dict(map(_setting, changes or ()))
+    settings = choose_settings(reader, preset, given)
+    source = options.Input(sources, format, skip_bad)
+    source.refuse_to_overwrite(output, *filter(None, (valid, checkpoint)))
+    require_torch()
+    from entityrank.neural.training import train_reader
+
+    with showing_progress():
+        model = train_reader(
+            source.examples(limit),
+            settings,
+            valid=options.Input([valid], format, skip_bad).examples() if valid else None,
+            device=device,
+            max_minutes=max_minutes,
+            checkpoint=checkpoint,
+        )
+    model.write(output)
+    log.info("Wrote %s", output)
+
+
+@commands.command()
+def curve(model: Annotated[Path, typer.Argument(metavar="MODEL", help="A trained reader.")]) -> None:
+    """Print a reader's learning curve, as a line of JSON for each check."""
+    from entityrank.neural.extra import require_torch
+
+    require_torch()
+    from entityrank.neural.model import ReaderModel
+
+    for check in ReaderModel.read(model).curve:
+        print(json.dumps(check._asdict()))
+
+
+def _setting(change: str) -> tuple[str, Any]:
+    name, equals, text = (part.strip() for part in change.partition("="))
+    if not equals:
+        raise InputError(f"--set takes NAME=VALUE, such as hidden_size=128, not {change!r}")
+    try:
+        value = json.loads(text.lower())
+    except ValueError:
+        value = text
+    return name.replace("-", "_"), value

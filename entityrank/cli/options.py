@@ -16,6 +16,7 @@ _MOST_SKIPS_SHOWN = 5
 
 Sources = Annotated[list[Path], Argument(metavar="SRC...", help="Files, folders or archives.")]
 ModelName = Annotated[str, Argument(metavar="MODEL", help="A model file, a shipped model or a baseline.")]
+ModelOutput = Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")]
 Format = Annotated[
     str | None, Option("--format", metavar="NAME", help="The input's format, if not recognised.")
 ]
@@ -36,17 +37,17 @@ class Input:
 
     def __init__(self, sources: Sequence[Path], format: str | None, skip_bad: bool) -> None:
         self._sources, self._format = sources, format
-        self._on_bad = self._skip if skip_bad else None
+        self.on_bad = self._skip if skip_bad else None
         self.skipped = 0
 
     def examples(self, limit: int | None = None) -> Iterator["entityrank.Example"]:
         return self._reporting(
-            entityrank.read_examples(*self._sources, format=self._format, limit=limit, on_bad=self._on_bad)
+            entityrank.read_examples(*self._sources, format=self._format, limit=limit, on_bad=self.on_bad)
         )
 
     def documents(self) -> Iterator["entityrank.Document"]:
         return self._reporting(
-            entityrank.read_documents(*self._sources, format=self._format, on_bad=self._on_bad)
+            entityrank.read_documents(*self._sources, format=self._format, on_bad=self.on_bad)
         )
 
     def refuse_to_overwrite(self, output: Path | None, *other_inputs: str | Path) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, islice
 from typing import NamedTuple
 
+from entityrank.cloze.as_written import WrittenStory
 from entityrank.cloze.news_tokens import NewsText, news_text
 from entityrank.cloze.repeats import PhraseIndex, sample_phrases
 from entityrank.cloze.tagging import recognise_names
@@ -26,6 +27,7 @@ class Story(NamedTuple):
     group: str
     passage: NewsText
     highlights: list[NewsText]
+    document: Document
 
 
 class Mention(NamedTuple):
@@ -49,6 +51,17 @@ def highlight_questions(
             yield from _story_questions(story, NameFinder(*story.passage, casing).find, anonymize)
 
 
+def written_stories(documents: Iterable[Document]) -> Iterator[WrittenStory]:
+    """The distinct stories as they were typed, or in plain tokens if they came tokenised."""
+    for id, group, passage, highlights, document in _distinct_stories(documents):
+        if is_tokenised(document.text):
+            lines = tuple(" ".join(highlight.words) for highlight in highlights)
+            yield WrittenStory(id, group, " ".join(passage.words), lines, tokenized=True)
+        else:
+            lines = tuple(dict.fromkeys(line.strip().removesuffix(" .") for line in document.highlights))
+            yield WrittenStory(id, group, document.text, lines, tokenized=False)
+
+
 def _distinct_stories(documents: Iterable[Document]) -> Iterator[Story]:
     """Drop a story that mostly repeats earlier ones; give one that borrows from another its group."""
     index = PhraseIndex()
@@ -67,7 +80,7 @@ def _distinct_stories(documents: Iterable[Document]) -> Iterator[Story]:
         groups.append(groups[source] if borrowed >= _RELATED_SHARE * len(phrases) else story_id)
         if shared.total() < _REPEAT_SHARE * len(phrases):
             highlights = [_highlight(text, tokenised) for text in dict.fromkeys(document.highlights)]
-            yield Story(story_id, groups[-1], passage, highlights)
+            yield Story(story_id, groups[-1], passage, highlights, document)
     if not groups:
         raise InputError(
             f"no document has both highlights and an article of at most {MAX_PASSAGE_TOKENS} tokens; give "

@@ -1,19 +1,24 @@
 """Make cloze questions from unlabelled text."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
-from entityrank.cloze.highlights import highlight_questions
+from entityrank.cloze.as_written import written_questions
+from entityrank.cloze.highlights import highlight_questions, written_stories
 from entityrank.cloze.next_sentence import next_sentence_questions
-from entityrank.data.example import Document, Example
+from entityrank.cloze.nouns import noun_questions
+from entityrank.data.example import Document, Example, guess_language
 from entityrank.errors import InputError
+from entityrank.text.languages import get_language
 from entityrank.text.pipeline import DEFAULT_PIPELINE
 
 _WHY_NONE = {
     "highlights": "no highlight names an entity that its article mentions; the text must keep its capitals",
     "next-sentence": "a question needs 21 sentences in a row, the first 20 with ten candidates, one of which "
     "the last repeats; give longer texts",
+    "in-place": "a question needs four sentences, two of which share a noun; give longer texts",
 }
+_WHY_NO_NOUNS = "no highlight has a noun of its article; for text without highlights, use --style in-place"
 
 
 def make_cloze(
@@ -21,32 +26,50 @@ def make_cloze(
     *,
     style: str = "highlights",
     anonymize: bool = False,
+    as_written: bool = False,
     word_class: str = "entity",
     entities: str = "rules",
     seed: int = 0,
     limit: int | None = None,
-    pipeline: str = DEFAULT_PIPELINE,
+    pipeline: str | None = None,
 ) -> Iterator[Example]:
-    """Questions like CNN's (`style="highlights"`) or the Children's Book Test's (`"next-sentence"`).
+    """Questions like CNN's (`"highlights"`), the Children's Book Test's (`"next-sentence"`) or CMRC's (`"in-place"`).
 
-    `anonymize` replaces a story's names by `@entityN`. `word_class` is what a next-sentence question
-    blanks, `"entity"` or `"noun"`, and `seed` draws its candidates. `entities` are found by `"rules"` or
-    by `"spacy"`. `limit` counts questions. The questions on one passage come together.
+    `anonymize` replaces a story's names by `@entityN`; `as_written` keeps its text as it is, and blanks dates
+    and numbers too. `word_class` is what a next-sentence question blanks, `"entity"` or `"noun"`, and `seed`
+    draws its candidates. `entities` are found by `"rules"` or by `"spacy"`. `limit` counts questions. The
+    questions on one passage come together.
 
     >>> story = Document("a", "Ada King flew to Peru. King loved it.", ("King enjoys her trip",))
     >>> [(made.question, made.answers) for made in make_cloze([story])]
     [('@placeholder enjoys her trip', ('Ada King',))]
     """
-    _check_choice("style", style, "highlights", "next-sentence")
+    _check_choice("style", style, *_WHY_NONE)
     _check_choice("word class", word_class, "entity", "noun")
     _check_choice("way to find entities", entities, "rules", "spacy")
     if limit is not None and limit < 1:
         raise InputError(f"the limit must be at least 1, not {limit}")
-    model = pipeline if entities == "spacy" else None
+    if as_written and (anonymize or style != "highlights"):
+        raise InputError("--as-written goes with --style highlights only, and not with --anonymize")
+    model = pipeline or DEFAULT_PIPELINE if entities == "spacy" else None
+    opening = list(islice(documents := iter(documents), 1))
+    documents = chain(opening, documents)
+    if style == "in-place" or any(
+        not get_language(guess_language(each.text)).has_capitals for each in opening
+    ):
+        if anonymize or as_written:
+            raise InputError("--anonymize and --as-written go with English highlights only")
+        questions = noun_questions(documents, style, pipeline, seed)
+        return _at_least_one(
+            islice(questions, limit), _WHY_NO_NOUNS if style == "highlights" else _WHY_NONE["in-place"]
+        )
     if style == "highlights":
         if word_class != "entity":
             raise InputError("highlights questions blank entities only; use --style next-sentence for nouns")
-        questions = highlight_questions(documents, anonymize=anonymize, recogniser=model)
+        if as_written:
+            questions = written_questions(written_stories(documents), model)
+        else:
+            questions = highlight_questions(documents, anonymize=anonymize, recogniser=model)
     else:
         if anonymize:
             raise InputError(

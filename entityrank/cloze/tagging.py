@@ -47,6 +47,13 @@ def tag_classes(pipeline: str, sentences: Sequence[Sequence[str]], rules: WordRu
         yield found
 
 
+def tag_nouns(pipeline: str, sentences: Sequence[Sequence[str]]) -> Iterator[list[int]]:
+    """The places of each sentence's common and proper nouns, by the Penn treebanks' tags."""
+    nlp = _load(pipeline, "tagger")
+    for document in nlp.pipe((_document(nlp, words, ()) for words in sentences), disable=["ner"]):
+        yield [token.i for token in document if token.tag_.startswith(("NN", "NR"))]
+
+
 def _load(pipeline: str, *components: str) -> "Language":
     nlp = load_pipeline(pipeline, _UNUSED if "tagger" in components else (*_UNUSED, "tagger"))
     if missing := [name for name in components if name not in nlp.pipe_names]:

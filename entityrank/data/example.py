@@ -7,9 +7,12 @@ from hashlib import blake2b
 from entityrank.errors import InputError
 
 PLACEHOLDER = "@placeholder"
-_NAMED_BLANK = re.compile(r"@placeholder\b|\bXXXXX\b|\[MASK\]")
-_UNDERSCORES = re.compile(r"(?<!\w)_+(?!\w)")
-BLANK = re.compile(f"{_NAMED_BLANK.pattern}|{_UNDERSCORES.pattern}")
+HAN = "\u3400-\u9fff"  # a range of characters
+_LETTER = rf"[^\W{HAN}]"  # Chinese puts no space beside a blank
+NAMED_BLANK = re.compile(rf"@placeholder(?!{_LETTER})|(?<!{_LETTER})XXXXX(?!{_LETTER})|\[MASK\]")
+_UNDERSCORES = re.compile(rf"(?<!{_LETTER})_+(?!{_LETTER})")
+_HAN_OR_LATIN_WORD = re.compile(rf"([{HAN}])|[A-Za-z]+")
+BLANK = re.compile(f"{NAMED_BLANK.pattern}|{_UNDERSCORES.pattern}")
 ENTITY_MARKER = re.compile(r"@entity\d+")
 
 Span = tuple[int, int]
@@ -21,8 +24,25 @@ def text_hash(text: str) -> str:
 
 def find_blanks(question: str) -> list[Span]:
     """Where the blanks are. Beside a named blank, underscores are ordinary text."""
-    blanks = list(_NAMED_BLANK.finditer(question)) or _UNDERSCORES.finditer(question)
+    blanks = list(NAMED_BLANK.finditer(question)) or _UNDERSCORES.finditer(question)
     return [blank.span() for blank in blanks]
+
+
+def with_one_blank(question: str) -> str:
+    """Some published questions have a blank for each part of the answer. The first is kept."""
+    for start, end in reversed(find_blanks(question)[1:]):
+        question = f"{question[:start]}…{question[end:]}"
+    return question
+
+
+def guess_language(text: str) -> str:
+    """Chinese if the opening has more Han characters than words in Latin letters, and otherwise English.
+
+    >>> guess_language("小猫用iPhone拍照。"), guess_language("Tea is 茶 in Chinese.")
+    ('zh', 'en')
+    """
+    found = [] if text.isascii() else _HAN_OR_LATIN_WORD.findall(text[:1000])
+    return "zh" if 2 * found.count("") < len(found) else "en"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +67,7 @@ class Example:
     In `tokenized` text, white space separates tokens; if the passage has several lines, each is a
     sentence. Without `candidates`, the passage's entities are the candidates. `group` names the story
     or book, and is a hash of the passage by default. `entity_names` pairs `@entityN` markers with the
-    names that they hide; no scorer reads it.
+    names that they hide; no scorer reads it. `language` is told from the passage's script by default.
 
     >>> Example("Ada met Bo.", "___ met Bo.", answers=("Ada",)).has_blank
     True
@@ -60,7 +80,7 @@ class Example:
     answers: tuple[str, ...] = ()
     candidates: tuple[Candidate, ...] | None = None
     tokenized: bool = False
-    language: str = "en"
+    language: str = ""
     entity_names: tuple[tuple[str, str], ...] = ()
 
     def __post_init__(self) -> None:
@@ -78,6 +98,8 @@ class Example:
         if self.candidates is not None:
             candidates = tuple(Candidate(c) if isinstance(c, str) else c for c in self.candidates)
             object.__setattr__(self, "candidates", candidates)
+        if not self.language:
+            object.__setattr__(self, "language", guess_language(self.passage))
         if not self.group:
             object.__setattr__(self, "group", text_hash(self.passage))
         if not self.id:

@@ -1,6 +1,7 @@
 """Output that appears whole or not at all."""
 
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,3 +27,21 @@ def replacing_file(destination: str | Path) -> Iterator[Path]:
         partial.replace(destination)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_folder(destination: str | Path) -> Iterator[Path]:
+    """Yield an empty folder, which takes the place of `destination` and all in it if the block finishes."""
+    destination = Path(destination).expanduser().resolve()
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=destination.parent) as work:
+        draft, earlier = Path(work, "draft"), Path(work, "earlier")
+        draft.mkdir()
+        yield draft
+        try:
+            if destination.exists():
+                destination.rename(earlier)
+            draft.rename(destination)
+        finally:
+            if earlier.exists() and not destination.exists():
+                earlier.rename(destination)

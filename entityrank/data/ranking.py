@@ -1,13 +1,24 @@
 """What every scorer returns, and the rule for a right answer."""
 
+import re
+import string
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from html import escape
 from typing import Any
 
-from entityrank.data.example import Candidate
+from entityrank.data.example import Candidate, Example, Span
 
 _CANDIDATES_SHOWN = 10
+_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_ARTICLES = re.compile(r"\b(a|an|the)\b")
+
+
+class Phrase(Candidate):
+    """A stretch of the passage. Unlike entities, phrases nest and overlap, and only their wording counts."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,21 +35,43 @@ class Ranking:
         """The best candidate's name, or None if the question has no candidates."""
         return self.candidates[0].name if self.candidates else None
 
-    def rank_of(self, answers: Sequence[str]) -> int | None:
+    def rank_of(self, answers: Sequence[str], by_wording: bool = False) -> int | None:
         """The place of the first right candidate, counted from 1, or None if no candidate is right."""
-        right = mark_right(self.candidates, answers)
+        right = mark_right(self.candidates, answers, by_wording)
         return right.index(True) + 1 if any(right) else None
 
+    def distinct(self) -> "Ranking":
+        """This ranking without the phrases that overlap a better one that is kept. The rest are unchanged."""
+        if not are_phrases(self.candidates):
+            return self
+        kept: list[int] = []
+        taken: list[Span] = []
+        for place, candidate in enumerate(self.candidates):
+            spans = candidate.mentions or ()
+            if not any(start < last and first < end for start, end in spans for first, last in taken):
+                kept.append(place)
+                taken += spans
+        return Ranking(
+            self.id,
+            tuple(self.candidates[place] for place in kept),
+            tuple(self.scores[place] for place in kept),
+            tuple(self.probabilities[place] for place in kept),
+        )
+
+    def entries(self) -> list[tuple[Candidate, float, float]]:
+        """What a person is shown: each distinct candidate, with its score and probability."""
+        shown = self.distinct()
+        return list(zip(shown.candidates, shown.scores, shown.probabilities, strict=True))
+
     def to_record(self) -> dict[str, Any]:
-        entries = zip(self.candidates, self.scores, self.probabilities, strict=True)
         ranking = [
             {"candidate": candidate.name, "score": score, "probability": probability}
-            for candidate, score, probability in entries
+            for candidate, score, probability in self.entries()
         ]
         return {"id": self.id, "answer": self.answer, "ranking": ranking}
 
     def _repr_html_(self) -> str:
-        entries = list(zip(self.candidates, self.scores, self.probabilities, strict=True))
+        entries = self.entries()
         rows = "".join(
             f"<tr><td>{escape(candidate.name)}</td><td>{score:.2f}</td>"
             f'<td>{probability:.1%} <meter value="{probability:.3f}"></meter></td></tr>'
@@ -49,11 +82,36 @@ class Ranking:
         return f"<table><tr><th>Candidate</th><th>Score</th><th>Probability</th></tr>{rows}</table>"
 
 
-def mark_right(candidates: Sequence[Candidate], answers: Sequence[str]) -> list[bool]:
+def are_phrases(candidates: Sequence[Candidate]) -> bool:
+    return bool(candidates) and isinstance(candidates[0], Phrase)
+
+
+def is_open(example: Example) -> bool:
+    """Whether any words of the passage may be the answer, as in SQuAD: there is no blank and no list."""
+    return example.candidates is None and not example.has_blank
+
+
+@lru_cache(maxsize=65536)
+def wording(answer: str) -> str:
+    """An answer as SQuAD, MRQA and ReCoRD compare it: without case, ASCII punctuation or English articles.
+
+    >>> wording("The U.S.  Navy")
+    'us navy'
+    """
+    return " ".join(_ARTICLES.sub(" ", answer.lower().translate(_NO_PUNCTUATION)).split())
+
+
+def mark_right(
+    candidates: Sequence[Candidate], answers: Sequence[str], by_wording: bool = False
+) -> list[bool]:
     """Which candidates are an answer: by name, or failing that by any alias in any letter case.
 
     Names go first because `King` and `king` can both be candidates, with only one of them right.
+    With `by_wording`, and always for phrases, a name is right if it has an answer's `wording`.
     """
+    if by_wording or are_phrases(candidates):
+        wordings = set(map(wording, answers))
+        return [wording(candidate.name) in wordings for candidate in candidates]
     by_name = [candidate.name in answers for candidate in candidates]
     if any(by_name) or not answers:
         return by_name

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from entityrank.data.example import Document, Example
 from entityrank.data.fields import wrong_type
-from entityrank.data.formats import DOCUMENT_FORMATS, QUESTION_FORMATS, Format, Record
+from entityrank.data.formats import ANSWER_SUFFIXES, QUESTION_FORMATS, Format, Record
+from entityrank.data.formats.documents import DOCUMENT_FORMATS, SEARCHED_FORMATS, BinaryFormat
+from entityrank.data.formats.rows import Row
 from entityrank.data.sources import source_files
 from entityrank.data.text_file import TextFile
 from entityrank.errors import InputError
@@ -15,18 +17,20 @@ from entityrank.progress import log
 
 OnBad = Callable[[InputError], None] | None
 
+_MOST_NOTICES = 5
+
 
 def read_examples(
     *sources: str | Path, format: str | None = None, limit: int | None = None, on_bad: OnBad = None
 ) -> Iterator[Example]:
     """Yield the questions in files, folders and archives, compressed or not, up to `limit` of them.
 
-    Each file's format is recognised, unless `format` names one: jsonl, csv, deepmind, cbt or chen.
+    Each file's format is recognised, unless `format` names one, such as jsonl, csv or squad.
     A malformed record raises an InputError, or is passed to `on_bad` and skipped.
     """
     if limit is not None and limit < 0:
         raise InputError(f"the limit must be 0 or more questions, not {limit}")
-    examples = _read(sources, QUESTION_FORMATS, format, on_bad, "question")
+    examples = (example for _, example in _read(sources, QUESTION_FORMATS, format, on_bad, "question"))
     if limit is None:
         return examples
     return (example for _, example in zip(range(limit), examples, strict=False))
@@ -35,8 +39,22 @@ def read_examples(
 def read_documents(
     *sources: str | Path, format: str | None = None, on_bad: OnBad = None
 ) -> Iterator[Document]:
-    """Yield unlabelled texts as `read_examples` does questions. The formats are story, jsonl, csv, text."""
-    return _read(sources, DOCUMENT_FORMATS, format, on_bad, "document")
+    """Yield unlabelled texts as `read_examples` does questions.
+
+    The formats are text, markdown, html, pdf, csv, jsonl and story.
+    """
+    return (document for _, document in _read(sources, DOCUMENT_FORMATS, format, on_bad, "document"))
+
+
+def read_searched(
+    *sources: str | Path, format: str | None = None, on_bad: OnBad = None
+) -> Iterator[tuple[str, str, str]]:
+    """Yield all that a question may be about: a file's place, the record in it if it has several, and the text.
+
+    Unlike `read_documents`, this reads READMEs, and every field of a record.
+    """
+    for place, document in _read(sources, SEARCHED_FORMATS, format, on_bad, "document", readmes=True):
+        yield place, document.id if isinstance(document, Row) else "", document.text
 
 
 def _read(
@@ -45,18 +63,21 @@ def _read(
     format: str | None,
     on_bad: OnBad,
     noun: str,
-) -> Iterator[Record]:
+    readmes: bool = False,
+) -> Iterator[tuple[str, Record]]:
     if format is not None and format not in formats:
         raise InputError(f"{format!r} is not a {noun} format; choose from {', '.join(formats)}")
-    found = False
+    found, passed_over = False, list[str]()
     for source in _paths(sources):
         uses: dict[str, int] = {}
-        for source_file in source_files(source):
+        for source_file in source_files(source, readmes):
             file = TextFile(source_file, on_bad)
-            if reader := _choose(file, formats, format, noun):
+            if reader := _choose(file, formats, format, noun, passed_over):
                 for record in reader.read(file):
                     found = True
-                    yield _with_unused_id(record, uses)
+                    yield file.place, record if isinstance(record, Row) else _with_unused_id(record, uses)
+    if len(passed_over) > _MOST_NOTICES:
+        log.warning("Passed over %s more such files", f"{len(passed_over) - _MOST_NOTICES:,}")
     if not found:
         places = ", ".join(map(str, sources))
         raise InputError(
@@ -77,12 +98,18 @@ def _paths(sources: tuple[str | Path, ...]) -> list[Path]:
 
 
 def _choose(
-    file: TextFile, formats: Mapping[str, Format[Record]], format: str | None, noun: str
+    file: TextFile,
+    formats: Mapping[str, Format[Record]],
+    format: str | None,
+    noun: str,
+    passed_over: list[str],
 ) -> Format[Record] | None:
     """Return a file's format, or None for a file to pass over."""
+    if file.suffix in ANSWER_SUFFIXES:
+        return None
     options = [formats[format]] if format else (f for f in formats.values() if f.recognises(file))
     chosen = next(iter(options), None)
-    if chosen and file.is_text:
+    if chosen and (file.is_text or isinstance(chosen, BinaryFormat)):
         return chosen
     if file.is_text and not file.opening:
         return None
@@ -93,7 +120,9 @@ def _choose(
     elif file.named:
         file.reject(f"this is in no known {noun} format; name its format, one of {', '.join(formats)}")
     else:
-        log.warning("%s: passed over, since it is in no known %s format", file.place, noun)
+        passed_over.append(file.place)
+        if len(passed_over) <= _MOST_NOTICES:
+            log.warning("%s: passed over, since it is in no known %s format", file.place, noun)
     return None
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from os import PathLike
 from typing import Any
 
-from entityrank.data.example import PLACEHOLDER, Candidate, Example, Span
+from entityrank.data.example import PLACEHOLDER, Candidate, Example, Span, guess_language
 from entityrank.data.fields import (
     Fields,
     as_flag,
@@ -67,7 +67,7 @@ class RecordParser:
             answers=_answers(cell_list(values.get("answers"), "|")),
             candidates=self._parsed[1],
             tokenized=as_flag(values.get("tokenized", False), "'tokenized'"),
-            language=as_text(values.get("language", "en"), "the language").lower(),
+            language=as_text(values["language"], "the language").lower() if "language" in values else "",
             entity_names=self._parsed[2],
         )
 
@@ -91,7 +91,7 @@ def example_to_record(example: Example) -> dict[str, Any]:
         record["candidates"] = [_candidate_record(candidate) for candidate in example.candidates]
     if example.tokenized:
         record["tokenized"] = True
-    if example.language != "en":
+    if example.language != "en" or guess_language(example.passage) != "en":
         record["language"] = example.language
     if example.entity_names:
         record["entity_names"] = dict(example.entity_names)

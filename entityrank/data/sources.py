@@ -3,8 +3,9 @@
 import io
 import tarfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
@@ -14,8 +15,10 @@ from entityrank.errors import InputError
 
 HEAD_BYTES = 1 << 20
 _COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
-_OFFICE_SUFFIXES = (".docx", ".xlsx", ".odt", ".ods")  # zips, but not of data files
-_NOT_DATA = ("readme", "license", "licence", "copying", "thumbs", "desktop")
+_OFFICE_SUFFIXES = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp")  # zips, but not of data files
+_ABOUT_DATA = ("readme", "license", "licence", "copying")
+_CLUTTER = ("thumbs", "desktop")
+INDEX_MANIFEST = "entityrank-index.json"
 
 
 class SourceFile(NamedTuple):
@@ -24,44 +27,63 @@ class SourceFile(NamedTuple):
     head: bytes  # the first HEAD_BYTES
     stream: IO[bytes]  # from the first byte; valid until the next file is asked for
     named: bool  # the user gave this very file, rather than what holds it
+    path: Path | None = None  # of the file itself, or of its archive
+    is_member: bool = False
 
 
-def source_files(source: Path) -> Iterator[SourceFile]:
-    """Yield a file, or the files of a folder or archive."""
+Wanted = Callable[[str], bool]
+
+
+def source_files(source: Path, readmes: bool = False) -> Iterator[SourceFile]:
+    """Yield a file, or the files of a folder or archive. Its READMEs and licences come only on request."""
+    wanted = partial(_is_data, unwanted=_CLUTTER if readmes else _CLUTTER + _ABOUT_DATA)
     if not source.is_dir():
-        yield from _file_or_members(source, source.name, named=True)
+        yield from _file_or_members(source, source.name, wanted, named=True)
         return
-    for path in sorted(source.rglob("*")):
+    paths = sorted(source.rglob("*"))
+    indexes = {path.parent for path in paths if path.name == INDEX_MANIFEST}
+    for path in paths:
         name = path.relative_to(source).as_posix()
-        if path.is_file() and _is_data(name):
-            yield from _file_or_members(path, name, named=False)
+        if path.is_file() and wanted(name) and path.parent not in indexes:
+            yield from _file_or_members(path, name, wanted, named=False)
 
 
-def _file_or_members(path: Path, name: str, named: bool) -> Iterator[SourceFile]:
+def _file_or_members(path: Path, name: str, wanted: Wanted, named: bool) -> Iterator[SourceFile]:
     with _explaining_failure(str(path)), path.open("rb") as stream:
         file = _decompressed(stream, str(path), name, named)
         if file.head.startswith((b"PK\x03\x04", b"PK\x05\x06")) and file.name.suffix not in _OFFICE_SUFFIXES:
-            yield from _zip_members(path)
+            yield from (each._replace(path=path, is_member=True) for each in _zip_members(path, wanted))
         elif file.head[257:263] in (b"ustar\0", b"ustar ") or file.name.suffix == ".tar":
-            yield from _tar_members(file)
+            yield from (each._replace(path=path, is_member=True) for each in _tar_members(file, wanted))
         else:
-            yield file
+            yield file._replace(path=path)
 
 
-def _zip_members(path: Path) -> Iterator[SourceFile]:
+def companions(file: SourceFile, suffix: str) -> Iterator[SourceFile]:
+    """Yield the file beside this one, on disk or in its archive, whose name differs by ending in `suffix`."""
+    wanted = file.name.with_suffix(suffix)
+    if file.path and file.is_member:
+        yield from (member for member in source_files(file.path) if member.name == wanted)
+    elif file.path:
+        beside = (file.path.with_name(wanted.name + ending) for ending in ("", *_COMPRESSION_SUFFIXES))
+        for path in filter(Path.is_file, beside):
+            yield from source_files(path)
+
+
+def _zip_members(path: Path, wanted: Wanted) -> Iterator[SourceFile]:
     with zipfile.ZipFile(path) as archive:
         for member in sorted(archive.infolist(), key=lambda member: member.filename.split("/")):
-            if not member.is_dir() and _is_data(member.filename):
+            if not member.is_dir() and wanted(member.filename):
                 with archive.open(member) as stream:
                     yield _decompressed(stream, f"{path}, member {member.filename}", member.filename)
 
 
-def _tar_members(file: SourceFile) -> Iterator[SourceFile]:
+def _tar_members(file: SourceFile, wanted: Wanted) -> Iterator[SourceFile]:
     with tarfile.open(fileobj=file.stream, mode="r|", encoding="utf-8") as opened:
         archive: Any = opened  # `members` and `fileobj` are not in the type stubs
         while member := archive.next():
             archive.members.clear()  # tarfile would keep every header that it has passed
-            if member.isfile() and _is_data(member.name):
+            if member.isfile() and wanted(member.name):
                 place = f"{file.place}, member {member.name}"
                 yield _decompressed(archive.extractfile(member), place, member.name)
         # tarfile takes a cut or damaged header for the end. A true end has a second block of zeros.
@@ -70,10 +92,10 @@ def _tar_members(file: SourceFile) -> Iterator[SourceFile]:
     file.stream.read(HEAD_BYTES)  # the compression's checksum comes after the padding
 
 
-def _is_data(name: str) -> bool:
+def _is_data(name: str, unwanted: tuple[str, ...]) -> bool:
     path = PurePosixPath(name)
     hidden = any(part.startswith((".", "__MACOSX")) and part != ".." for part in path.parts)
-    return not hidden and path.name.partition(".")[0].lower() not in _NOT_DATA
+    return not hidden and path.name.partition(".")[0].lower() not in unwanted
 
 
 def _decompressed(stream: IO[bytes], place: str, name: str, named: bool = False) -> SourceFile:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from charset_normalizer import from_bytes
 
-from entityrank.data.sources import HEAD_BYTES, SourceFile
+from entityrank.data.sources import HEAD_BYTES, SourceFile, companions
 from entityrank.errors import InputError
 
 MAX_RECORD_CHARACTERS = 20_000_000
@@ -26,7 +26,9 @@ class TextFile:
     def __init__(self, file: SourceFile, on_bad: Callable[[InputError], None] | None) -> None:
         self.place, self.name, self.named = file.place, file.name, file.named
         self.suffix = file.name.suffix.lower()
-        self._stream, self._on_bad = file.stream, on_bad
+        self.limit = MAX_RECORD_CHARACTERS  # of one record; a reader of larger ones raises it
+        self.head, self._stream, self._on_bad = file.head, file.stream, on_bad
+        self._source = file
         matches = from_bytes(
             _whole_characters(file.head),
             cp_isolation=_ENCODINGS,
@@ -45,7 +47,7 @@ class TextFile:
         text = io.TextIOWrapper(self._stream, self._encoding, errors="surrogateescape")
         number = 1
         try:
-            while line := text.readline(MAX_RECORD_CHARACTERS + 1):
+            while line := text.readline(self.limit + 1):
                 self.check_size(len(line), number)
                 yield number, line.lstrip("\ufeff")  # files joined by `cat` have marks past line 1
                 number += 1
@@ -78,10 +80,22 @@ class TextFile:
             self.check_size(text.tell(), number)
         return text.getvalue()
 
+    def companion(self, suffix: str) -> list[str] | None:
+        """The filled lines of the file beside this one that has this suffix, if there is one."""
+        for file in companions(self._source, suffix):
+            return list(filter(str.strip, TextFile(file, None).text().split("\n")))
+        return None
+
+    def content(self, most_bytes: int) -> bytes:
+        """Return the whole of a file that is not text."""
+        content = self._stream.read(most_bytes + 1)
+        if len(content) > most_bytes:
+            raise self.error(f"the file is over the limit of {most_bytes:,} bytes; split it up")
+        return content
+
     def check_size(self, characters: int, line: int) -> None:
-        if characters > MAX_RECORD_CHARACTERS:
-            limit = f"{MAX_RECORD_CHARACTERS:,}"
-            raise self.error(f"the record is over the limit of {limit} characters; split it up", line)
+        if characters > self.limit:
+            raise self.error(f"the record is over the limit of {self.limit:,} characters; split it up", line)
 
     def error(self, message: str, line: int | None = None) -> InputError:
         return InputError(f"{self.place}{f', line {line}' if line else ''}: {message}")

@@ -1,4 +1,4 @@
-"""The three cloze baselines of Hermann et al. (2015). They need no training."""
+"""The three cloze baselines of Hermann et al. (2015), and the sliding window of Richardson et al. (2013)."""
 
 from collections.abc import Callable, Sequence
 
@@ -8,6 +8,7 @@ from entityrank.data.example import Example
 from entityrank.data.ranking import Ranking
 from entityrank.ranking.scorer import Scorer, ranking_of
 from entityrank.templates.case import Case
+from entityrank.templates.choice.matching import sliding_window
 from entityrank.templates.context import places_of
 from entityrank.templates.occurrence import frequency, in_question
 from entityrank.text.annotating import annotate
@@ -51,6 +52,7 @@ BASELINES: dict[str, Callable[[Case], np.ndarray]] = {
     "frequency": frequency,
     "exclusive-frequency": exclusive_frequency,
     "word-distance": aligned_distance,
+    "sliding-window": sliding_window,
 }
 
 

@@ -18,11 +18,11 @@ from entityrank.progress import log, track
 from entityrank.ranking import table
 from entityrank.ranking.feature_set import Features, FeatureSet, load_feature_set
 from entityrank.ranking.featurizer import Featurizer
-from entityrank.ranking.fitting import fit_featurizer
+from entityrank.ranking.fitting import fit_featurizer, tune_featurizer
 from entityrank.ranking.model import Model, find_model
 from entityrank.ranking.spool import Chunk, Spool, choose_validation_groups
 from entityrank.ranking.workers import Workers, count_jobs
-from entityrank.text.pipeline import DEFAULT_PIPELINE, describe_pipeline
+from entityrank.text.pipeline import describe_pipeline
 
 
 def extract(
@@ -31,6 +31,7 @@ def extract(
     *,
     features: Features | None = None,
     like: str | Path | None = None,
+    tune: bool = False,
     validation_fraction: float = 0.1,
     pipeline: str | None = None,
     seed: int = 0,
@@ -40,10 +41,13 @@ def extract(
     """Write the questions' features to the folder `output`, which appears only when it is whole.
 
     `examples` holds `Example`s, dicts or a data frame's rows. `features` is `full` by default. `like`, a
-    table or a model, lends its statistics, and its feature set too unless `features` is given.
+    table or a model, lends its statistics, and its feature set too unless `features` is given. With `tune`,
+    its mention model is first trained further on these questions, and any statistic that it lacks is fitted.
     """
+    if tune and like is None:
+        raise InputError("--tune needs a model to start from; name one with --like")
     jobs = count_jobs(jobs)
-    lent = None if like is None else _borrow(like, features, pipeline)
+    lent = None if like is None else _borrow(like, features, pipeline, tune)
     feature_set = lent.feature_set if lent else load_feature_set("full" if features is None else features)
     if clashes := set(table.KEY_COLUMNS).intersection(feature_set.columns):
         raise InputError(f"a template cannot be named {clashes.pop()!r}, which is a column of every table")
@@ -51,10 +55,10 @@ def extract(
         spool = Spool(stream_examples(examples), scratch)
         sizes = spool.group_sizes()
         seen = {group for group in sizes if lent and lent.has_seen(group)}
-        if like and seen and not table.is_table(like):  # a model keeps no folds
+        if like and seen and (tune or not table.is_table(like)):  # a model keeps no folds, nor does tuning
             raise InputError(
                 f"{like} was fitted on {len(seen)} of these groups, so their rows would see their own "
-                "answers; give --like the feature table that it was trained on, or leave --like out"
+                "answers; give --like the feature table that it was trained on, without --tune, or leave --like out"
             )
         spool.set_aside = choose_validation_groups(sizes, validation_fraction, seed, barred=seen)
         recipe = [
@@ -62,6 +66,7 @@ def extract(
             spool.digest,
             _recipe(feature_set),
             lent and lent.fingerprint,
+            tune,
             pipeline,
             validation_fraction,
             seed,
@@ -71,8 +76,10 @@ def extract(
             featurizer = resumed.ready_to_run(feature_set, None, output)
         else:
             featurizer = lent or fit_featurizer(
-                feature_set, spool, scratch, pipeline=pipeline or DEFAULT_PIPELINE, seed=seed, jobs=jobs
+                feature_set, spool, scratch, pipeline=pipeline, seed=seed, jobs=jobs
             )
+            if tune:
+                featurizer = tune_featurizer(featurizer, spool, scratch, seed=seed, jobs=jobs)
             table.save_featurizer(draft, featurizer)
         _write_shards(draft, spool, Workers(featurizer, min(jobs, len(spool)), scheduler))
         set_aside = sum(sizes[group] for group in spool.set_aside)
@@ -82,7 +89,7 @@ def extract(
     return table.FeatureTable(output)
 
 
-def _borrow(source: str | Path, features: Features | None, pipeline: str | None) -> Featurizer:
+def _borrow(source: str | Path, features: Features | None, pipeline: str | None, tune: bool) -> Featurizer:
     """The featurizer of a table or model; with `features`, that set over its statistics."""
     is_folder = Path(source).is_dir()
     lent = table.FeatureTable(source).featurizer() if is_folder else Model.read(find_model(source)).featurizer
@@ -90,16 +97,16 @@ def _borrow(source: str | Path, features: Features | None, pipeline: str | None)
         return lent.ready_to_run(None, pipeline, source)
     feature_set, pipeline = load_feature_set(features), pipeline or lent.pipeline
     needed = [kind.name for kind in feature_set.statistics]
-    if missing := [name for name in needed if name not in lent.statistics]:
+    if not tune and (missing := [name for name in needed if name not in lent.statistics]):
         raise InputError(
             f"these features need statistics that {source} was not fitted with ({', '.join(missing)}); "
-            "leave --like out, to fit them"
+            "add --tune, or leave --like out, to fit them"
         )
     return Featurizer(
         feature_set,
         pipeline,
         describe_pipeline(pipeline) if feature_set.uses_pipeline else None,
-        {name: lent.statistics[name] for name in needed},
+        {name: lent.statistics[name] for name in needed if name in lent.statistics},
         lent.fitted_groups if needed else lent.fitted_groups[:0],
     )
 

@@ -19,7 +19,6 @@ from entityrank.ranking.fitting import fit_featurizer
 from entityrank.ranking.spool import Spool, choose_validation_groups
 from entityrank.ranking.workers import Workers, count_jobs, in_chunks
 from entityrank.text.arrays import Floats
-from entityrank.text.pipeline import DEFAULT_PIPELINE
 
 _CHUNK_QUESTIONS = 1000
 
@@ -61,7 +60,7 @@ class FeatureExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         *,
         features: Features = "full",
         validation_fraction: float = 0.1,
-        pipeline: str = DEFAULT_PIPELINE,
+        pipeline: str | None = None,
         random_state: int = 0,
         n_jobs: int | None = None,
     ) -> None:

@@ -18,8 +18,8 @@ from entityrank.text.finders import FINDERS
 
 Features = Union[str, Path, TemplateFunction, "FeatureSet", Sequence[str | Path | TemplateFunction]]
 
-BUILT_IN_SETS = ("chen2016", "fast", "full", "news", "wh")
-_KEYS = ("extends", "templates", "relative", "shortlist", "candidates")
+BUILT_IN_SETS = ("chen2016", "fast", "full", "news", "wh", "choice", "words")
+_KEYS = ("extends", "templates", "relative", "shortlist", "candidates", "mask_names")
 
 
 class Template(NamedTuple):
@@ -44,16 +44,20 @@ class FeatureSet:
     """Each column in `relative` also gets its rank and its gap among the question's candidates.
 
     `candidates` names the finder for questions that bring none. Without one, rules find the names.
+    With `mask_names`, templates see each name as one marker, as in anonymised text.
     """
 
     templates: tuple[Template, ...] = ()
     relative: tuple[str, ...] = ()
     shortlist: Shortlist | None = None
     candidates: str | None = None
+    mask_names: bool = False
 
     def __post_init__(self) -> None:
         if self.candidates not in (None, *FINDERS):
             raise InputError(f"`candidates` must be one of {', '.join(FINDERS)}, not {self.candidates!r}")
+        if not isinstance(self.mask_names, bool):
+            raise InputError(f"`mask_names` must be true or false, not {self.mask_names!r}")
 
     @cached_property
     def own_columns(self) -> list[str]:
@@ -91,6 +95,7 @@ class FeatureSet:
             "relative": list(self.relative),
             "shortlist": self.shortlist and vars(self.shortlist),
             "candidates": self.candidates,
+            "mask_names": self.mask_names,
         }
 
     @classmethod
@@ -104,7 +109,13 @@ class FeatureSet:
             for entry in record["templates"]
         )
         shortlist = record["shortlist"] and Shortlist(**record["shortlist"])
-        return cls(templates, tuple(record["relative"]), shortlist, record.get("candidates"))
+        return cls(
+            templates,
+            tuple(record["relative"]),
+            shortlist,
+            record.get("candidates"),
+            record.get("mask_names", False),
+        )
 
     def supplied_with(self, features: Features | None, owner: object) -> "FeatureSet":
         """This set with the user's templates taken from `features`. A stored file never names code to run."""
@@ -148,6 +159,7 @@ def _combine(entries: Sequence[Any], folder: Path, reading: tuple[Path, ...]) ->
         tuple(dict.fromkeys(column for part in parts for column in part.relative)),
         next((part.shortlist for part in reversed(parts) if part.shortlist), None),
         next((part.candidates for part in reversed(parts) if part.candidates), None),
+        any(part.mask_names for part in parts),
     )
 
 
@@ -184,7 +196,11 @@ def _read_toml(path: Path, reading: tuple[Path, ...]) -> FeatureSet:
         shortlist = Shortlist(**settings["shortlist"]) if "shortlist" in settings else base.shortlist
         relative = list(dict.fromkeys([*base.relative, *relative]))
         return FeatureSet(
-            base.templates, tuple(relative), shortlist, settings.get("candidates", base.candidates)
+            base.templates,
+            tuple(relative),
+            shortlist,
+            settings.get("candidates", base.candidates),
+            settings.get("mask_names", base.mask_names),
         )
     except (OSError, ValueError, TypeError) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error

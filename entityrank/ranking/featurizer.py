@@ -17,9 +17,11 @@ from entityrank.templates.case import Case
 from entityrank.templates.occurrence import in_question
 from entityrank.templates.relative import with_ranks_and_gaps
 from entityrank.templates.statistic import FOLDS, Statistic
+from entityrank.templates.wh.phrase_model import PhraseModel
 from entityrank.text.annotating import annotate
 from entityrank.text.arrays import Floats, Ints, word_hash
 from entityrank.text.finders import FINDERS
+from entityrank.text.masking import mask_names
 from entityrank.text.parsing import Parser, Sentence
 from entityrank.text.pipeline import describe_pipeline
 
@@ -77,16 +79,24 @@ class Featurizer:
         """In `training`, a question gets statistics that were fitted without its group."""
         if self.feature_set.candidates:
             examples = FINDERS[self.feature_set.candidates](examples, self.pipeline)
+        annotations = mask_names(annotate(examples)) if self.feature_set.mask_names else annotate(examples)
         views = [
             {name: parts[view if len(parts) > 1 else 0] for name, parts in self.statistics.items()}
             for view in range(FOLDS + 1)
         ]
-        return [
+        cases = [
             Case(
                 *annotated, views[1 + fold_of(e.group) if training and self.has_seen(e.group) else 0], parser
             )
-            for e, annotated in zip(examples, annotate(examples), strict=True)
+            for e, annotated in zip(examples, annotations, strict=True)
         ]
+        if PhraseModel.name in self.statistics or self._fits_next(PhraseModel):
+            self.parse_ahead(cases, parser)  # it reads the parses before any shortlist is made
+        return cases
+
+    def _fits_next(self, kind: type[Statistic]) -> bool:
+        missing = (each for each in self.feature_set.statistics if each.name not in self.statistics)
+        return next(missing, None) is kind
 
     def featurize(self, examples: Sequence[Example], training: bool = False) -> list[Rows]:
         parser, rows = Parser(self.pipeline), []

@@ -15,8 +15,10 @@ from entityrank.ranking.featurizer import Featurizer, fold_of
 from entityrank.ranking.spool import Chunk, Spool
 from entityrank.ranking.workers import Workers
 from entityrank.templates.case import Kind
+from entityrank.templates.learnt.mention_model import MentionModel
 from entityrank.templates.statistic import Lesson
-from entityrank.text.arrays import word_hash
+from entityrank.text.arrays import Ints, word_hash
+from entityrank.text.languages import get_language
 from entityrank.text.parsing import Parser
 from entityrank.text.pipeline import describe_pipeline
 
@@ -24,18 +26,41 @@ Result = TypeVar("Result")
 
 
 def fit_featurizer(
-    feature_set: FeatureSet, spool: Spool, scratch: Path, *, pipeline: str, seed: int, jobs: int
+    feature_set: FeatureSet, spool: Spool, scratch: Path, *, pipeline: str | None, seed: int, jobs: int
 ) -> Featurizer:
     """The groups that the spool sets aside play no part."""
+    pipeline = pipeline or get_language(spool.language).pipeline
     pipeline_id = describe_pipeline(pipeline) if feature_set.uses_pipeline else None
-    featurizer = Featurizer(feature_set, pipeline, pipeline_id)
-    if feature_set.statistics:
-        groups = [word_hash(group) for group in spool.group_sizes() if group not in spool.set_aside]
-        featurizer = replace(featurizer, fitted_groups=np.sort(np.array(groups, np.int64)))
-    for kind in feature_set.statistics:
+    return _completed(Featurizer(feature_set, pipeline, pipeline_id), spool, scratch, seed=seed, jobs=jobs)
+
+
+def _completed(featurizer: Featurizer, spool: Spool, scratch: Path, *, seed: int, jobs: int) -> Featurizer:
+    """Fit the statistics that the feature set needs and the featurizer lacks."""
+    missing = [kind for kind in featurizer.feature_set.statistics if kind.name not in featurizer.statistics]
+    if missing:
+        featurizer = replace(featurizer, fitted_groups=_with_training_groups(featurizer, spool))
+    for kind in missing:
         parts = kind.fit(_TrainingCorpus(featurizer, spool, scratch, spool.questions, seed, jobs))
         featurizer = replace(featurizer, statistics={**featurizer.statistics, kind.name: parts})
     return featurizer
+
+
+def tune_featurizer(lent: Featurizer, spool: Spool, scratch: Path, *, seed: int, jobs: int) -> Featurizer:
+    """Train the lent mention model further on the spool's training part, and fit the statistics that are missing."""
+    featurizer = lent.without_folds()
+    if MentionModel.name in lent.statistics:
+        corpus = _TrainingCorpus(featurizer, spool, scratch, spool.questions, seed, jobs)
+        statistics = {
+            **featurizer.statistics,
+            MentionModel.name: corpus.statistic(MentionModel).tuned(corpus),
+        }
+        featurizer = replace(lent, statistics=statistics, fitted_groups=_with_training_groups(lent, spool))
+    return _completed(featurizer, spool, scratch, seed=seed, jobs=jobs)
+
+
+def _with_training_groups(featurizer: Featurizer, spool: Spool) -> Ints:
+    groups = [word_hash(group) for group in spool.group_sizes() if group not in spool.set_aside]
+    return np.union1d(featurizer.fitted_groups, np.array(groups, np.int64))
 
 
 @dataclass

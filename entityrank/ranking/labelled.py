@@ -45,6 +45,13 @@ class Labelled(NamedTuple):
     def starts(self) -> Ints:
         return np.cumsum(self.sizes) - self.sizes
 
+    def log_softmax(self, scores: np.ndarray) -> np.ndarray:
+        """From a score for each row, its log-probability within its question."""
+        return scores - np.repeat(np.logaddexp.reduceat(scores, self.starts), self.sizes)
+
+    def log_chance_of_right(self, log_chances: np.ndarray) -> np.ndarray:
+        return np.logaddexp.reduceat(np.where(self.labels, log_chances, -np.inf), self.starts)
+
     def select(self, questions: Bools) -> "Labelled":
         rows = np.repeat(questions, self.sizes)
         return Labelled(self.matrix[rows], self.labels[rows], self.sizes[questions], self.groups[questions])

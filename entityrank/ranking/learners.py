@@ -95,9 +95,9 @@ def fit_temperature(scores: Scores, questions: Labelled) -> float:
     doubt = 1 / (len(questions.sizes) + 2)
 
     def loss(log_temperature: float) -> float:
-        log_chances = _log_softmax(scores / np.exp(log_temperature), questions)
+        log_chances = questions.log_softmax(scores / np.exp(log_temperature))
         spread = np.add.reduceat(log_chances, questions.starts) / questions.sizes
-        return -float(np.mean((1 - doubt) * _log_chance_of_right(log_chances, questions) + doubt * spread))
+        return -float(np.mean((1 - doubt) * questions.log_chance_of_right(log_chances) + doubt * spread))
 
     return float(np.exp(minimize_scalar(loss, bounds=(-4, 4), method="bounded").x))
 
@@ -150,10 +150,8 @@ def _fit_linear(training: Labelled) -> Linear:
     scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-9)
 
     def loss_and_gradient(weights: Scores) -> tuple[float, Scores]:
-        log_chances = _log_softmax(
-            (matrix @ (weights * scale).astype(np.float32)).astype(np.float64), training
-        )
-        log_right = _log_chance_of_right(log_chances, training)
+        log_chances = training.log_softmax((matrix @ (weights * scale).astype(np.float32)).astype(np.float64))
+        log_right = training.log_chance_of_right(log_chances)
         wanted = np.exp(
             np.where(training.labels, log_chances - np.repeat(log_right, training.sizes), -np.inf)
         )
@@ -168,11 +166,3 @@ def _tamed(matrix: Floats) -> Floats:
     """Counts and positions on a log scale, where one weight fits small and large values alike."""
     finite = np.nan_to_num(matrix)
     return np.copysign(np.log1p(np.abs(finite)), finite)
-
-
-def _log_softmax(scores: Scores, questions: Labelled) -> Scores:
-    return scores - np.repeat(np.logaddexp.reduceat(scores, questions.starts), questions.sizes)
-
-
-def _log_chance_of_right(log_chances: Scores, questions: Labelled) -> Scores:
-    return np.logaddexp.reduceat(np.where(questions.labels, log_chances, -np.inf), questions.starts)

@@ -1,7 +1,7 @@
 """A trained ranker and its file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from importlib.resources import files
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from entityrank.ranking.baselines import BASELINES
 from entityrank.ranking.featurizer import Featurizer, Rows
 from entityrank.ranking.labelled import Labelled
 from entityrank.ranking.learners import Learner, Linear, Settings, Trees, fit_learner, fit_temperature
+from entityrank.ranking.no_answer import NoAnswer
 from entityrank.ranking.scorer import ranking_of
 from entityrank.ranking.storage import featurizer_from, featurizer_members, reading_members, write_members
 
@@ -41,6 +42,7 @@ class Model:
     temperature: float
     settings: Settings
     questions: int  # those that it learnt from
+    no_answer: NoAnswer | None = None  # only `ask` uses it
 
     @classmethod
     def fit(
@@ -68,6 +70,8 @@ class Model:
         settings = {name: value for name, value in vars(self.settings).items() if name != "jobs"}
         description = {"temperature": self.temperature, "settings": settings, "questions": self.questions}
         members = {"model.json": description, self.learner.member: self.learner.stored}
+        if self.no_answer:
+            members["no_answer.json"] = asdict(self.no_answer)
         write_members(path, "model", members | featurizer_members(self.featurizer))
 
     @classmethod
@@ -83,4 +87,5 @@ class Model:
                 description["temperature"],
                 settings,
                 description["questions"],
+                NoAnswer.from_record(members["no_answer.json"]) if "no_answer.json" in members else None,
             )

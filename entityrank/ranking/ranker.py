@@ -23,7 +23,6 @@ from entityrank.ranking.model import Model, find_model
 from entityrank.ranking.scorer import Scorer, accuracy_of
 from entityrank.ranking.workers import count_jobs
 from entityrank.text.parsing import load_parser
-from entityrank.text.pipeline import DEFAULT_PIPELINE
 
 
 class EntityRanker(Scorer, BaseEstimator):
@@ -52,7 +51,7 @@ class EntityRanker(Scorer, BaseEstimator):
         learning_rate: float = Settings.learning_rate,
         lightgbm_params: Mapping[str, Any] | None = None,
         validation_fraction: float = 0.1,
-        pipeline: str = DEFAULT_PIPELINE,
+        pipeline: str | None = None,
         random_state: int = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -120,15 +119,20 @@ class EntityRanker(Scorer, BaseEstimator):
         return accuracy_of(self.rank(X), as_examples([each.example for each in X], y))
 
     def rank_batch(self, examples: Sequence[Example]) -> list[Ranking]:
+        model = self.ready_model()
+        return model.rank(examples, model.featurizer.featurize(examples))
+
+    def ready_model(self) -> Model:
+        """The fitted model, with the user's own templates supplied."""
         check_is_fitted(self)
         if not all(template.function for template in self.model_.featurizer.feature_set.templates):
             featurizer = self.model_.featurizer.ready_to_run(self.features, None, "the model")
             self.model_ = replace(self.model_, featurizer=featurizer)
-        return self.model_.rank(examples, self.model_.featurizer.featurize(examples))
+        return self.model_
 
     def warm_up(self) -> None:
         super().warm_up()
-        if self.model_.featurizer.pipeline_id:
+        if any(declaration.parses for declaration in self.model_.featurizer.feature_set.declarations):
             load_parser(self.model_.featurizer.pipeline)
 
     def save(self, path: str | Path) -> None:

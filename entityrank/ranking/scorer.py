@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from entityrank.data.example import Candidate, Example
-from entityrank.data.ranking import Ranking
+from entityrank.data.ranking import Ranking, is_open
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
 from entityrank.progress import bar
@@ -49,7 +49,8 @@ def accuracy_of(rankings: Sequence[Ranking], examples: Sequence[Example]) -> flo
     if not examples:
         raise InputError("there are no questions to score")
     ranks = [
-        ranking.rank_of(answers_of(example)) for ranking, example in zip(rankings, examples, strict=True)
+        ranking.rank_of(answers_of(example), is_open(example))
+        for ranking, example in zip(rankings, examples, strict=True)
     ]
     return ranks.count(1) / len(ranks)
 

@@ -39,6 +39,7 @@ class Spool:
         self._parents: dict[str, str] = {}
         self._chunk_groups: list[Counter[str]] = []
         self.questions = self.answered = 0
+        self.language = ""  # of the first question
         self.set_aside: frozenset[str] = frozenset()
         digest = blake2b(digest_size=16)
         passage_groups: dict[int, str] = {}
@@ -52,6 +53,7 @@ class Spool:
                 digest.update(repr(list(map(_identity, chunk))).encode())
                 self._chunk_groups.append(Counter(example.group for example in chunk))
                 self.questions += len(chunk)
+                self.language = self.language or chunk[0].language
                 self.answered += sum(bool(example.answers) for example in chunk)
                 advance(len(chunk))
         if not self.questions:

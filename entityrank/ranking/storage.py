@@ -5,21 +5,22 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from entityrank.data.output import replacing_file
 from entityrank.errors import InputError
-from entityrank.ranking.feature_set import FeatureSet
-from entityrank.ranking.featurizer import Featurizer
-from entityrank.templates.catalogue import STATISTICS, TEMPLATES
+
+if TYPE_CHECKING:
+    from entityrank.ranking.featurizer import Featurizer
 
 FORMAT_VERSION = 1
 
-# A member's ending gives its type: .json, .npy or .txt.
+# A member's ending gives its type: .json, .npy, .txt, or bytes for .safetensors and .model.
+_BYTES = (".safetensors", ".model")
 Members = Mapping[str, Any]
 
 _SIGNS_OF_DAMAGE = (
@@ -54,6 +55,13 @@ def reading_members(path: str | Path, kind: str) -> Iterator[Members]:
         ) from error
 
 
+def stored_kind(path: str | Path) -> str | None:
+    """What a file says that it is, or None. Whoever reads it then reports any damage."""
+    with suppress(OSError, *_SIGNS_OF_DAMAGE), zipfile.ZipFile(path) as archive:
+        return str(json.loads(archive.read("format.json"))["kind"])
+    return None
+
+
 def check_format(stated: Mapping[str, Any], kind: str, path: str | Path) -> None:
     if stated["kind"] != kind:
         raise InputError(f"{path} is a {stated['kind']}, not a {kind}")
@@ -64,7 +72,7 @@ def check_format(stated: Mapping[str, Any], kind: str, path: str | Path) -> None
         )
 
 
-def featurizer_members(featurizer: Featurizer) -> dict[str, Any]:
+def featurizer_members(featurizer: "Featurizer") -> dict[str, Any]:
     description = {
         "feature_set": featurizer.feature_set.to_record(),
         "pipeline": featurizer.pipeline,
@@ -80,7 +88,12 @@ def featurizer_members(featurizer: Featurizer) -> dict[str, Any]:
     return {"features.json": description, "fitted_groups.npy": featurizer.fitted_groups, **arrays}
 
 
-def featurizer_from(members: Members) -> Featurizer:
+def featurizer_from(members: Members) -> "Featurizer":
+    # Imported here because they bring numba, and a neural reader's file is written without it.
+    from entityrank.ranking.feature_set import FeatureSet
+    from entityrank.ranking.featurizer import Featurizer
+    from entityrank.templates.catalogue import STATISTICS, TEMPLATES
+
     description = members["features.json"]
     built_in = {entry["name"] for entry in description["feature_set"]["templates"] if entry["built_in"]}
     if unknown := (built_in - TEMPLATES.keys()) | (description["statistics"].keys() - STATISTICS.keys()):
@@ -106,6 +119,8 @@ def featurizer_from(members: Members) -> Featurizer:
 
 
 def _encode(name: str, value: Any) -> bytes:
+    if name.endswith(_BYTES):
+        return value
     if name.endswith(".npy"):
         buffer = io.BytesIO()
         np.save(buffer, value, allow_pickle=False)
@@ -114,6 +129,8 @@ def _encode(name: str, value: Any) -> bytes:
 
 
 def _decode(name: str, content: bytes) -> Any:
+    if name.endswith(_BYTES):
+        return content
     if name.endswith(".npy"):
         return np.load(io.BytesIO(content), allow_pickle=False)
     return json.loads(content) if name.endswith(".json") else content.decode().replace("\r\n", "\n")

@@ -13,6 +13,7 @@ from entityrank.templates.learnt.vocabulary import (
     passage_terms,
     question_terms,
 )
+from entityrank.templates.learnt.word_classes import ClassNgrams
 from entityrank.text.arrays import Floats, Ints, Mentions, Tokens, kernel
 
 
@@ -36,6 +37,16 @@ def language_model(case: Case) -> Floats:
     return _language_model(
         tables, passage_terms(case), case.mentions, cache, question_terms(case), case.blank
     )
+
+
+@template(needs=[ClassNgrams])
+def class_language_model(case: Case) -> Floats:
+    """The `fit` of `language_model`, with each word replaced by its cluster."""
+    model = case.statistic(ClassNgrams)
+    passage, question = model.classed(passage_terms(case)), model.classed(question_terms(case))
+    return _language_model(
+        model.ngrams.tables, passage, case.mentions, passage_cache(case), question, case.blank
+    )[:, 2]
 
 
 @kernel

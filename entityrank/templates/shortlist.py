@@ -1,33 +1,41 @@
-"""The first stage: the mention model chooses the candidates worth the trees' time, and the sentences worth a parse."""
+"""The first stage: a learnt model chooses the candidates worth the trees' time, and the sentences worth a parse."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
 from entityrank.errors import InputError
 from entityrank.templates.case import Case
-from entityrank.templates.learnt.mention_model import MentionModel
+from entityrank.templates.declaring import declaration_of
 from entityrank.templates.scoring import mention_model, network_pass
+from entityrank.templates.statistic import Statistic
+from entityrank.templates.wh.columns import phrase_model
 from entityrank.text.arrays import Bools, Floats, Ints, Mentions, kernel
+
+_FIRST_STAGES = {stage.__name__: stage for stage in (mention_model, phrase_model)}
 
 
 @dataclass(frozen=True)
 class Shortlist:
     """Keep up to `candidates` candidates, each at least `least_odds` times as likely as the favourite.
 
-    The best sentence of each of the first `sentences` of them may be parsed, unless the favourite's
-    probability reaches `sure`.
+    `by` names the template that judges. With the mention model, the best sentence of each of the first
+    `sentences` of them may be parsed, unless the favourite's probability reaches `sure`.
     """
 
     candidates: int = 8
     least_odds: float = 0.01
     sentences: int = 3
     sure: float = 0.9
+    by: str = mention_model.__name__
 
-    needs: ClassVar = (MentionModel,)
+    @property
+    def needs(self) -> tuple[type[Statistic], ...]:
+        return declaration_of(_FIRST_STAGES[self.by]).needs
 
     def __post_init__(self) -> None:
+        if self.by not in _FIRST_STAGES:
+            raise InputError(f"a shortlist is made by {' or '.join(_FIRST_STAGES)}, not {self.by!r}")
         if not (
             self.candidates >= 2 and self.sentences >= 0 and 0 < self.least_odds < 1 and 0 <= self.sure <= 1
         ):
@@ -39,32 +47,29 @@ class Shortlist:
         """The candidates, those kept first and in their own order; and the others' shortfalls in log-odds."""
         if not case.size:
             return np.zeros(0, np.int64), np.zeros(0, np.float32)
-        settings = int(self.candidates), float(self.least_odds), int(self.sentences), float(self.sure)
-        return _choose(
-            mention_model(case), network_pass(case).scores, case.mentions, case.parsable, *settings
-        )
+        logs = _FIRST_STAGES[self.by](case)[:, 0].copy()
+        order, kept = _choose(logs, int(self.candidates), float(self.least_odds))
+        if self.by == mention_model.__name__:
+            doubted = order[
+                : min(int(self.sentences), kept) if np.exp(float(logs[order[0]])) < self.sure else 0
+            ]
+            _mark_best_sentences(doubted, network_pass(case).scores, case.mentions, case.parsable)
+        shortfalls = logs[order[kept - 1]] - logs[order[kept:]]
+        order[:kept].sort()
+        return order, shortfalls
 
 
 @kernel
-def _choose(
-    columns: Floats,
-    scores: Floats,
-    mentions: Mentions,
-    parsable: Bools,
-    most: int,
-    least_odds: float,
-    sentences: int,
-    sure: float,
-) -> tuple[Ints, Floats]:
-    logs = columns[:, 0]
-    order = np.argsort(-logs, kind="mergesort")
+def _choose(logs: Floats, most: int, least_odds: float) -> tuple[Ints, int]:
     # The runner-up always stays, so that there is something to learn from and to explain.
     kept = min(max(int(np.sum(logs >= logs.max() + np.log(least_odds))), 2), most, len(logs))
+    return np.argsort(-logs, kind="mergesort"), kept
+
+
+@kernel
+def _mark_best_sentences(candidates: Ints, scores: Floats, mentions: Mentions, parsable: Bools) -> None:
     parsable[:] = False
-    for candidate in order[: min(sentences, kept) if np.exp(logs.max()) < sure else 0]:
+    for candidate in candidates:
         own = np.flatnonzero(mentions.candidate == candidate)
         if len(own):
             parsable[mentions[own[np.argmax(scores[own])]].sentence] = True
-    shortfalls = logs[order[kept - 1]] - logs[order[kept:]]
-    order[:kept].sort()
-    return order, shortfalls

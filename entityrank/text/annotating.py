@@ -1,13 +1,15 @@
 """Examples to arrays. Nothing here reads an example's answers."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from entityrank.data.example import Candidate, Example, find_blanks
+from entityrank.data.example import NAMED_BLANK, PLACEHOLDER, Candidate, Example, Span, find_blanks
 from entityrank.text.arrays import BLANK, Ints, Mentions, Tokens, kernel
+from entityrank.text.languages import get_language
 from entityrank.text.mentions import find_candidates, mark_candidates, match_names
 from entityrank.text.tokenizing import tokenize_passage, tokenize_phrase
 
@@ -22,6 +24,11 @@ class Passage:
     candidates: tuple[Candidate, ...]
     mentions: Mentions
     names: Ints  # the candidates' spellings, as `match_names` takes them
+    tokenized: bool
+    language: str
+    gap: (
+        int | None
+    )  # the number of tokens before the blanked sentence, if the text holds it; it has none itself
     memo: dict[Callable[..., Any], Any] = field(default_factory=dict)
 
 
@@ -42,14 +49,34 @@ def annotate(examples: Iterable[Example]) -> Iterator[tuple[Passage, Question]]:
         if key != previous:
             previous = key
             tokens = tokenize_passage(example.passage, example.tokenized, example.language)
-            candidates, mentions, names = find_candidates(example, tokens)
-            passage = Passage(example.passage, tokens, _bounds(tokens), candidates, mentions, names)
+            tokens, gap = _without_blanked_sentence(example.passage, tokens)
+            found = find_candidates(example, tokens)
+            passage = Passage(example.passage, tokens, _bounds(tokens), *found, *key[2:], gap)
         yield passage, _annotate_question(example, passage.names)
 
 
+def _without_blanked_sentence(text: str, tokens: Tokens) -> tuple[Tokens, int | None]:
+    """A copy of the question would match it perfectly, and so speak for the words beside the blank."""
+    blank = (PLACEHOLDER in text or "XXXXX" in text) and NAMED_BLANK.search(text)
+    if not blank or not tokens["sentence"][-1]:
+        return tokens, None
+    number = tokens["sentence"][tokens["end"].searchsorted(blank.start(), "right")]
+    kept = tokens[tokens["sentence"] != number]
+    gap = int(np.count_nonzero(kept["sentence"] < number))
+    kept["sentence"][gap:] -= 1
+    return kept, gap
+
+
+def _blank_of(example: Example) -> Span:
+    question, language = example.question, get_language(example.language)
+    if blanks := find_blanks(question):
+        return blanks[0]
+    asking = language.asks_in_place and re.search("|".join(language.question_words), question)
+    return asking.span() if asking else (len(question), len(question))
+
+
 def _annotate_question(example: Example, names: Ints) -> Question:
-    end = len(example.question)
-    blank = next(iter(find_blanks(example.question)), (end, end))
+    blank = _blank_of(example)
     tokens = tokenize_phrase(example.question, example.tokenized, example.language, blank)
     mark_candidates(tokens, match_names(tokens, names))
     return Question(example.question, tokens, _find_blank(tokens))

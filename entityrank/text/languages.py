@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from functools import cache
 
 from entityrank.errors import InputError
+from entityrank.text.pipeline import DEFAULT_PIPELINE
 
 
 @dataclass(frozen=True)
 class Language:
     code: str
+    pipeline: str  # the usual spaCy pipeline
+    has_spaces: bool  # without them, that pipeline segments raw text
+    has_capitals: bool  # without them, every content word of a passage is a candidate
     stand_in: str  # what the parser sees in place of an anonymised entity or the blank
     stop_words: frozenset[str]
     stem: Callable[[str], str]
@@ -17,6 +21,9 @@ class Language:
     feminine: frozenset[str]
     pronouns: frozenset[str]  # third person singular, which can point back to a name
     speech_verbs: frozenset[str]
+    negations: frozenset[str]
+    question_words: tuple[str, ...]
+    asks_in_place: bool  # a question word stands where its answer would, and so is the blank
 
 
 def _words(text: str) -> frozenset[str]:
@@ -31,6 +38,9 @@ def _english() -> Language:
     irregular = {form: forms.split("/")[0] for forms in _words(_IRREGULAR) for form in forms.split("/")}
     return Language(
         code="en",
+        pipeline=DEFAULT_PIPELINE,
+        has_spaces=True,
+        has_capitals=True,
         stand_in="Jordan",  # reads as a person or a place
         stop_words=frozenset(STOP_WORDS),
         stem=lambda word: stemmer.stemWord(irregular.get(word, word)),
@@ -41,6 +51,32 @@ def _english() -> Language:
             "said says say asked asks cried replied answered exclaimed told tells added continued whispered "
             "shouted called retorted declared demanded muttered remarked returned inquired explained thought"
         ),
+        negations=_words(
+            "not n't no never none nobody nothing neither nor except cannot false incorrect untrue"
+        ),
+        question_words=("who", "whom", "whose", "where", "when", "how", "why", "what", "which"),
+        asks_in_place=False,
+    )
+
+
+def _chinese() -> Language:
+    from spacy.lang.zh.stop_words import STOP_WORDS
+
+    return Language(
+        code="zh",
+        pipeline="zh_core_web_md",
+        has_spaces=False,
+        has_capitals=False,
+        stand_in="小明",
+        stop_words=frozenset(STOP_WORDS),
+        stem=str,
+        masculine=_words("他 先生 爸爸 爷爷 哥哥 弟弟 叔叔 国王 王子"),
+        feminine=_words("她 女士 小姐 妈妈 奶奶 姐姐 妹妹 阿姨 王后 公主"),
+        pronouns=_words("他 她 它"),
+        speech_verbs=_words("说 说道 问 问道 回答 答道 喊 叫道 告诉 心想"),
+        negations=_words("不 没 没有 不是 无 未 别 除了"),
+        question_words=("什么", "什麼", "哪里", "哪儿", "哪个", "哪", "谁", "誰"),
+        asks_in_place=True,
     )
 
 
@@ -57,7 +93,7 @@ beat/beaten sing/sang/sung sink/sank/sunk hide/hid/hidden eat/ate/eaten die/dead
 woman/women child/children 1/one 2/two 3/three 4/four 5/five 6/six 7/seven 8/eight 9/nine 10/ten %/percent
 """
 
-_LANGUAGES = {"en": _english}
+_LANGUAGES = {"en": _english, "zh": _chinese}
 
 
 @cache

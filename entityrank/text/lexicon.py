@@ -19,9 +19,9 @@ TREEBANK_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-L
 _PLAIN_PUNCTUATION = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "—": "--", "–": "-"})
 _PUNCTUATION_TRAITS = {
     '"': arrays.OPENS_QUOTE | arrays.CLOSES_QUOTE,
-    **dict.fromkeys(("``", "`"), arrays.OPENS_QUOTE),
-    **dict.fromkeys(("''", "'"), arrays.CLOSES_QUOTE),
-    **dict.fromkeys((".", "!", "?"), arrays.TERMINAL),
+    **dict.fromkeys(("``", "`", "「"), arrays.OPENS_QUOTE),
+    **dict.fromkeys(("''", "'", "」"), arrays.CLOSES_QUOTE),
+    **dict.fromkeys((".", "!", "?", "。"), arrays.TERMINAL),
     **dict.fromkeys((")", "]"), arrays.CLOSES_BRACKET),
 }
 

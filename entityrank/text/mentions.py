@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from entityrank.data.example import Candidate, Example
-from entityrank.text.arrays import MARKER, MENTION, Ints, Mentions, Tokens, kernel
+from entityrank.data.ranking import Phrase
+from entityrank.text.arrays import MARKER, MENTION, NOT_CONTENT, Ints, Mentions, Tokens, kernel
+from entityrank.text.languages import get_language
 from entityrank.text.tokenizing import tokenize_phrase
 
 
@@ -20,9 +22,23 @@ def find_candidates(example: Example, tokens: Tokens) -> tuple[tuple[Candidate, 
         return _given_candidates(example, example.candidates, tokens)
     spans, first_offsets, names = _marker_spans(tokens)
     if len(spans):
-        markers = tuple(_marker(example.passage[start:end]) for start, end in first_offsets.tolist())
+        markers = tuple(_bare(example.passage[start:end]) for start, end in first_offsets.tolist())
         return markers, _as_mentions(tokens, spans), names
+    if not get_language(example.language).has_capitals:
+        return _content_words(example.passage, tokens)
     return _given_candidates(example, _named_entities(example.passage, tokens), tokens)
+
+
+def _content_words(text: str, tokens: Tokens) -> tuple[tuple[Candidate, ...], Mentions, Ints]:
+    places = np.flatnonzero(tokens["traits"] & NOT_CONTENT == 0)
+    _, firsts, numbers = np.unique(tokens["word"][places], return_index=True, return_inverse=True)
+    spans = np.column_stack([np.argsort(np.argsort(firsts))[numbers], places, places + 1]).astype(np.int32)
+    named = tokens[places[np.sort(firsts)]]
+    names = np.column_stack(
+        [np.arange(len(named)), np.ones(len(named), np.int64), named["form"], named["word"]]
+    )
+    candidates = tuple(_bare(text[start:end]) for start, end in named[["start", "end"]].tolist())
+    return candidates, _as_mentions(tokens, spans), names
 
 
 def _spell_names(candidates: Sequence[Candidate], example: Example) -> Ints:
@@ -30,6 +46,7 @@ def _spell_names(candidates: Sequence[Candidate], example: Example) -> Ints:
     rows = [
         (number, *row)
         for number, candidate in enumerate(candidates)
+        if not isinstance(candidate, Phrase)  # there are hundreds, and each comes with its mentions
         for name in (candidate.name, *candidate.aliases)
         for row in _spelling(name, example.tokenized, example.language)
     ]
@@ -78,7 +95,7 @@ def _merit(tokens: Tokens, place: int, name: Ints) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _marker(name: str) -> Candidate:
+def _bare(name: str) -> Candidate:
     return Candidate(name)
 
 

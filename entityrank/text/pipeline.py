@@ -67,11 +67,25 @@ def load_pipeline(name: str = DEFAULT_PIPELINE, exclude: tuple[str, ...] = ()) -
         return spacy.load(folder, exclude=exclude)
 
 
+def load_segmenter(name: str) -> "Language":
+    """A pipeline's tokeniser alone."""
+    import spacy
+
+    with _reading_pipeline(name) as folder:
+        components = spacy.util.load_config(folder / "config.cfg")["nlp"]["pipeline"]
+        return spacy.load(folder, exclude=[*components, "vocab"])
+
+
 @contextmanager
 def _reading_pipeline(name: str) -> Iterator[Path]:
     folder = locate_pipeline(name)
     try:
         yield folder
+    except ImportError as error:
+        extra = "; install the extra: pip install 'entityrank[zh]'" if "pkuseg" in str(error) else ""
+        raise InputError(
+            f"the spaCy pipeline {name} needs a package that is missing ({error}){extra}"
+        ) from error
     except (OSError, KeyError, ValueError) as error:
         raise InputError(
             f"the spaCy pipeline in {folder} cannot be loaded ({error}); install it again, or choose another"

@@ -11,6 +11,7 @@ from entityrank.text import arrays
 from entityrank.text.arrays import TOKEN, Ints, Tokens, kernel, mix, word_hash
 from entityrank.text.languages import get_language
 from entityrank.text.lexicon import get_lexicon
+from entityrank.text.pipeline import load_segmenter
 
 LONGEST_SENTENCE = 250  # in tokens; text without punctuation is cut so that the parser's work stays linear
 _MOST_SPACY_WORDS = 500_000
@@ -52,7 +53,8 @@ def _characters(text: str) -> Ints:
 def _spacy_tokenizer(language: str) -> Callable[[str], Any]:
     import spacy
 
-    return spacy.blank(get_language(language).code).tokenizer
+    known = get_language(language)
+    return (spacy.blank(known.code) if known.has_spaces else load_segmenter(known.pipeline)).tokenizer
 
 
 def _spacy_spans(text: str, language: str) -> Ints:

@@ -10,14 +10,17 @@ from typing import Generic, TypeVar
 
 from entityrank.data.example import Document, Example
 from entityrank.data.formats import (
-    articles,
     cbt,
     chen,
     deepmind,
+    hfl,
     json_lines,
+    mctest,
+    mrqa,
     native,
-    plain_text,
-    story,
+    race,
+    record,
+    squad,
     table,
 )
 from entityrank.data.records import QUESTION_FIELDS
@@ -32,17 +35,18 @@ class Format(Generic[Record]):
     read: Callable[[TextFile], Iterator[Record]]
 
 
+ANSWER_SUFFIXES = (mctest.ANSWERS, hfl.ANSWERS)  # such a file is read with the questions of the same name
+
 QUESTION_FORMATS: dict[str, Format[Example]] = {
+    "hfl": Format(hfl.recognises, hfl.read),
+    "mctest": Format(mctest.recognises, mctest.read),
+    "race": Format(race.recognises, race.read),
     "deepmind": Format(deepmind.recognises, deepmind.read),
+    "squad": Format(squad.recognises, squad.read),
+    "record": Format(record.recognises, record.read),
+    "mrqa": Format(mrqa.recognises, mrqa.read),
     "jsonl": Format(json_lines.recognises, native.read_json_lines),
     "csv": Format(partial(table.recognises, fields=QUESTION_FIELDS), native.read_csv),
     "cbt": Format(cbt.recognises, cbt.read),
     "chen": Format(chen.recognises, chen.read),
-}
-
-DOCUMENT_FORMATS: dict[str, Format[Document]] = {
-    "story": Format(story.recognises, story.read),
-    "jsonl": Format(json_lines.recognises, articles.read_json_lines),
-    "csv": Format(partial(table.recognises, fields=articles.FIELDS), articles.read_csv),
-    "text": Format(plain_text.recognises, plain_text.read),
 }

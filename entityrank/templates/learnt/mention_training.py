@@ -18,21 +18,30 @@ _WEIGHT_DECAY = 0.01
 _BATCH = 16  # questions to each step of Adam
 _FIRST_SQUARES = 10.0  # AdaGrad's sums start here, so that one use of a rare row cannot move it far
 _DROPOUT = 0.3
+_TUNING_PACE = 0.5
 _PRACTICE_EVERY, _PRACTICE_WEIGHT = 4, 0.3  # a passage has about four questions
 
 
 class Trainer:
-    """The rates fall to nearly zero over `steps` questions. `cues` is a sample of the candidates' cues."""
+    """The rates fall to nearly zero over `steps` questions. `cues` is a sample of the candidates' cues.
 
-    def __init__(self, steps: int, cues: Floats, seed: int) -> None:
-        self._weights = initial_weights(np.random.default_rng(seed), cues)
+    With `start`, training goes on from those weights, at lower rates.
+    """
+
+    def __init__(self, steps: int, cues: Floats, seed: int, start: Weights | None = None) -> None:
+        if start is None:
+            self._weights, self._pace = initial_weights(np.random.default_rng(seed), cues), 1.0
+        else:
+            slots = start.slots / np.float32(1 - _DROPOUT)
+            self._weights = Weights(slots, start.gates.copy(), start.dense.copy(), start.standard.copy())
+            self._pace = _TUNING_PACE
         self._squares = tuple(np.full(len(table), _FIRST_SQUARES, np.float32) for table in self._weights[:2])
         self._adam = np.zeros((3, *self._weights.dense.shape), np.float32)  # gradient, mean, mean square
         self._steps, self._done = steps, 0
 
     def learn(self, inputs: Inputs, right: Bools) -> None:
         self._done += 1
-        left = max(1 - self._done / (self._steps + 1), 0.02)
+        left = self._pace * max(1 - self._done / (self._steps + 1), 0.02)
         _learn(self._weights, inputs, right, self._squares, self._adam, left, self._done)
 
     def result(self) -> Weights:

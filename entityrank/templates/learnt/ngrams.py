@@ -32,18 +32,11 @@ class NgramCounts(Statistic):
 
     @classmethod
     def fit(cls, corpus: Corpus) -> list[Self]:
-        vocabulary = corpus.statistic(Vocabulary)
-        symbols, folds = [np.zeros(0, np.int32)], [np.zeros(0, np.int8)]
-        for batch in distinct_sentences(corpus, "Counting n-grams", with_questions=False):
-            if sum(map(len, symbols)) < _MOST_TOKENS:
-                starts = np.repeat(np.cumsum(batch.lengths) - batch.lengths, 2)
-                symbols.append(np.insert(vocabulary.look_up(batch.words)["symbol"], starts, EDGE))
-                folds.append(np.repeat(batch.folds.astype(np.int8), batch.lengths + 2))
-        text, fold = np.concatenate(symbols), np.concatenate(folds)
-        return [cls._count(text[fold != left_out], len(vocabulary)) for left_out in range(-1, FOLDS)]
+        (text, fold), symbols = training_symbols(corpus), len(corpus.statistic(Vocabulary))
+        return [cls.of(text[fold != left_out], symbols) for left_out in range(-1, FOLDS)]
 
     @classmethod
-    def _count(cls, text: Ints, symbols: int) -> Self:
+    def of(cls, text: Ints, symbols: int) -> Self:
         digits = text.astype(np.int64) + 1
         pairs = digits[:-1] << 16 | digits[1:]
         counted = [np.unique(ngrams, return_counts=True) for ngrams in (pairs, pairs[:-1] << 16 | digits[2:])]
@@ -59,6 +52,18 @@ class NgramCounts(Statistic):
     def tables(self) -> tuple[Ints, Ints, Ints, int]:
         """What `chances` takes."""
         return self.unigrams, np.cumsum(self.steps), self.counts, int(self.unigrams.sum())
+
+
+def training_symbols(corpus: Corpus) -> tuple[Ints, Ints]:
+    """The distinct sentences end to end, each after two edges; and each symbol's fold."""
+    vocabulary = corpus.statistic(Vocabulary)
+    symbols, folds = [np.zeros(0, np.int32)], [np.zeros(0, np.int8)]
+    for batch in distinct_sentences(corpus, "Counting n-grams", with_questions=False):
+        if sum(map(len, symbols)) < _MOST_TOKENS:
+            starts = np.repeat(np.cumsum(batch.lengths) - batch.lengths, 2)
+            symbols.append(np.insert(vocabulary.look_up(batch.words)["symbol"], starts, EDGE))
+            folds.append(np.repeat(batch.folds.astype(np.int8), batch.lengths + 2))
+    return np.concatenate(symbols), np.concatenate(folds)
 
 
 @kernel

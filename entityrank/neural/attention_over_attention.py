@@ -1,0 +1,34 @@
+"""The Attention-over-Attention Reader (Cui et al. 2017)."""
+
+from torch import Tensor, nn
+
+from entityrank.neural.attention import masked_softmax, sum_over_mentions, weighted_sum
+from entityrank.neural.batching import Batch
+from entityrank.neural.encoder import Encoder
+from entityrank.neural.settings import Settings
+
+
+def attend_over_attention(M: Tensor, passage_mask: Tensor, question_mask: Tensor) -> Tensor:
+    """From the matching scores `M`, [questions, question words, places], to an attention over the places."""
+    alpha = masked_softmax(M, passage_mask[:, None, :], dim=2)
+    betas = masked_softmax(M, question_mask[:, :, None], dim=1)
+    beta = weighted_sum(betas.mT, passage_mask / passage_mask.sum(dim=1, keepdim=True).to(M.dtype))
+    return weigh_attentions(alpha, beta)
+
+
+def weigh_attentions(alpha: Tensor, beta: Tensor) -> Tensor:
+    """s = αᵀ β: each question word's attention over the places, weighted by that word's importance."""
+    return weighted_sum(alpha, beta)
+
+
+class AttentionOverAttentionReader(nn.Module):
+    """M = Q Dᵀ,  α = softmax over the passage,  β = mean of the softmaxes over the question,  s = αᵀ β."""
+
+    def __init__(self, words: int, settings: Settings) -> None:
+        super().__init__()
+        self.encoder = Encoder(words, settings)
+
+    def forward(self, batch: Batch) -> Tensor:
+        D, Q = self.encoder(batch)
+        s = attend_over_attention(Q @ D.mT, batch.passage_mask, batch.questions.mask)
+        return sum_over_mentions(s, batch)

@@ -1,0 +1,22 @@
+"""The Attention Sum Reader (Kadlec et al. 2016)."""
+
+from torch import Tensor, nn
+
+from entityrank.neural.attention import dot, masked_softmax, sum_over_mentions
+from entityrank.neural.batching import Batch
+from entityrank.neural.encoder import Encoder, final_states
+from entityrank.neural.settings import Settings
+
+
+class AttentionSumReader(nn.Module):
+    """s = softmax(D q),  P(c) = Σ s_i over the mentions i of c."""
+
+    def __init__(self, words: int, settings: Settings) -> None:
+        super().__init__()
+        self.encoder = Encoder(words, settings)
+
+    def forward(self, batch: Batch) -> Tensor:
+        D, Q = self.encoder(batch)
+        q = final_states(Q, batch.questions.mask)
+        s = masked_softmax(dot(D, q), batch.passage_mask, dim=1)
+        return sum_over_mentions(s, batch)

@@ -1,0 +1,31 @@
+"""The Consensus Attention Sum Reader (Cui et al. 2016)."""
+
+from torch import Tensor, nn
+
+from entityrank.neural.attention import masked_softmax, sum_over_mentions
+from entityrank.neural.batching import Batch
+from entityrank.neural.encoder import Encoder
+from entityrank.neural.settings import Settings
+
+
+def merge_attentions(alpha: Tensor, question_mask: Tensor, merge: str) -> Tensor:
+    """One attention from `alpha`, [questions, question words, places], by their sum, mean or maximum."""
+    alpha = alpha * question_mask[:, :, None]
+    if merge == "max":
+        return alpha.amax(dim=1)
+    return alpha.sum(dim=1) / (question_mask.sum(dim=1, keepdim=True) if merge == "mean" else 1)
+
+
+class ConsensusReader(nn.Module):
+    """α(t) = softmax(D Q_t) for each question word t,  s ∝ merge(α(1), α(2), …),  then as the AS Reader."""
+
+    def __init__(self, words: int, settings: Settings) -> None:
+        super().__init__()
+        self.encoder = Encoder(words, settings)
+        self.merge = settings.merge
+
+    def forward(self, batch: Batch) -> Tensor:
+        D, Q = self.encoder(batch)
+        alpha = masked_softmax(Q @ D.mT, batch.passage_mask[:, None, :], dim=2)
+        s = merge_attentions(alpha, batch.questions.mask, self.merge)
+        return sum_over_mentions(s / s.sum(dim=1, keepdim=True), batch)

@@ -1,0 +1,92 @@
+"""`NeuralReader`, the scikit-learn estimator."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self
+
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from entityrank.data.example import Example
+from entityrank.data.ranking import Ranking
+from entityrank.data.records import as_examples
+from entityrank.neural.dataset import Dataset
+from entityrank.neural.extra import require_torch
+from entityrank.neural.settings import Settings, choose_settings
+from entityrank.ranking.scorer import Scorer, ranking_of
+
+
+class NeuralReader(Scorer, BaseEstimator):
+    """A recurrent reader in torch. One sample is one question.
+
+    `settings` changes any of the `preset`'s. Training stops early on `valid`, or else on some groups set aside.
+    A `checkpoint` file is written at every check, and resumed if it exists. Ranking runs on the CPU.
+    """
+
+    def __init__(
+        self,
+        *,
+        reader: str = Settings.reader,
+        preset: str = "quick",
+        settings: Mapping[str, Any] | None = None,
+        device: str = "auto",
+        max_minutes: float | None = None,
+        checkpoint: str | Path | None = None,
+        random_state: int = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.reader = reader
+        self.preset = preset
+        self.settings = settings
+        self.device = device
+        self.max_minutes = max_minutes
+        self.checkpoint = checkpoint
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None, *, valid: Any = None) -> Self:
+        changes = {"seed": int(self.random_state or 0), **(self.settings or {})}
+        settings = choose_settings(self.reader, self.preset, changes)
+        require_torch()
+        from entityrank.neural.training import train_reader
+
+        self.model_ = train_reader(
+            as_examples(X, y),
+            settings,
+            valid=None if valid is None else as_examples(valid),
+            device=self.device,
+            max_minutes=self.max_minutes,
+            checkpoint=Path(self.checkpoint) if self.checkpoint else None,
+        )
+        return self
+
+    @property
+    def curve_(self) -> list[dict[str, Any]]:
+        """The learning curve: `minutes`, `questions`, `loss` and validation `accuracy` at each check."""
+        return [check._asdict() for check in self.model_.curve]
+
+    def rank_batch(self, examples: Sequence[Example]) -> list[Ranking]:
+        check_is_fitted(self)
+        return [self._rank_alone(example) for example in examples]
+
+    def _rank_alone(self, example: Example) -> Ranking:
+        """In a batch, the shapes of the other questions would change the rounding."""
+        dataset = Dataset.of([example], number_names=self.model_.settings.number_names)
+        ((scores,),) = self.model_.score(dataset)
+        return ranking_of(example.id, dataset.passages[0].candidates, scores)
+
+    def save(self, path: str | Path) -> None:
+        check_is_fitted(self)
+        self.model_.write(path)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        require_torch()
+        from entityrank.neural.model import ReaderModel
+
+        model = ReaderModel.read(path)
+        settings = asdict(model.settings)
+        reader = cls(reader=settings.pop("reader"), random_state=settings.pop("seed"), settings=settings)
+        reader.model_ = model
+        return reader

@@ -1,0 +1,26 @@
+"""The Stanford Attentive Reader (Chen, Bolton and Manning 2016)."""
+
+from torch import Tensor, nn
+
+from entityrank.neural.attention import EntityOutput, dot, masked_softmax, weighted_sum
+from entityrank.neural.batching import Batch
+from entityrank.neural.encoder import Encoder, final_states
+from entityrank.neural.settings import Settings
+
+
+class StanfordReader(nn.Module):
+    """α_i = softmax_i(qᵀ W_s p_i),  o = Σ α_i p_i,  P(a) = softmax of W_a o over the passage's entities."""
+
+    def __init__(self, words: int, settings: Settings) -> None:
+        super().__init__()
+        size = 2 * settings.hidden_size
+        self.encoder = Encoder(words, settings)
+        self.W_s = nn.Linear(size, size, bias=False)
+        self.W_a = EntityOutput(size)
+
+    def forward(self, batch: Batch) -> Tensor:
+        D, Q = self.encoder(batch)
+        q = final_states(Q, batch.questions.mask)
+        alpha = masked_softmax(dot(D, self.W_s(q)), batch.passage_mask, dim=1)
+        o = weighted_sum(D, alpha)
+        return self.W_a.choose(o, batch.in_passage)

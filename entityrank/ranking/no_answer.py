@@ -1,0 +1,49 @@
+"""The no-answer score: a logistic regression that says whether a passage holds a question's answer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+Signals = Mapping[str, float]
+
+_INVERSE_PENALTY = 0.02
+
+
+@dataclass(frozen=True)
+class NoAnswer:
+    """`questions` counts those that it learnt from."""
+
+    weights: Mapping[str, float]
+    bias: float
+    questions: int
+
+    def log_odds(self, signals: Signals) -> float:
+        """That one of the passage's candidates is right."""
+        return self.bias + sum(weight * signals[name] for name, weight in self.weights.items())
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> "NoAnswer":
+        weights = {name: float(weight) for name, weight in record["weights"].items()}
+        return cls(weights, float(record["bias"]), record["questions"])
+
+    @classmethod
+    def fit(
+        cls, signals: Sequence[Signals], held: Sequence[bool], weights: Sequence[float], questions: int
+    ) -> "NoAnswer":
+        from sklearn.linear_model import LogisticRegression
+
+        names = list(signals[0])
+        matrix = np.array([[each[name] for name in names] for each in signals])
+        mean, spread = matrix.mean(axis=0), matrix.std(axis=0)
+        scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-9)
+        fitted = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000).fit(
+            (matrix - mean) * scale, held, weights
+        )
+        slopes = fitted.coef_[0] * scale
+        return cls(
+            dict(zip(names, slopes.tolist(), strict=True)),
+            float(fitted.intercept_[0] - slopes @ mean),
+            questions,
+        )

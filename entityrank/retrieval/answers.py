@@ -1,0 +1,157 @@
+"""What `ask` returns."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from entityrank.analysis import report
+from entityrank.analysis.report import Report, Section
+from entityrank.analysis.result import Result
+from entityrank.analysis.terminal import printable, render_text, terminal_width
+from entityrank.data.example import find_blanks
+
+_INDENT = " " * 8
+_GUESSES_SHOWN = 3
+_LEAST_SHOWN = 0.005  # a probability
+
+
+class Piece(NamedTuple):
+    """A stretch of the text around an answer. Its `role` is answer, matched or empty."""
+
+    text: str
+    role: str
+    in_sentence: bool
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A candidate, with the sentence that speaks most for it.
+
+    `record` names the row of a CSV or JSON Lines file, and `page` that of a PDF. `start` and `end` are the
+    mention's character offsets in the document's text. `score` is the ranker's, in that passage alone.
+    `files` lists every file that adds to `probability`, the one that adds most first.
+    """
+
+    candidate: str
+    score: float
+    probability: float
+    evidence: str
+    file: str
+    record: str | None
+    page: int | None
+    start: int
+    end: int
+    files: tuple[str, ...]
+    _context: tuple[Piece, ...] = field(repr=False)
+
+    @property
+    def place(self) -> str:
+        return ", ".join(filter(None, [self.file, self.record, f"page {self.page}" if self.page else None]))
+
+    def to_record(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_context"} | {
+            "files": list(self.files)
+        }
+
+
+@dataclass(frozen=True, repr=False)
+class Answers(Result):
+    """The answers to one question, best first. `answer` is None if even the best is under `min_probability`.
+
+    `no_answer_probability` is the chance that no candidate is right, or None if the model has no such score.
+    """
+
+    id: str
+    question: str
+    model: str
+    ranking: tuple[Answer, ...]
+    no_answer_probability: float | None
+    min_probability: float
+    note: str
+
+    _page = "answers.html"
+
+    @property
+    def best(self) -> Answer | None:
+        return next((each for each in self.ranking[:1] if each.probability >= self.min_probability), None)
+
+    @property
+    def answer(self) -> str | None:
+        return self.best.candidate if self.best else None
+
+    @property
+    def probability(self) -> float | None:
+        return self.best.probability if self.best else None
+
+    @property
+    def evidence(self) -> str | None:
+        return self.best.evidence if self.best else None
+
+    @property
+    def file(self) -> str | None:
+        return self.best.file if self.best else None
+
+    def to_record(self) -> dict[str, Any]:
+        names = (
+            "id",
+            "question",
+            "answer",
+            "probability",
+            "evidence",
+            "file",
+            "no_answer_probability",
+            "model",
+            "note",
+        )
+        return {
+            **{name: getattr(self, name) for name in names},
+            "ranking": [a.to_record() for a in self.ranking],
+        }
+
+    @property
+    def _shown(self) -> list[Answer]:
+        likely = [each for each in self.ranking if each is self.best or each.probability >= _LEAST_SHOWN]
+        return likely if self.best else likely[:_GUESSES_SHOWN]
+
+    def _report(self) -> Report:
+        question = self.question
+        for start, end in find_blanks(question):
+            question = f"{question[:start]}_____{question[end:]}"
+        rows = [
+            (each.candidate, report.share(each.probability, bar=True), each.place, each.evidence)
+            for each in self._shown
+        ]
+        title = "Ranked answers" if self.best else "Closest guesses"
+        return Report(
+            question,
+            list(self._summary()),
+            [Section(title, "", ["Answer", "Probability", "File", "Evidence"], rows)],
+        )
+
+    def _summary(self) -> Iterator[str]:
+        if self.best:
+            yield f"Answer: {self.best.candidate} ({self.best.probability:.1%})"
+        elif self.ranking:
+            yield f"No answer found: no candidate reaches a probability of {100 * self.min_probability:g}%."
+        else:
+            yield "No answer found."
+        if self.note:
+            yield self.note
+
+    def __repr__(self) -> str:
+        """A list, since a table's narrow columns would break the paths and sentences."""
+        whole = self._report()
+        lines = [render_text(whole._replace(sections=[]))]
+        if self._shown:
+            lines += ["", whole.sections[0].title]
+        for each in self._shown:
+            lines.append(f"{each.probability:6.1%}  {printable(each.candidate)}  [{printable(each.place)}]")
+            lines += textwrap.wrap(
+                printable(each.evidence),
+                terminal_width(),
+                initial_indent=_INDENT,
+                subsequent_indent=_INDENT,
+                break_on_hyphens=False,
+            )
+        return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Templates for multiple choice, where an option need not be in the passage."""

@@ -1,0 +1,1 @@
+"""Templates for plain questions, whose candidates are phrases."""

@@ -1,0 +1,135 @@
+"""Where the question's words stand around each span, in the sentence and in its parse."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from entityrank.templates.case import Case, per_question
+from entityrank.templates.learnt.vectors import WordVectors
+from entityrank.templates.learnt.vocabulary import passage_terms, question_terms
+from entityrank.templates.wh.question import asking
+from entityrank.templates.wh.spans import spans_of
+from entityrank.templates.wh.trees import Forest, path
+from entityrank.text import arrays, grammar
+from entityrank.text.arrays import Floats, Ints, Tokens, kernel
+
+SIGNALS = (
+    *("left", "right", "inside", "just_left", "just_right", "near_left", "near_right", "aligned"),
+    *("unbroken", "tree_near", "above", "below", "as_far", "same_step", "same_path"),
+)
+
+_MOST_WORDS = 40
+_LEAST_IDF = 2.5  # of a stop word that counts: `first`, `before` and `two` do
+_LEAST_COSINE, _SYNONYM, _SAME_START = 0.4, 0.9, 0.7
+_START_LETTERS = 5
+
+
+class Words(NamedTuple):
+    """The question's words that are worth finding. `places` are their token numbers, and `weights` sum to 1.
+
+    `same` and `alike` have a row for each of them and a column for each token of the passage.
+    """
+
+    places: Ints
+    weights: Floats
+    same: np.ndarray
+    alike: Floats
+
+
+class Matches(NamedTuple):
+    """For each mention and word: the `SIGNALS`, and a hash of the path to its best match, or 0."""
+
+    signals: Floats
+    paths: Ints
+    asked_paths: Ints  # in the question, from the answer's place to each word
+
+
+@per_question
+def passage_vectors(case: Case) -> Floats:
+    return case.statistic(WordVectors).unit[np.append(passage_terms(case)["term"], 0)]
+
+
+@per_question
+def words_of(case: Case) -> Words:
+    terms, asked, tokens = question_terms(case), case.asked, spans_of(case).tokens
+    is_stop = asked["traits"] & arrays.STOP > 0
+    is_empty = (grammar.QUESTION_WORDS.number(asked["word"]) > 0) | (terms["idf"] < _LEAST_IDF)
+    is_empty |= np.array([word in grammar.FILLERS for word in asked["word"].tolist()])
+    counts = (asked["traits"] & (arrays.PUNCTUATION | arrays.BLANK) == 0) & ~(is_stop & is_empty)
+    places = np.flatnonzero(counts)[:_MOST_WORDS]
+    same = asked["stem"][places, None] == tokens["stem"]
+    cosines = case.statistic(WordVectors).unit[terms["term"][places]] @ passage_vectors(case).T
+    alike = (cosines - _LEAST_COSINE).clip(0) * (_SYNONYM / (1 - _LEAST_COSINE))
+    alike[is_stop[places]] = 0
+    alike[:, tokens["traits"] & (arrays.STOP | arrays.NUMBER) > 0] = 0
+    starts = _starts(case.question.text, asked)[places, None]
+    alike = np.maximum(alike, _SAME_START * ((starts > 0) & (starts == _starts(case.passage.text, tokens))))
+    # A word that the passage repeats says less of where the answer is.
+    weights = terms["idf"][places] * np.where(is_stop[places], 0.6, 1) / same.sum(axis=1).clip(1) ** 0.4
+    weights /= max(weights.sum(), 1e-6)
+    return Words(places, weights.astype(np.float32), same, np.maximum(alike, same).astype(np.float32))
+
+
+@per_question
+def matches_of(case: Case) -> Matches:
+    words, asks, spans = words_of(case), asking(case), spans_of(case)
+    offsets = np.zeros(len(case.asked), np.int64)
+    offsets[asks.before], offsets[asks.after] = (
+        -1 - np.arange(len(asks.before)),
+        1 + np.arange(len(asks.after)),
+    )
+    asked = np.array([path(asks.forest, asks.node, place) for place in words.places], np.int64).reshape(-1, 4)
+    breaks = np.cumsum(grammar.BREAK[spans.forest.tags])
+    extents = np.column_stack([spans.opening, spans.start, spans.root, spans.end, spans.closing])
+    signals, paths = _signals(extents, words.alike, offsets[words.places], asked, spans.forest, breaks)
+    return Matches(signals, paths, asked[:, 2])
+
+
+def _starts(text: str, tokens: Tokens) -> Ints:
+    """A hash of each long word's first letters, which joins `Tibet` to `Tibetan`; 0 for other tokens."""
+    letters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    first = letters.take(tokens["start"][:, None] + np.arange(_START_LETTERS), mode="clip") | 32
+    is_long = (tokens["end"] - tokens["start"] >= _START_LETTERS) & (tokens["traits"] & arrays.NUMBER == 0)
+    return first @ 521 ** np.arange(_START_LETTERS) * is_long
+
+
+@kernel
+def _signals(
+    extents: Ints, alike: Floats, offsets: Ints, asked: Ints, forest: Forest, breaks: Ints
+) -> tuple[Floats, Ints]:
+    signals = np.zeros((len(extents), len(alike), len(SIGNALS)), np.float32)
+    paths = np.zeros((len(extents), len(alike)), np.int64)
+    for mention in range(len(extents)):
+        opening, start, root, end, closing = extents[mention]
+        for word in range(len(alike)):
+            best = signals[mention, word]
+            for place in range(opening, closing):
+                likeness = alike[word, place]
+                if likeness == 0:
+                    continue
+                if start <= place < end:
+                    best[2] = max(best[2], likeness)
+                    continue
+                side = int(place >= end)
+                offset = place - end + 1 if side else place - start
+                up, down, route, step = path(forest, root, place)
+                near = 0.7 ** (up + down)
+                is_unbroken = breaks[place] == breaks[end - 1 if side else start]
+                if likeness * near > best[9] and likeness > 0.5:
+                    paths[mention, word] = route
+                values = (
+                    (side, 1.0),
+                    (3 + side, 0.6 ** (abs(offset) - 1)),
+                    (5 + side, 0.9 ** (abs(offset) - 1)),
+                    (7, 0.75 ** abs(offset - offsets[word])),
+                    (8, 1.0 * is_unbroken),
+                    (9, near),
+                    (10, near * (down == 0)),
+                    (11, near * (up == 0)),
+                    (12, 0.5 ** abs(up + down - asked[word, 0] - asked[word, 1])),
+                    (13, 1.0 * (step == asked[word, 3])),
+                    (14, 1.0 * (route == asked[word, 2])),
+                )
+                for column, value in values:
+                    best[column] = max(best[column], likeness * value)
+    return signals, paths
