@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -29,14 +30,32 @@ def spacy_seconds(examples: Sequence[Example]) -> float:
         return seconds_of(lambda: parse(examples)) / len(examples)
 
 
+def load_transformer() -> tuple[Any, Any]:
+    """The tokeniser and the model."""
+    from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+
+    return AutoTokenizer.from_pretrained(TRANSFORMER), AutoModelForQuestionAnswering.from_pretrained(
+        TRANSFORMER
+    ).eval()
+
+
+def windows_of(tokenizer: Any, question: str, passage: str) -> Any:
+    return tokenizer(
+        question,
+        passage,
+        truncation="only_second",
+        max_length=384,
+        stride=128,
+        return_overflowing_tokens=True,
+    )
+
+
 def transformer_seconds(examples: Sequence[Example], cores: int) -> float:
     """Tokenising and one forward pass, in windows of 384 pieces that overlap by 128, with the names put back."""
     import torch
-    from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
     torch.set_num_threads(cores)
-    tokenizer = AutoTokenizer.from_pretrained(TRANSFORMER)
-    model = AutoModelForQuestionAnswering.from_pretrained(TRANSFORMER).eval()
+    tokenizer, model = load_transformer()
 
     def read(example: Example) -> None:
         names = dict(example.entity_names)
@@ -44,14 +63,7 @@ def transformer_seconds(examples: Sequence[Example], cores: int) -> float:
         question, passage = (
             re.sub(ENTITY_MARKER, lambda found: names.get(found[0], ""), text) for text in texts
         )
-        windows = tokenizer(
-            question,
-            passage,
-            truncation="only_second",
-            max_length=384,
-            stride=128,
-            return_overflowing_tokens=True,
-        )
+        windows = windows_of(tokenizer, question, passage)
         with torch.inference_mode():
             for pieces in windows["input_ids"]:  # one at a time, so that no time goes on padding
                 model(input_ids=torch.tensor([pieces]))

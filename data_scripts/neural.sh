@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Train each reader for minutes on one core, then compare them with the ranker: the figures of docs/neural.md.
-# A third argument names the steps to run: any of the readers, or compare.
+# A third argument names the steps to run: any of the readers, compare, ensemble or rerank.
 source "$(dirname "$0")/steps.sh"
 
 train_reader() {
@@ -18,7 +18,22 @@ compare() {
     entityrank compare exclusive-frequency {ga,aoa}.model cbt --on "$CBT_DEV" --json
 }
 
-for step in ${3:-cas stanford-ar as attentive ga aoa compare}; do
+# Weights are tuned on other questions than those scored.
+ensemble() {
+    make_cnn_questions valid
+    zcat cnn-valid.jsonl.gz | sed -n '1~3p' > cnn-valid-third.jsonl
+    make_output ensemble.model ensemble cnn {stanford-ar,as}.model --valid cnn-valid-third.jsonl
+    entityrank compare cnn ensemble.model --on "$CNN_DEV" --json
+}
+
+rerank() {
+    zcat "$CBT_DEV" | sed -n '1,22000p' > cbt-first-half.txt
+    zcat "$CBT_DEV" | sed -n '22001,$p' > cbt-second-half.txt
+    make_output reranked.model rerank aoa.model cbt-third.jsonl --valid cbt-first-half.txt
+    entityrank compare aoa.model reranked.model --on cbt-second-half.txt --json
+}
+
+for step in ${3:-cas stanford-ar as attentive ga aoa compare ensemble rerank}; do
     case $step in
         stanford-ar | as)
             make_cnn_questions train-{1..6}

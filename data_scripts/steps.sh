@@ -19,6 +19,20 @@ make_output() {
     echo "$output took $((SECONDS - start)) s" >&2
 }
 
+# run_script NAME ARGUMENT..., for the Python scripts beside this one.
+run_script() {
+    PYTHONPATH=$ROOT python "$ROOT/data_scripts/$1.py" "${@:2}"
+}
+
+# A model with a no-answer score, from the table $1-table and the questions $2 that it was made of.
+train_and_calibrate() {
+    make_output "$1-trees.model" train "$1-table" --jobs "$JOBS"
+    [ -e "$1-set-aside.jsonl" ] || run_script set_aside "$2" "$1-trees.model" "$1-set-aside.jsonl"
+    local every=$(($(wc -l < "$1-set-aside.jsonl") / 1000 + 1))
+    sed -n "1~${every}p" "$1-set-aside.jsonl" > "$1-calibration.jsonl"
+    make_output "$1.model" calibrate "$1-trees.model" "$1-calibration.jsonl"
+}
+
 # For each PART (train-1 to train-6, or valid), cnn-PART.jsonl.gz.
 make_cnn_questions() {
     for part in "$@"; do

@@ -61,14 +61,14 @@ gains() {
     make_output chen-cnn-small extract cnn-train-1.jsonl.gz --features chen2016 --limit 8000
     make_output chen-cnn-small.model train chen-cnn-small
     entityrank compare chen-cnn-small.model cnn cnn-fast --on cnn-valid.jsonl.gz --json
-    python "$ROOT/data_scripts/set_aside.py" cbt-train.jsonl.gz cbt cbt-set-aside.jsonl cbt-seen.jsonl
+    run_script set_aside cbt-train.jsonl.gz cbt cbt-set-aside.jsonl cbt-seen.jsonl
     sed -n '1~20p' cbt-seen.jsonl > cbt-seen-sample.jsonl
     sed -n '1~5p' cbt-set-aside.jsonl > cbt-set-aside-sample.jsonl
     make_output chen-cbt-small extract cbt-seen-sample.jsonl --features chen2016
     make_output chen-cbt-small.model train chen-cbt-small
     entityrank compare chen-cbt-small.model cbt --on cbt-set-aside-sample.jsonl --json
-    python "$ROOT/data_scripts/first_stage.py" cnn "$CNN_DEV" cnn-valid.jsonl.gz
-    python "$ROOT/data_scripts/first_stage.py" cbt "$CBT_DEV"
+    run_script first_stage cnn "$CNN_DEV" cnn-valid.jsonl.gz
+    run_script first_stage cbt "$CBT_DEV"
 }
 
 nouns() {

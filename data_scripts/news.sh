@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Rebuild the shipped model news, and measure it for docs/ask.md and docs/adapting.md.
+# A third argument names the steps to run: build, score, transformer, coverage or adapt.
+source "$(dirname "$0")/steps.sh"
+
+make_questions() {
+    for part in "$@"; do
+        [ -e "news-$part.jsonl.gz" ] || run_script news_questions "$DATA" "$part" -o "news-$part.jsonl.gz"
+    done
+}
+
+build() {
+    make_questions train
+    make_output news-table extract news-train.jsonl.gz --features news --like cnn-fast --tune --jobs "$JOBS"
+    train_and_calibrate news news-train.jsonl.gz
+    cp news.model "$ROOT/entityrank/models/"
+}
+
+score() {
+    make_questions named-dev lower-dev raw-valid
+    run_script found_answers news news-{named-dev,lower-dev,raw-valid}.jsonl.gz
+}
+
+transformer() {
+    make_questions named-dev
+    run_script against_transformer news-named-dev.jsonl.gz 150
+}
+
+coverage() {
+    make_questions named-dev
+    run_script answered_share news news-named-dev.jsonl.gz 719
+}
+
+# The guide's three commands, on a sample of the books.
+adapt() {
+    make_cbt_questions
+    zcat cbt-train.jsonl.gz | sed -n '1~10p' > cbt-tenth.jsonl
+    make_output books-table extract cbt-tenth.jsonl --like news --tune --jobs "$JOBS"
+    make_output books.model train books-table --jobs "$JOBS"
+    run_script without_candidates "$CBT_DEV" cbt-open.jsonl
+    for questions in "$CBT_DEV" cbt-open.jsonl; do
+        entityrank compare news books.model --on "$questions" --json
+    done
+}
+
+for step in ${3:-build score transformer coverage adapt}; do
+    "$step"
+done
