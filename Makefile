@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO := build/demo
 
-.PHONY: install test demo
+.PHONY: install test test-installs demo
 
 install: .venv/installed
 
@@ -18,6 +18,9 @@ test: install
 	$(BIN)/mypy
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
+test-installs: install
+	ENTITYRANK_INSTALLS="wheel sdist git" $(BIN)/pytest tests/test_installs.py
+
 demo: install
 	mkdir -p $(DEMO)
 	$(BIN)/entityrank make-cloze entityrank/sample/news-train.jsonl --style highlights --anonymize -o $(DEMO)/train.jsonl
@@ -25,3 +28,4 @@ demo: install
 	$(BIN)/entityrank extract $(DEMO)/train.jsonl --features chen2016 -o $(DEMO)/features
 	$(BIN)/entityrank train $(DEMO)/features -o $(DEMO)/demo.model
 	$(BIN)/entityrank evaluate $(DEMO)/demo.model $(DEMO)/dev.jsonl
+	$(BIN)/entityrank ask "___ agreed to buy the airline" entityrank/sample/article.txt

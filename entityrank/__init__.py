@@ -26,13 +26,19 @@ if TYPE_CHECKING:
     from entityrank.ranking.loading import load_scorer as load_scorer
     from entityrank.ranking.ranker import EntityRanker as EntityRanker
     from entityrank.ranking.reranking import Reranker as Reranker
+    from entityrank.retrieval.answers import Answer as Answer
+    from entityrank.retrieval.answers import Answers as Answers
     from entityrank.retrieval.asking import ask as ask
+    from entityrank.retrieval.calibrating import calibrate as calibrate
+    from entityrank.retrieval.index import Index as Index
     from entityrank.retrieval.indexing import build_index as build_index
     from entityrank.templates.case import Case as Case
     from entityrank.templates.declaring import template as template
 
 # Each name is imported on first use, so that `--help` does not wait for spaCy and LightGBM.
 _HOMES = {
+    "Answer": "retrieval.answers",
+    "Answers": "retrieval.answers",
     "Candidate": "data.example",
     "Case": "templates.case",
     "Document": "data.example",
@@ -41,6 +47,7 @@ _HOMES = {
     "Evaluation": "analysis.evaluation",
     "Example": "data.example",
     "FeatureExtractor": "ranking.extractor",
+    "Index": "retrieval.index",
     "InputError": "errors",
     "NeuralReader": "neural.reader",
     "Ranking": "data.ranking",
@@ -49,6 +56,7 @@ _HOMES = {
     "ask": "retrieval.asking",
     "audit": "analysis.auditing",
     "build_index": "retrieval.indexing",
+    "calibrate": "retrieval.calibrating",
     "compare": "analysis.comparison",
     "evaluate": "analysis.evaluation",
     "explain": "analysis.explanation",

@@ -4,7 +4,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import redirect_stderr, redirect_stdout
-from io import StringIO
+from io import BytesIO, StringIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +26,9 @@ def pytest_configure(config):
     (Path(folder.name) / "pipelines").symlink_to(pipelines)
     environment.setenv("ENTITYRANK_CACHE", folder.name)
     environment.delenv("ENTITYRANK_CACHE_MB", raising=False)
+    # Kernels that check their bounds must not mix with the usual ones in numba's cache.
+    environment.setenv("NUMBA_BOUNDSCHECK", "1")
+    environment.setenv("NUMBA_CACHE_DIR", str(config.rootpath / "build" / "checked-kernels"))
     config.add_cleanup(folder.cleanup)
     config.add_cleanup(environment.undo)
 
@@ -117,6 +120,11 @@ def case_of():
     return make
 
 
+@pytest.fixture(scope="session")
+def sample():
+    return SAMPLE
+
+
 def _made_from(name):
     return list(entityrank.make_cloze(entityrank.read_documents(SAMPLE / name), anonymize=True))
 
@@ -153,3 +161,28 @@ def chen(cli, news_train, news_dev, tmp_path_factory):
 @pytest.fixture(scope="session")
 def chen_ranker(chen):
     return entityrank.EntityRanker.load(chen.model)
+
+
+@pytest.fixture(scope="session")
+def pdf_of():
+    """The bytes of a PDF with a line of text on each page."""
+    from pypdf import PdfWriter
+    from pypdf.generic import DictionaryObject, NameObject, StreamObject
+
+    def named(**entries):
+        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
+
+    def make(*lines):
+        writer, content = PdfWriter(), BytesIO()
+        font = named(
+            Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica")
+        )
+        for line in lines:
+            page, text = writer.add_blank_page(600, 800), StreamObject()
+            text.set_data(f"BT /F 12 Tf 50 700 Td ({line}) Tj ET".encode())
+            page.update(named(Resources=named(Font=named(F=font))))
+            page.replace_contents(text)
+        writer.write(content)
+        return content.getvalue()
+
+    return make

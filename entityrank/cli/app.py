@@ -66,6 +66,8 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(1)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2)
+    except MemoryError:
+        _fail("there is not enough memory; use shorter passages, fewer questions or fewer --jobs", 1)
     except BrokenExecutor:
         _fail(
             "a worker process died, perhaps for lack of memory; run the command again, with fewer --jobs", 1

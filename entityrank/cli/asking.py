@@ -105,13 +105,11 @@ def calibrate(
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Teach a model to tell when a text holds no answer."""
-    from entityrank.retrieval import calibrating
-
     source = options.Input(sources, format, skip_bad)
     source.refuse_to_overwrite(output)
     ranker = entityrank.load_scorer(model, features=features, pipeline=pipeline)
     with showing_progress():
-        calibrating.calibrate(ranker, list(source.examples(limit)), seed=seed).save(output)
+        entityrank.calibrate(ranker, list(source.examples(limit)), seed=seed).save(output)
     log.info("Wrote the model, with a no-answer score, to %s", output)
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from hashlib import blake2b
 
+from entityrank.data import limits
 from entityrank.errors import InputError
 
 PLACEHOLDER = "@placeholder"
@@ -88,6 +89,16 @@ class Example:
             text = getattr(self, field)
             if not isinstance(text, str) or not text or text.isspace():
                 raise InputError(f"the {field} must be text that is not empty, not {text!r:.60}")
+        limits.check_count(
+            len(self.passage),
+            limits.MOST_PASSAGE_CHARACTERS,
+            "the passage",
+            "characters",
+            "split it, or use `ask`",
+        )
+        limits.check_count(
+            len(self.question), limits.MOST_QUESTION_CHARACTERS, "the question", "characters", "shorten it"
+        )
         if len(find_blanks(self.question)) > 1:
             raise InputError(
                 f"the question {self.question!r:.80} has several blanks; keep one, and fill the rest"
@@ -97,6 +108,9 @@ class Example:
         object.__setattr__(self, "answers", tuple(self.answers))
         if self.candidates is not None:
             candidates = tuple(Candidate(c) if isinstance(c, str) else c for c in self.candidates)
+            limits.check_count(
+                len(candidates), limits.MOST_CANDIDATES, "the question", "candidates", "give fewer"
+            )
             object.__setattr__(self, "candidates", candidates)
         if not self.language:
             object.__setattr__(self, "language", guess_language(self.passage))

@@ -11,6 +11,7 @@ from typing import IO, Any, NamedTuple
 
 from xopen import xopen
 
+from entityrank.data.limits import check_expansion
 from entityrank.errors import InputError
 
 HEAD_BYTES = 1 << 20
@@ -72,6 +73,8 @@ def companions(file: SourceFile, suffix: str) -> Iterator[SourceFile]:
 
 def _zip_members(path: Path, wanted: Wanted) -> Iterator[SourceFile]:
     with zipfile.ZipFile(path) as archive:
+        # zipfile reads no more of a member than its stated size.
+        check_expansion(path, path.stat().st_size, sum(member.file_size for member in archive.infolist()))
         for member in sorted(archive.infolist(), key=lambda member: member.filename.split("/")):
             if not member.is_dir() and wanted(member.filename):
                 with archive.open(member) as stream:
@@ -83,6 +86,8 @@ def _tar_members(file: SourceFile, wanted: Wanted) -> Iterator[SourceFile]:
         archive: Any = opened  # `members` and `fileobj` are not in the type stubs
         while member := archive.next():
             archive.members.clear()  # tarfile would keep every header that it has passed
+            if member.issparse():  # its holes would be read as zeros, however many
+                raise InputError(f"{file.place}, member {member.name}: pack this again without --sparse")
             if member.isfile() and wanted(member.name):
                 place = f"{file.place}, member {member.name}"
                 yield _decompressed(archive.extractfile(member), place, member.name)
@@ -101,19 +106,26 @@ def _is_data(name: str, unwanted: tuple[str, ...]) -> bool:
 def _decompressed(stream: IO[bytes], place: str, name: str, named: bool = False) -> SourceFile:
     with _explaining_failure(place):
         # Given no name, xopen goes by content, which stays true when a browser has decompressed a download.
-        plain = xopen(io.BufferedReader(_Replay(b"", stream, place)), "rb", threads=0)
+        stored = _Replay(b"", stream, place)
+        plain = xopen(io.BufferedReader(stored), "rb", threads=0)
         head = plain.read(HEAD_BYTES)
     path = PurePosixPath(name)
     if path.suffix.lower() in _COMPRESSION_SUFFIXES:
         path = path.with_name(path.stem)
-    return SourceFile(place, path, head, io.BufferedReader(_Replay(head, plain, place), 1 << 16), named)
+    return SourceFile(
+        place, path, head, io.BufferedReader(_Replay(head, plain, place, stored), 1 << 16), named
+    )
 
 
 class _Replay(io.RawIOBase):
-    """Bytes that were already taken from a stream that cannot seek, and then the rest of that stream."""
+    """Bytes that were already taken from a stream that cannot seek, and then the rest of that stream.
 
-    def __init__(self, taken: bytes, rest: IO[bytes], place: str) -> None:
-        self._taken, self._rest, self._place = io.BytesIO(taken), rest, place
+    `stored` is the stream that this one is decompressed from.
+    """
+
+    def __init__(self, taken: bytes, rest: IO[bytes], place: str, stored: "_Replay | None" = None) -> None:
+        self._taken, self._rest, self._place, self._stored = io.BytesIO(taken), rest, place, stored
+        self._given = 0
 
     def readable(self) -> bool:
         return True
@@ -122,6 +134,9 @@ class _Replay(io.RawIOBase):
         with _explaining_failure(self._place):
             data = self._taken.read(len(buffer)) or self._rest.read(len(buffer))
         buffer[: len(data)] = data
+        self._given += len(data)
+        if self._stored is not None:
+            check_expansion(self._place, self._stored._given, self._given)
         return len(data)
 
 

@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from charset_normalizer import from_bytes
 
+from entityrank.data.limits import MOST_BLANK_LINES, MOST_RECORD_CHARACTERS
 from entityrank.data.sources import HEAD_BYTES, SourceFile, companions
 from entityrank.errors import InputError
 
-MAX_RECORD_CHARACTERS = 20_000_000
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _MAX_CHAOS = 1.0  # at the default, 0.2, a short line with curly quotes is not text
 _OPENING_BYTES = 1 << 16
@@ -26,7 +26,7 @@ class TextFile:
     def __init__(self, file: SourceFile, on_bad: Callable[[InputError], None] | None) -> None:
         self.place, self.name, self.named = file.place, file.name, file.named
         self.suffix = file.name.suffix.lower()
-        self.limit = MAX_RECORD_CHARACTERS  # of one record; a reader of larger ones raises it
+        self.limit = MOST_RECORD_CHARACTERS  # of one record; a reader of larger ones raises it
         self.head, self._stream, self._on_bad = file.head, file.stream, on_bad
         self._source = file
         matches = from_bytes(
@@ -45,10 +45,17 @@ class TextFile:
     def lines(self) -> Iterator[Line]:
         """Yield every line with its number. Any kind of line ending becomes a newline."""
         text = io.TextIOWrapper(self._stream, self._encoding, errors="surrogateescape")
-        number = 1
+        number, last_filled = 1, 0
         try:
             while line := text.readline(self.limit + 1):
                 self.check_size(len(line), number)
+                if not line.isspace():
+                    last_filled = number
+                elif number - last_filled > MOST_BLANK_LINES:
+                    raise self.error(
+                        f"this is over the limit of {MOST_BLANK_LINES:,} blank lines in a row; remove them",
+                        number,
+                    )
                 yield number, line.lstrip("\ufeff")  # files joined by `cat` have marks past line 1
                 number += 1
         except UnicodeError as error:

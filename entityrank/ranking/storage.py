@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from entityrank.data.limits import check_expansion
 from entityrank.data.output import replacing_file
 from entityrank.errors import InputError
 
@@ -24,7 +25,7 @@ _BYTES = (".safetensors", ".model")
 Members = Mapping[str, Any]
 
 _SIGNS_OF_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError),
+    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, MemoryError),
     *(AttributeError, KeyError, TypeError, ValueError),
 )
 
@@ -41,9 +42,10 @@ def write_members(path: str | Path, kind: str, members: Members, *, compress: bo
 @contextmanager
 def reading_members(path: str | Path, kind: str) -> Iterator[Members]:
     """Yield the members. A member that the block finds missing or malformed means a damaged file."""
-    content = io.BytesIO(Path(path).read_bytes())  # so that a bad offset is not taken for a disk's fault
+    content = Path(path).read_bytes()  # so that a bad offset is not taken for a disk's fault
     try:
-        with zipfile.ZipFile(content) as archive:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            check_expansion(path, len(content), sum(member.file_size for member in archive.infolist()))
             check_format(json.loads(archive.read("format.json")), kind, path)
             yield {name: _decode(name, archive.read(name)) for name in archive.namelist()}
     except InputError:
@@ -58,7 +60,7 @@ def reading_members(path: str | Path, kind: str) -> Iterator[Members]:
 def stored_kind(path: str | Path) -> str | None:
     """What a file says that it is, or None. Whoever reads it then reports any damage."""
     with suppress(OSError, *_SIGNS_OF_DAMAGE), zipfile.ZipFile(path) as archive:
-        return str(json.loads(archive.read("format.json"))["kind"])
+        return str(json.loads(archive.open("format.json").read(1000))["kind"])
     return None
 
 

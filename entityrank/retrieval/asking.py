@@ -9,6 +9,7 @@ import numpy as np
 
 from entityrank.data.example import Document, Example, find_blanks, guess_language, text_hash
 from entityrank.data.fields import as_text
+from entityrank.data.limits import MOST_QUESTION_CHARACTERS
 from entityrank.data.reading import OnBad
 from entityrank.errors import InputError
 from entityrank.ranking.loading import load_scorer
@@ -23,7 +24,6 @@ from entityrank.retrieval.reading import read_passages
 
 MIN_PROBABILITY = 0.15
 PASSAGES = 5
-MOST_QUESTION_CHARACTERS = 1000
 _STORY_CHARACTERS = 8000  # a blank's model learnt from whole stories, so its passages grow to about one
 _LEAST_LOG_SHARE = np.log(0.01)  # a passage far behind the best is not worth reading
 _YES_OR_NO = re.compile(
@@ -51,7 +51,7 @@ def ask(
     >>> ask("___ bought a ship.", text="Ann Lee sold the mill. Bob Roe bought a ship.").answer
     'Bob Roe'
     """
-    question = checked_question(question)
+    question = _checked(question)
     if not 0 <= min_probability <= 1:
         raise InputError(f"the least probability must be from 0 to 1, such as 0.3, not {min_probability}")
     if top < 1 or passages < 1:
@@ -73,7 +73,7 @@ def ask(
     return Answers(text_hash(question), question, name, ranking, none, min_probability, _note(question))
 
 
-def checked_question(question: str) -> str:
+def _checked(question: str) -> str:
     question = as_text(question, "the question")
     if len(question) > MOST_QUESTION_CHARACTERS:
         raise InputError(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from entityrank.data.example import NAMED_BLANK, PLACEHOLDER, Candidate, Example, Span, find_blanks
+from entityrank.data.limits import MOST_CANDIDATES, check_count
 from entityrank.text.arrays import BLANK, Ints, Mentions, Tokens, kernel
 from entityrank.text.languages import get_language
 from entityrank.text.mentions import find_candidates, mark_candidates, match_names
@@ -26,9 +27,7 @@ class Passage:
     names: Ints  # the candidates' spellings, as `match_names` takes them
     tokenized: bool
     language: str
-    gap: (
-        int | None
-    )  # the number of tokens before the blanked sentence, if the text holds it; it has none itself
+    gap: int | None  # where the blanked sentence was taken out of `tokens`, if the text holds it
     memo: dict[Callable[..., Any], Any] = field(default_factory=dict)
 
 
@@ -51,6 +50,13 @@ def annotate(examples: Iterable[Example]) -> Iterator[tuple[Passage, Question]]:
             tokens = tokenize_passage(example.passage, example.tokenized, example.language)
             tokens, gap = _without_blanked_sentence(example.passage, tokens)
             found = find_candidates(example, tokens)
+            check_count(
+                len(found[0]),
+                MOST_CANDIDATES,
+                f"the passage of question {example.id}",
+                "candidates",
+                "split it",
+            )
             passage = Passage(example.passage, tokens, _bounds(tokens), *found, *key[2:], gap)
         yield passage, _annotate_question(example, passage.names)
 

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from entityrank.data.example import Document, Example
-from entityrank.data.reading import read_documents, read_examples
+from entityrank.data.reading import read_documents, read_examples, read_searched
 from entityrank.data.sources import HEAD_BYTES
 from entityrank.errors import InputError
 
@@ -121,3 +121,45 @@ def test_any_bytes_give_records_or_an_input_error(tmp_path_factory, each_format,
         assert name in str(error)
     else:
         assert records and all(isinstance(record, Example | Document) for record in records)
+
+
+@pytest.mark.parametrize("name", ["rows.csv", "rows.jsonl", "report.pdf"])
+@settings(max_examples=50, derandomize=True, database=None, deadline=None)
+@given(data=st.data())
+def test_any_bytes_give_searched_text_or_an_input_error(tmp_path_factory, samples, pdf_of, name, data):
+    native = samples.get(name.replace("rows", "native"))
+    content = bytearray(native.encode() if native else pdf_of("Ada sold the mill."))
+    start = data.draw(st.integers(0, len(content)))
+    content[start : start + data.draw(st.integers(0, 30))] = data.draw(st.binary() | st.sampled_from(PIECES))
+    path = tmp_path_factory.getbasetemp() / name
+    path.write_bytes(content)
+    try:
+        assert all(text.strip() for *_, text in read_searched(path))
+    except InputError as error:
+        assert name in str(error)
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner, max_size=2),
+    max_leaves=4,
+)
+
+
+@pytest.mark.parametrize("name", ["squad.json", "mrqa.jsonl", "record.jsonl", "race.txt"])
+@settings(max_examples=100, derandomize=True, database=None, deadline=None)
+@given(data=st.data())
+def test_any_value_in_nested_json_gives_examples_or_an_input_error(tmp_path_factory, samples, name, data):
+    whole = holder = json.loads(samples[name].splitlines()[-1] if name == "mrqa.jsonl" else samples[name])
+    while True:
+        key = data.draw(st.sampled_from(list(holder) if isinstance(holder, dict) else range(len(holder))))
+        if not isinstance(holder[key], dict | list) or not data.draw(st.integers(0, 5)):
+            break
+        holder = holder[key]
+    holder[key] = data.draw(JSON)
+    path = tmp_path_factory.getbasetemp() / name
+    path.write_text(json.dumps(whole))
+    try:
+        assert all(isinstance(each, Example) for each in read_examples(path, format=path.stem))
+    except InputError as error:
+        assert name in str(error)

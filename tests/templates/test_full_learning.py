@@ -8,7 +8,7 @@ import pytest
 
 import entityrank
 from entityrank import EntityRanker, Example, FeatureExtractor, evaluate, read_examples
-from entityrank.ranking.feature_set import load_feature_set
+from entityrank.ranking.feature_set import BUILT_IN_SETS, load_feature_set
 from entityrank.templates.catalogue import TEMPLATES
 from entityrank.templates.learnt.mention_inputs import inputs_of
 from entityrank.templates.learnt.mention_network import (
@@ -130,8 +130,9 @@ def test_pruned_candidates_are_still_ranked_below_those_kept(fast, news_dev):
         assert sum(ranking.probabilities) == pytest.approx(1)
 
 
-def test_full_has_every_template_and_fast_needs_no_parse():
-    assert {template.name for template in load_feature_set("full").templates} == set(TEMPLATES)
+def test_every_template_is_in_a_set_and_fast_needs_no_parse():
+    used = {template.name for name in BUILT_IN_SETS for template in load_feature_set(name).templates}
+    assert set(TEMPLATES) - used == {"class_language_model"}  # the re-ranker's
     assert not any(declaration.parses for declaration in load_feature_set("fast").declarations)
 
 
@@ -140,7 +141,7 @@ def test_the_catalogue_describes_every_template():
     assert [name for name in TEMPLATES if f"| `{name}` |" not in catalogue] == []
 
 
-@pytest.mark.parametrize("name", ["cnn", "cnn-fast", "cbt"])
+@pytest.mark.parametrize("name", ["cnn", "cnn-fast", "cbt", "news", "wh", "zh"])
 def test_a_shipped_model_is_small_and_copes_with_odd_questions(name):
     assert (MODELS / f"{name}.model").stat().st_size < 12e6
     questions = [

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from entityrank.data.limits import MOST_JSON_LEVELS, MOST_OBJECT_CHARACTERS
 from entityrank.data.text_file import TextFile
-
-MAX_OBJECT_CHARACTERS = 500_000_000  # SQuAD's training file is one line of 30 million
+from entityrank.errors import InputError
 
 _OBJECT_START = re.compile(r'\{\s*"')
 _WHOLE_FILE_VALUE = re.compile(r"\{|\[(\s*\{.*)?")
@@ -26,9 +26,9 @@ def records(file: TextFile) -> Iterator[tuple[int, Any]]:
         if not line or line.isspace():
             continue
         try:
-            record = json.loads(line)
-        except RecursionError:
-            file.reject("the JSON is nested too deeply; keep it under 100 levels", number)
+            record = _decoded(line)
+        except InputError as error:
+            file.reject(str(error), number)
         except ValueError as error:
             cause = (
                 f"{error.msg}: column {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
@@ -40,14 +40,21 @@ def records(file: TextFile) -> Iterator[tuple[int, Any]]:
 
 def data_list(file: TextFile) -> list[Any]:
     """The list under `data`, in a file that is one JSON object."""
-    file.limit = MAX_OBJECT_CHARACTERS
+    file.limit = MOST_OBJECT_CHARACTERS
     text = file.text()
     try:
-        whole = json.loads(text)
-    except RecursionError:
-        raise file.error("the JSON is nested too deeply; keep it under 100 levels") from None
+        whole = _decoded(text)
+    except InputError as error:
+        raise file.error(str(error)) from None
     except ValueError as error:
         raise file.error(f"this is not one whole JSON object ({error}); copy the file again") from None
     if not isinstance(whole, dict) or not isinstance(whole.get("data"), list):
         raise file.error("this must be one JSON object, with a list under 'data'")
     return whole["data"]
+
+
+def _decoded(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise InputError(f"the JSON is nested too deeply; keep it under {MOST_JSON_LEVELS} levels") from None

@@ -7,12 +7,12 @@ import unicodedata
 from collections.abc import Iterator
 
 from entityrank.data.example import Document
+from entityrank.data.limits import MOST_PDF_BYTES
 from entityrank.data.text_file import TextFile, composed
 from entityrank.errors import InputError
 from entityrank.progress import log
 
 PAGE_BREAK = "\f"
-_MOST_BYTES = 500_000_000
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _BROKEN_WORD = re.compile(r"\b([^\W\d]*[a-z])-\n([a-z]+)")
 
@@ -25,7 +25,7 @@ def recognises(file: TextFile) -> bool:
 
 
 def read(file: TextFile) -> Iterator[Document]:
-    for text in file.parse([(0, file.content(_MOST_BYTES))], _text):
+    for text in file.parse([(0, file.content(MOST_PDF_BYTES))], _text):
         file.check_size(len(text), 0)
         if text.strip():
             yield Document(file.name.stem, text)

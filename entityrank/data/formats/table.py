@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator
 
 from entityrank.data.fields import Fields
-from entityrank.data.text_file import MAX_RECORD_CHARACTERS, Line, TextFile
+from entityrank.data.text_file import Line, TextFile
 
 _MAX_HEADER_CHARACTERS = 2000
 _QUOTING_REMEDY = 'put quotes around a cell that holds a delimiter or a line break, and write " in it as ""'
@@ -31,7 +31,7 @@ def records(file: TextFile, fields: Fields) -> Iterator[tuple[int, dict[str, str
     if repeated := [name for name in names if fields.field(name) and names.count(name) > 1]:
         file.reject(f"the header has {repeated[0]!r} twice; remove or rename one", header_line)
         return
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
+    csv.field_size_limit(max(csv.field_size_limit(), file.limit))
     rows = csv.reader((line for _, line in lines), delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
         number = header_line + rows.line_num + 1

@@ -1,0 +1,79 @@
+"""The public names, signatures and flags are those of `public.txt`.
+
+A released line may only go for one that accepts the same calls. `python tests/compatibility/test_public_names.py`
+rewrites the file.
+"""
+
+import inspect
+from pathlib import Path
+
+import typer
+
+import entityrank
+from entityrank.cli.app import app
+from entityrank.data.formats import QUESTION_FORMATS
+from entityrank.data.formats.documents import DOCUMENT_FORMATS
+from entityrank.ranking.baselines import BASELINES
+from entityrank.ranking.feature_set import BUILT_IN_SETS
+from entityrank.templates.catalogue import TEMPLATES
+
+SNAPSHOT = Path(__file__).with_name("public.txt")
+
+
+def signature(function):
+    parameters = inspect.signature(function).parameters.values()
+    return str(inspect.Signature([each.replace(annotation=each.empty) for each in parameters]))
+
+
+def python_lines():
+    for name in entityrank.__all__:
+        public = getattr(entityrank, name)
+        yield name if name == "InputError" else name + signature(public)
+        owners = [
+            owner for owner in getattr(public, "__mro__", ()) if owner.__module__.startswith("entityrank")
+        ]
+        for member in sorted({member for owner in owners for member in vars(owner) if member[0] != "_"}):
+            value = getattr(public, member)
+            if getattr(value, "__module__", "").startswith("sklearn"):
+                continue
+            yield f"{name}.{member}" + (signature(value) if inspect.isroutine(value) else "")
+
+
+def command_lines(command, path):
+    for parameter in command.params:
+        choices = "|".join(getattr(parameter.type, "choices", ()))
+        default = "required" if parameter.required else f"= {parameter.default}"
+        yield " ".join(filter(None, [path, "/".join(parameter.opts), choices, default]))
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from command_lines(inner, f"{path} {name}")
+
+
+def public_lines():
+    tables = {
+        "question format": QUESTION_FORMATS,
+        "document format": DOCUMENT_FORMATS,
+        "baseline": BASELINES,
+        "feature set": BUILT_IN_SETS,
+        "template": TEMPLATES,
+        "model": sorted(path.stem for path in Path(entityrank.__file__).parent.glob("models/*.model")),
+    }
+    named = (f"{kind} {name}" for kind, names in tables.items() for name in names)
+    return [*python_lines(), *command_lines(typer.main.get_command(app), "entityrank"), *named]
+
+
+def test_nothing_public_changes_unseen():
+    assert public_lines() == SNAPSHOT.read_text().splitlines()
+
+
+def test_the_shell_completes_commands(cli, monkeypatch):
+    for name, value in {
+        "_ENTITYRANK_COMPLETE": "complete_bash",
+        "COMP_WORDS": "entityrank ev",
+        "COMP_CWORD": "1",
+    }.items():
+        monkeypatch.setenv(name, value)
+    assert cli().out.split() == ["evaluate"]
+
+
+if __name__ == "__main__":
+    SNAPSHOT.write_text("\n".join([*public_lines(), ""]))

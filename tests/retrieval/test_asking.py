@@ -1,0 +1,100 @@
+import json
+from importlib.resources import files
+
+import pytest
+
+from entityrank import Document, EntityRanker, InputError, ask
+
+ARTICLE = files("entityrank") / "sample" / "article.txt"
+
+
+@pytest.mark.parametrize(
+    ("question", "model", "answer"),
+    [
+        ("___ agreed to buy the airline", "news", "Harlow Group"),
+        ("Skerry Air was founded in ___", "news", "1987"),
+        ("the airline is being bought for ___", "news", "$42 million"),
+        ("Who founded Skerry Air?", "wh", "Moira Tennant"),
+        ("Where was the deal signed?", "wh", "Aberdeen"),
+    ],
+)
+def test_the_form_of_the_question_picks_the_model(question, model, answer):
+    answers = ask(question, ARTICLE)
+    assert (answers.model, answers.answer) == (model, answer)
+    assert ARTICLE.read_text()[answers.best.start : answers.best.end] in answers.evidence
+
+
+@pytest.mark.parametrize(
+    ("deed", "answer", "place"),
+    [
+        ("will send the budget", "Priya Nair", "minutes.md"),
+        ("painted the bridge", "Ines Duarte", "page.html"),
+        ("counted the sheep", "Bob Roe", "staff.csv, line 3"),
+        ("renewed the certificate", "Mara Quill", "log.jsonl, id 17"),
+        ("discovered the orchid", "Edith Marlowe", "survey.pdf, page 2"),
+    ],
+)
+@pytest.mark.parametrize("form", ["___ {}", "Who {}?"])
+def test_each_kind_of_document_is_searched_and_cited(reports, form, deed, answer, place):
+    best = ask(form.format(deed), reports).ranking[0]
+    assert (best.candidate, best.place) == (answer, f"{reports}/{place}")
+    assert deed in best.evidence
+
+
+def test_evidence_adds_up_across_documents():
+    texts = {"a": "Ann Lee sold the mill.", "b": "Bob Roe sold the mill.", "c": "Bob Roe sold the mill."}
+    best = ask("___ sold the mill", [Document(*each) for each in texts.items()]).best
+    assert (best.candidate, best.files) == ("Bob Roe", ("b", "c"))
+
+
+def test_lower_case_text():
+    text = "david miller sold the mill in london. sarah jones bought a ship from him."
+    assert ask("___ bought a ship", text=text).answer == "sarah jones"
+
+
+@pytest.mark.parametrize("question", ["___ won the chess final in Oslo", "Who won the chess final in Oslo?"])
+def test_a_text_without_the_answer_gives_none(cli, question):
+    assert ask(question, ARTICLE).answer is None
+    assert "No answer found" in cli("ask", question, ARTICLE).out
+    assert ask(question, ARTICLE, min_probability=0).answer is not None
+
+
+def test_json_and_html(cli, tmp_path):
+    (tmp_path / "a.txt").write_text("Ann Lee sold the <script>alert(1)</script> mill. Bob Roe left.")
+    record = json.loads(
+        cli("ask", "___ sold the mill", tmp_path / "a.txt", "--json", "--html", tmp_path / "a.html").out
+    )
+    assert record["answer"] == record["ranking"][0]["candidate"] == "Ann Lee"
+    assert "<script>" in record["evidence"]
+    assert "&lt;" in (page := (tmp_path / "a.html").read_text()) and "<script" not in page
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((ARTICLE, "Who bought it?"), "give the question first"),
+        (("___ met ___", ARTICLE), "several blanks"),
+        (("___", ARTICLE), "has no words"),
+        (("Who?", ARTICLE, "--html", ARTICLE), "is also an input"),
+    ],
+)
+def test_slips_are_named(cli, arguments, message):
+    assert message in cli("ask", *arguments, status=2).err
+
+
+def test_no_documents():
+    with pytest.raises(InputError, match="no text to search"):
+        ask("Who left?")
+
+
+def test_calibrate_teaches_a_model_to_abstain(cli, chen, tmp_path, news_dev):
+    cli("calibrate", chen.model, chen.train, "--limit", 60, "-o", tmp_path / "wary.model")
+    assert EntityRanker.load(tmp_path / "wary.model").rank(news_dev) == EntityRanker.load(chen.model).rank(
+        news_dev
+    )
+    text = "Ann Lee sold the mill. Bob Roe bought a ship."
+    held, lacking = (
+        ask(q, text=text, model=tmp_path / "wary.model") for q in ("___ bought a ship", "___ won the final")
+    )
+    assert held.no_answer_probability < lacking.no_answer_probability
+    assert ask("___ won the final", text=text, model=chen.model).no_answer_probability is None
