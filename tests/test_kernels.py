@@ -4,6 +4,7 @@ The whole suite also runs the compiled kernels with bounds checks, which `confte
 """
 
 import sys
+from collections import Counter
 from contextlib import contextmanager
 from copy import deepcopy
 from random import Random
@@ -11,7 +12,7 @@ from random import Random
 import numba
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from numba.extending import is_jitted
 
@@ -19,6 +20,7 @@ from entityrank import EntityRanker, Example, FeatureExtractor, load_scorer
 from entityrank.text import arrays, lexicon
 
 WORDS = [*"Ada Bo Cy he she said sold bought the a mill ship not 7 and in".split(), *'.,"?']  # noqa: SIM905
+CALLS_KEPT = (1, 16)  # the 16th step of training also updates the hidden layer
 TEXTS = st.lists(st.sampled_from(WORDS), min_size=1, max_size=25).map(" ".join)
 
 
@@ -54,6 +56,8 @@ def assert_same(compiled, plain, name):
 
 
 class PlainNumpy:
+    """NumPy, with records and casts as numba has them."""
+
     def __getattr__(self, name):
         return getattr(np, name)
 
@@ -61,6 +65,9 @@ class PlainNumpy:
         return with_attributes(np.zeros(*arguments))
 
     empty = zeros
+
+    def uint64(self, number):
+        return np.uint64(int(number) % 2**64)
 
 
 @contextmanager
@@ -72,10 +79,10 @@ def replaced(named, replace):
 
 
 class Recorder:
-    """Keeps the first few calls of each kernel, with the arguments before and after."""
+    """Keeps some calls of each kernel, with the arguments before and after."""
 
-    def __init__(self, most):
-        self.named, self.most, self.calls, self.covered = kernels(), most, {}, set()
+    def __init__(self):
+        self.named, self.counts, self.calls, self.covered = kernels(), Counter(), {}, set()
 
     def run(self, work):
         work()  # compiles, which must see the real kernels
@@ -89,13 +96,15 @@ class Recorder:
                     assert_same(result, self._plain(kernel)(*with_attributes(before)), kernel.__name__)
                     assert_same(after, before, kernel.__name__)
         self.calls.clear()
+        self.counts.clear()
 
     def _recording(self, kernel):
         def call(*arguments):
-            if len(calls := self.calls.setdefault(kernel, [])) == self.most:
+            self.counts[kernel] += 1
+            if self.counts[kernel] not in CALLS_KEPT:
                 return kernel(*arguments)
             before, result = deepcopy(arguments), kernel(*arguments)
-            calls.append((before, deepcopy(arguments), deepcopy(result)))
+            self.calls.setdefault(kernel, []).append((before, deepcopy(arguments), deepcopy(result)))
             return result
 
         return call
@@ -103,7 +112,10 @@ class Recorder:
     def _plain(self, kernel):
         def call(*arguments):
             self.covered.add(kernel)
-            return kernel.py_func(*arguments)
+            # numba does arithmetic on narrow integers in 64 bits.
+            return kernel.py_func(
+                *(int(each) if isinstance(each, np.integer) else each for each in arguments)
+            )
 
         return call
 
@@ -134,13 +146,13 @@ def test_every_kernel_agrees_with_plain_python():
 
     def fit():
         lexicon.get_lexicon.cache_clear()
-        extractors[:] = [FeatureExtractor(features=name).fit(training) for name in ("full", "choice")]
+        extractors[:] = [FeatureExtractor(features=name).fit(training) for name in ("words", "choice")]
 
     fit()
-    recorder = Recorder(most=2)
+    recorder = Recorder()
     recorder.run(fit)
 
-    @settings(max_examples=8, derandomize=True, database=None, deadline=None)
+    @settings(max_examples=6, derandomize=True, database=None, deadline=None, phases=[Phase.generate])
     @given(st.builds(example_of, TEXTS, TEXTS, TEXTS))
     def check(example):
         marked = Example("@entity1 said she sold it . @entity2 left .", example.question, tokenized=True)

@@ -52,23 +52,6 @@ class Evaluation:
     seconds: float
     outcomes: Sequence[Outcome] = field(repr=False)
 
-    @classmethod
-    def of(cls, outcomes: Sequence[Outcome], seconds: float) -> "Evaluation":
-        if not outcomes:
-            raise InputError("there are no questions to score")
-        _, passages, ranks, f1, confidences = zip(*outcomes, strict=True)
-        right = np.array([rank == 1 for rank in ranks])
-        return cls(
-            questions=len(outcomes),
-            accuracy=float(right.mean()),
-            accuracy_interval=mean_interval(right, passages),
-            mrr=float(np.mean([1 / rank if rank else 0 for rank in ranks])),
-            f1=float(np.mean(f1)),
-            calibration_error=calibration_error(np.array(confidences), right),
-            seconds=seconds,
-            outcomes=outcomes,
-        )
-
     def to_record(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "outcomes"}
 
@@ -83,7 +66,24 @@ def evaluate(scorer: Scorer, examples: Any, *, jobs: int = 1) -> Evaluation:
             outcomes += chunk
             advance(len(chunk))
         seconds = time.perf_counter() - start
-    return Evaluation.of(outcomes, seconds)
+    return _summed_up(outcomes, seconds)
+
+
+def _summed_up(outcomes: Sequence[Outcome], seconds: float) -> Evaluation:
+    if not outcomes:
+        raise InputError("there are no questions to score")
+    _, passages, ranks, f1, confidences = zip(*outcomes, strict=True)
+    right = np.array([rank == 1 for rank in ranks])
+    return Evaluation(
+        questions=len(outcomes),
+        accuracy=float(right.mean()),
+        accuracy_interval=mean_interval(right, passages),
+        mrr=float(np.mean([1 / rank if rank else 0 for rank in ranks])),
+        f1=float(np.mean(f1)),
+        calibration_error=calibration_error(np.array(confidences), right),
+        seconds=seconds,
+        outcomes=outcomes,
+    )
 
 
 def word_f1(predicted: str, gold: str) -> float:

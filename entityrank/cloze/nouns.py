@@ -9,7 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from entityrank.cloze.tagging import tag_nouns
-from entityrank.data.example import BLANK, PLACEHOLDER, Document, Example, guess_language, text_hash
+from entityrank.data.example import (
+    BLANK,
+    PLACEHOLDER,
+    Candidate,
+    Document,
+    Example,
+    guess_language,
+    text_hash,
+)
 from entityrank.text.arrays import NOT_CONTENT
 from entityrank.text.languages import get_language
 from entityrank.text.tokenizing import tokenize_passage
@@ -59,10 +67,10 @@ def noun_questions(
             )
 
 
-def _words(passage: str, language: str) -> tuple[str, ...]:
+def _words(passage: str, language: str) -> tuple[Candidate, ...]:
     tokens = tokenize_passage(passage, True, language)
     content = tokens[tokens["traits"] & NOT_CONTENT == 0][["start", "end"]].tolist()
-    return tuple(sorted({passage[start:end] for start, end in content} - {PLACEHOLDER}))
+    return tuple(map(Candidate, sorted({passage[start:end] for start, end in content} - {PLACEHOLDER})))
 
 
 def _sentences(text: str, language: str, tagger: str) -> list[_Sentence]:

@@ -41,7 +41,7 @@ def _spacy_vectors(pipeline: str, words: Sequence[str]) -> dict[str, np.ndarray]
     from entityrank.text.pipeline import DEFAULT_PIPELINE, load_pipeline
 
     vocab = load_pipeline(pipeline or DEFAULT_PIPELINE).vocab
-    return {word: vocab.get_vector(word) for word in words if vocab.has_vector(word)}
+    return {word: np.asarray(vocab.get_vector(word)) for word in words if vocab.has_vector(word)}
 
 
 def _glove_vectors(path: Path, words: Sequence[str]) -> dict[str, np.ndarray]:

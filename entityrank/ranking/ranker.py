@@ -119,10 +119,10 @@ class EntityRanker(Scorer, BaseEstimator):
         return accuracy_of(self.rank(X), as_examples([each.example for each in X], y))
 
     def rank_batch(self, examples: Sequence[Example]) -> list[Ranking]:
-        model = self.ready_model()
+        model = self._ready_model()
         return model.rank(examples, model.featurizer.featurize(examples))
 
-    def ready_model(self) -> Model:
+    def _ready_model(self) -> Model:
         """The fitted model, with the user's own templates supplied."""
         check_is_fitted(self)
         if not all(template.function for template in self.model_.featurizer.feature_set.templates):

@@ -95,7 +95,7 @@ def retrieve(index: Index, question: str, count: int = PASSAGES) -> list[Hit]:
     """The passages worth reading. A lone passage is read even if it shares no word with the question."""
     blanks = find_blanks(question)
     words = "".join(f"{question[:start]} {question[end:]}" for start, end in blanks) or question
-    hits = index.search(words, count, _STORY_CHARACTERS if blanks else 0)
+    hits = index.search(words, count, widen_to=_STORY_CHARACTERS if blanks else 0)
     if not hits:
         return [Hit(index.passage(0), 1.0)] if len(index) == 1 else []
     shares = log_shares([hit.score for hit in hits])

@@ -9,12 +9,13 @@ from entityrank.data.records import as_examples
 from entityrank.errors import InputError
 from entityrank.ranking.no_answer import NoAnswer
 from entityrank.ranking.ranker import EntityRanker
+from entityrank.ranking.scorer import Scorer
 from entityrank.retrieval.unanswerable import OWN, Pairing, read_pairings
 
 FEWEST_QUESTIONS = 20
 
 
-def calibrate(ranker: EntityRanker, questions: Any, *, seed: int = 0) -> EntityRanker:
+def calibrate(ranker: Scorer, questions: Any, *, seed: int = 0) -> EntityRanker:
     """A copy of the ranker with a no-answer score, learnt from answered questions that it was not trained on."""
     if not isinstance(ranker, EntityRanker):
         raise InputError("only a model that `train` made can have a no-answer score")
@@ -24,7 +25,7 @@ def calibrate(ranker: EntityRanker, questions: Any, *, seed: int = 0) -> EntityR
             f"a no-answer score needs at least {FEWEST_QUESTIONS} questions, not {len(examples)}"
         )
     calibrated = copy(ranker)
-    calibrated.model_ = replace(ranker.ready_model(), no_answer=None)
+    calibrated.model_ = replace(ranker._ready_model(), no_answer=None)
     calibrated.model_ = replace(
         calibrated.model_, no_answer=fit_no_answer(read_pairings(calibrated, examples, seed))
     )

@@ -40,7 +40,7 @@ class Index:
     def __repr__(self) -> str:
         return f"<Index of {self.documents:,} document(s) in {len(self):,} passage(s)>"
 
-    def search(self, question: str, count: int, widen_to: int = 0) -> list[Hit]:
+    def search(self, question: str, count: int = 5, *, widen_to: int = 0) -> list[Hit]:
         """The best passages that share a word with the question. Equal scores keep the reading order.
 
         Each grows within its document to at most `widen_to` characters, and no two overlap.

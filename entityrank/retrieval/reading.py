@@ -33,7 +33,7 @@ def read_passages(scorer: Scorer, examples: Sequence[Example]) -> list[Reading]:
         return [
             Reading(_located(r, e), Clues(e, None), {}, None) for e, r in zip(examples, rankings, strict=True)
         ]
-    model = scorer.ready_model()
+    model = scorer._ready_model()
     rows = model.featurizer.featurize(examples)
     vocabulary: Any = model.featurizer.statistics.get(Vocabulary.name, [None])[0]
     readings = []

@@ -6,6 +6,7 @@ rewrites the file.
 
 import inspect
 from pathlib import Path
+from typing import Literal, get_args, get_origin, get_type_hints
 
 import typer
 
@@ -18,6 +19,7 @@ from entityrank.ranking.feature_set import BUILT_IN_SETS
 from entityrank.templates.catalogue import TEMPLATES
 
 SNAPSHOT = Path(__file__).with_name("public.txt")
+MADE_BY_THE_LIBRARY = ("Answer", "Answers", "Case", "Evaluation", "Index", "InputError")
 
 
 def signature(function):
@@ -28,11 +30,15 @@ def signature(function):
 def python_lines():
     for name in entityrank.__all__:
         public = getattr(entityrank, name)
-        yield name if name == "InputError" else name + signature(public)
+        yield name if name in MADE_BY_THE_LIBRARY else name + signature(public)
+        fields = getattr(public, "__dataclass_fields__", {})
+        yield from (f"{name}.{field}" for field in fields if field[0] != "_")
         owners = [
             owner for owner in getattr(public, "__mro__", ()) if owner.__module__.startswith("entityrank")
         ]
-        for member in sorted({member for owner in owners for member in vars(owner) if member[0] != "_"}):
+        for member in sorted(
+            {member for owner in owners for member in vars(owner) if member[0] != "_"} - set(fields)
+        ):
             value = getattr(public, member)
             if getattr(value, "__module__", "").startswith("sklearn"):
                 continue
@@ -40,8 +46,10 @@ def python_lines():
 
 
 def command_lines(command, path):
+    hints = get_type_hints(inspect.unwrap(command.callback)) if command.callback else {}
     for parameter in command.params:
-        choices = "|".join(getattr(parameter.type, "choices", ()))
+        hint = hints.get(parameter.name)
+        choices = "|".join(get_args(hint)) if get_origin(hint) is Literal else ""
         default = "required" if parameter.required else f"= {parameter.default}"
         yield " ".join(filter(None, [path, "/".join(parameter.opts), choices, default]))
     for name, inner in getattr(command, "commands", {}).items():

@@ -85,9 +85,7 @@ def visible_text(html: str, keep_lines: bool = False) -> str:
         node, table, verbatim = waiting.pop()
         if type(node) is str:
             pieces.append(node)
-        elif type(node) is NavigableString and not (
-            node.parent.name in ("tr", "td") and node.isspace() and "\n" in node
-        ):
+        elif type(node) is NavigableString and not _is_table_indent(node):
             pieces.append(str(node) if verbatim else re.sub(r"\s+", " ", node))
         elif isinstance(node, Tag) and _is_seen(node) and not (node.name == "tr" and table.enter_row(node)):
             if node.name in _BLOCKS:
@@ -99,6 +97,10 @@ def visible_text(html: str, keep_lines: bool = False) -> str:
             waiting += [(child, inner, verbatim or node.name == "pre") for child in reversed(node.contents)]
     paragraphs = (re.sub(" +", " ", each).strip() for each in re.split(r"\n\s*\n", "".join(pieces)))
     return _BREAK.join(filter(None, paragraphs))
+
+
+def _is_table_indent(text: Any) -> bool:
+    return text.parent.name in ("tr", "td") and text.isspace() and "\n" in text
 
 
 def _is_seen(tag: Any) -> bool:

@@ -249,7 +249,7 @@ def is_year(case: Case) -> Bools:
 
 @per_question
 def _is_asked(case: Case) -> Bools:
-    return words_of(case).same.any(axis=0)
+    return np.asarray(words_of(case).same.any(axis=0))
 
 
 def _sides(before: list[int], after: list[int]) -> tuple[list[int], ...]:

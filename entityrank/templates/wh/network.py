@@ -87,7 +87,7 @@ class Trainer:
 
 
 def _one_hot(classes: Ints) -> csr_array:
-    starts = np.arange(0, classes.size + 1, len(CLASSES), np.int32)
+    starts = np.arange(0, classes.size + 1, len(CLASSES), dtype=np.int32)
     entries = np.ones(classes.size, np.float32), classes.ravel().astype(np.int32), starts
     return csr_array(entries, (len(classes), CLASS_SLOTS * len(CLASSES)))
 
