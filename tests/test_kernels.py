@@ -134,7 +134,7 @@ def test_bounds_are_checked():
 
 def test_every_kernel_agrees_with_plain_python():
     random = Random(0)
-    texts = (" ".join(random.choices(WORDS, k=size)) for _ in range(8) for size in (20, 3, 3))
+    texts = (" ".join(random.choices(WORDS, k=size)) for _ in range(20) for size in (20, 3, 3))
     training = [example_of(*each) for each in zip(texts, texts, texts, strict=True)]
     scorers = [
         EntityRanker.load("cnn"),

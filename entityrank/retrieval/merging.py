@@ -4,6 +4,7 @@ At most one passage is taken to be the source. Its chance is its share of the re
 holding the answer, against odds of 1 that none does. An answer adds up its chances over the passages.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from entityrank.retrieval.reading import Reading
 
 SHARPNESS = 5.0  # a passage's share goes with this power of its BM25 score
 _CANDIDATES_READ = 30  # from each passage
+_NAMES_NOTHING = re.compile(r"(?i:(any|some)(one|body|thing|where)|he|she|they|we|you|this|that)|[Ii]t")
 
 
 class Vote(NamedTuple):
@@ -47,6 +49,7 @@ def merge(readings: Sequence[Reading], shares: np.ndarray) -> tuple[list[Merged]
         for candidate, score, probability in zip(
             ranking.candidates[:_CANDIDATES_READ], ranking.scores, ranking.probabilities, strict=False
         )
+        if not _NAMES_NOTHING.fullmatch(candidate.name)
     ]
     merged = [
         Merged(name, min(sum(vote.probability for vote in alike), 1.0), alike)

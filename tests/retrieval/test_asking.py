@@ -47,6 +47,13 @@ def test_evidence_adds_up_across_documents():
     assert (best.candidate, best.files) == ("Bob Roe", ("b", "c"))
 
 
+def test_a_pronoun_is_no_answer():
+    answers = ask(
+        "who is driving to bristol?", text="is anyone driving to bristol? sarah is.", min_probability=0
+    )
+    assert "anyone" not in [each.candidate for each in answers.ranking]
+
+
 def test_lower_case_text():
     text = "david miller sold the mill in london. sarah jones bought a ship from him."
     assert ask("___ bought a ship", text=text).answer == "sarah jones"
