@@ -97,7 +97,8 @@ def test_cloze_questions_are_made_of_unsegmented_chinese():
 
 def test_the_blanked_sentence_is_no_evidence(case_of):
     case = case_of("小猫 钓 鱼 。\n狐狸 看见 XXXXX 。\n小狗 睡觉 。", "狐狸 看见 XXXXX 。")
-    assert "狐狸" not in [candidate.name for candidate in case.candidates]
+    names = [candidate.name for candidate in case.candidates]
+    assert "XXXXX" not in names and names.index("狐狸") not in case.mentions["candidate"]
 
 
 @pytest.mark.parametrize("question", ["___钓到了一条大鱼。", "谁钓到了一条大鱼？"])

@@ -106,9 +106,9 @@ def _blanked(settings: Iterable[_Setting], random: Random) -> Iterator[tuple[str
     numbered = list(enumerate(settings))
     chosen = []
     for number, (passage, asked, own) in random.sample(numbered, len(numbered)):
-        elsewhere = {word for at, sentence in enumerate(passage) if at != own for word in sentence.words}
+        counts = Counter(word for sentence in passage for word in sentence.words)
         for place in asked.nouns:
-            if asked.words[place] in elsewhere:
+            if counts[asked.words[place]] > (own is not None):
                 uses[key := (number // _SENTENCES, asked.words[place])] += 1
                 chosen += [(number, place)] * (uses[key] <= _MOST_PER_NOUN)
     for number, place in sorted(chosen):

@@ -79,7 +79,8 @@ class FeatureSet:
 
     @property
     def uses_pipeline(self) -> bool:
-        return bool(self.candidates) or any(declaration.parses for declaration in self.declarations)
+        parses = any(declaration.parses for declaration in self.declarations)
+        return bool(self.candidates) or parses or any(kind.uses_pipeline for kind in self.statistics)
 
     @property
     def statistics(self) -> list[type[Statistic]]:

@@ -35,7 +35,7 @@ class Case:
         self.asked, self.blank = question.tokens, question.blank
         self.size = len(passage.candidates)
         self.parsable: Bools = np.ones(len(passage.bounds) - 1, np.bool_)
-        self._statistics, self._parser = statistics, parser
+        self._statistics, self._parser, self._pipeline = statistics, parser, parser.pipeline
         self._memo: dict[Callable[..., Any], Any] = {}
 
     def statistic(self, kind: type[Kind]) -> Kind:

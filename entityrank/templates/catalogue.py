@@ -8,6 +8,7 @@ from entityrank.templates import (
     matching,
     occurrence,
     paths,
+    pretrained,
     priors,
     scoring,
     shape,
@@ -17,6 +18,7 @@ from entityrank.templates.choice import matching as choice_matching
 from entityrank.templates.choice import meaning
 from entityrank.templates.declaring import TemplateFunction
 from entityrank.templates.learnt.answer_counts import AnswerCounts
+from entityrank.templates.learnt.blank_vectors import BlankVectors
 from entityrank.templates.learnt.kind_counts import KindCounts
 from entityrank.templates.learnt.mention_model import MentionModel
 from entityrank.templates.learnt.ngrams import NgramCounts
@@ -67,6 +69,7 @@ _FUNCTIONS: list[TemplateFunction] = [
     priors.answer_prior,
     priors.blank_distance,
     priors.shared_letters,
+    pretrained.vector_fit,
 ]
 TEMPLATES = {function.__name__: function for function in _FUNCTIONS}
 STATISTICS: dict[str, type[Statistic]] = {
@@ -80,5 +83,6 @@ STATISTICS: dict[str, type[Statistic]] = {
         PhraseModel,
         ClassNgrams,
         AnswerCounts,
+        BlankVectors,
     )
 }

@@ -43,6 +43,7 @@ class Statistic:
 
     name: ClassVar[str]
     needs: ClassVar[tuple[type["Statistic"], ...]] = ()
+    uses_pipeline: ClassVar[bool] = False
 
     @classmethod
     def fit(cls, corpus: Corpus) -> list[Self]:

@@ -48,8 +48,8 @@ def annotate(examples: Iterable[Example]) -> Iterator[tuple[Passage, Question]]:
         if key != previous:
             previous = key
             tokens = tokenize_passage(example.passage, example.tokenized, example.language)
-            tokens, gap = _without_blanked_sentence(example.passage, tokens)
-            found = find_candidates(example, tokens)
+            tokens, aside, gap = _without_blanked_sentence(example.passage, tokens)
+            found = find_candidates(example, tokens, aside)
             check_count(
                 len(found[0]),
                 MOST_CANDIDATES,
@@ -61,16 +61,20 @@ def annotate(examples: Iterable[Example]) -> Iterator[tuple[Passage, Question]]:
         yield passage, _annotate_question(example, passage.names)
 
 
-def _without_blanked_sentence(text: str, tokens: Tokens) -> tuple[Tokens, int | None]:
-    """A copy of the question would match it perfectly, and so speak for the words beside the blank."""
+def _without_blanked_sentence(text: str, tokens: Tokens) -> tuple[Tokens, Tokens, int | None]:
+    """The other tokens, that sentence's without the blank, and where it stood.
+
+    A copy of the question would match it perfectly, and so speak for the words beside the blank.
+    """
     blank = (PLACEHOLDER in text or "XXXXX" in text) and NAMED_BLANK.search(text)
     if not blank or not tokens["sentence"][-1]:
-        return tokens, None
+        return tokens, tokens[:0], None
     number = tokens["sentence"][tokens["end"].searchsorted(blank.start(), "right")]
     kept = tokens[tokens["sentence"] != number]
     gap = int(np.count_nonzero(kept["sentence"] < number))
     kept["sentence"][gap:] -= 1
-    return kept, gap
+    is_blank = (tokens["start"] < blank.end()) & (tokens["end"] > blank.start())
+    return kept, tokens[(tokens["sentence"] == number) & ~is_blank], gap
 
 
 def _blank_of(example: Example) -> Span:

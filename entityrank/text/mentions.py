@@ -13,10 +13,13 @@ from entityrank.text.languages import get_language
 from entityrank.text.tokenizing import tokenize_phrase
 
 
-def find_candidates(example: Example, tokens: Tokens) -> tuple[tuple[Candidate, ...], Mentions, Ints]:
+def find_candidates(
+    example: Example, tokens: Tokens, aside: Tokens
+) -> tuple[tuple[Candidate, ...], Mentions, Ints]:
     """The candidates in order of first mention and then of name, which is the order that breaks ties.
 
-    With them come their mentions and spellings. Also sets each token's `candidate`.
+    With them come their mentions and spellings. Also sets each token's `candidate`. Where any word may be the
+    answer, those of `aside` are candidates too, though not mentions.
     """
     if example.candidates is not None:
         return _given_candidates(example, example.candidates, tokens)
@@ -25,15 +28,17 @@ def find_candidates(example: Example, tokens: Tokens) -> tuple[tuple[Candidate, 
         markers = tuple(_bare(example.passage[start:end]) for start, end in first_offsets.tolist())
         return markers, _as_mentions(tokens, spans), names
     if not get_language(example.language).has_capitals:
-        return _content_words(example.passage, tokens)
+        return _content_words(example.passage, tokens, aside)
     return _given_candidates(example, _named_entities(example.passage, tokens), tokens)
 
 
-def _content_words(text: str, tokens: Tokens) -> tuple[tuple[Candidate, ...], Mentions, Ints]:
+def _content_words(text: str, tokens: Tokens, aside: Tokens) -> tuple[tuple[Candidate, ...], Mentions, Ints]:
     places = np.flatnonzero(tokens["traits"] & NOT_CONTENT == 0)
     _, firsts, numbers = np.unique(tokens["word"][places], return_index=True, return_inverse=True)
     spans = np.column_stack([np.argsort(np.argsort(firsts))[numbers], places, places + 1]).astype(np.int32)
-    named = tokens[places[np.sort(firsts)]]
+    aside = aside[(aside["traits"] & NOT_CONTENT == 0) & ~np.isin(aside["word"], tokens["word"])]
+    named = np.zeros(len(firsts) + len(new := np.unique(aside["word"], return_index=True)[1]), tokens.dtype)
+    named[: len(firsts)], named[len(firsts) :] = tokens[places[np.sort(firsts)]], aside[np.sort(new)]
     names = np.column_stack(
         [np.arange(len(named)), np.ones(len(named), np.int64), named["form"], named["word"]]
     )

@@ -36,19 +36,19 @@ class Parser:
     """Parses for one batch of questions. `prepare` many sentences at once, since spaCy is slow on one."""
 
     def __init__(self, pipeline: str) -> None:
-        self._pipeline = pipeline
+        self.pipeline = pipeline
         self._parses: dict[int, bytes] = {}
         self._cache: ParseCache | None = None
 
     def prepare(self, sentences: Iterable[Sentence]) -> None:
         wanted = {_key(sentence.tokens): sentence for sentence in sentences}
-        self._cache = self._cache or ParseCache(describe_pipeline(self._pipeline))
+        self._cache = self._cache or ParseCache(describe_pipeline(self.pipeline))
         self._parses |= self._cache.get([key for key in wanted if key not in self._parses])
         missing = sorted(
             (key for key in wanted if key not in self._parses), key=lambda k: len(wanted[k].tokens)
         )
         if missing:
-            parsed = dict(zip(missing, _parse(self._pipeline, [wanted[key] for key in missing]), strict=True))
+            parsed = dict(zip(missing, _parse(self.pipeline, [wanted[key] for key in missing]), strict=True))
             self._cache.put(parsed)
             self._parses |= parsed
 

@@ -19,6 +19,7 @@ from entityrank.progress import log
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.vocab import Vocab
 
 DEFAULT_PIPELINE = "en_core_web_md"
 _SPACY_SERIES = "3.8"
@@ -69,11 +70,21 @@ def load_pipeline(name: str = DEFAULT_PIPELINE, exclude: tuple[str, ...] = ()) -
 
 def load_segmenter(name: str) -> "Language":
     """A pipeline's tokeniser alone."""
+    return _load_without_components(name, "vocab")
+
+
+@cache
+def load_vocabulary(name: str) -> "Vocab":
+    """A pipeline's words and vectors alone."""
+    return _load_without_components(name, "tokenizer").vocab
+
+
+def _load_without_components(name: str, *others: str) -> "Language":
     import spacy
 
     with _reading_pipeline(name) as folder:
         components = spacy.util.load_config(folder / "config.cfg")["nlp"]["pipeline"]
-        return spacy.load(folder, exclude=[*components, "vocab"])
+        return spacy.load(folder, exclude=[*components, *others])
 
 
 @contextmanager
