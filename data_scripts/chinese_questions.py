@@ -11,9 +11,12 @@ from itertools import chain
 from pathlib import Path
 from random import Random
 
-from entityrank import Document, Example, InputError, make_cloze, read_examples, write_examples
-from entityrank.data.example import BLANK, PLACEHOLDER, text_hash
+from scipy.cluster.hierarchy import DisjointSet
 
+from entityrank import Document, Example, InputError, make_cloze, read_examples, write_examples
+from entityrank.data.example import BLANK, PLACEHOLDER
+
+LEAST_TELLING_LETTERS = 12
 PLAIN_SHARE = 0.25
 WORDS_DROPPED = 0.2
 
@@ -21,7 +24,17 @@ WORDS_DROPPED = 0.2
 def published(folder: Path) -> Iterator[Example]:
     for part in ("human", "auto"):
         for example in read_examples(folder / f"cft.test.{part}.gz", on_bad=print):
-            yield replace(example, id=f"{part}-{example.id}", group=text_hash(refilled(example)))
+            yield replace(example, id=f"{part}-{example.id}")
+
+
+def by_tale(examples: list[Example]) -> list[Example]:
+    """The files hold overlapping cuts of one tale. Passages that share a long sentence get one group."""
+    tales, first_use = DisjointSet(range(len(examples))), dict[str, int]()
+    for number, example in enumerate(examples):
+        for line in refilled(example).split("\n"):
+            if len(letters := "".join(filter(str.isalpha, line))) >= LEAST_TELLING_LETTERS:
+                tales.merge(number, first_use.setdefault(letters, number))
+    return [replace(example, group=f"tale-{tales[number]}") for number, example in enumerate(examples)]
 
 
 def refilled(example: Example) -> str:
@@ -33,7 +46,7 @@ def made_from(text: str, group: str) -> Iterator[Example]:
         made = list(make_cloze([Document(group, text)], style="in-place"))
     except InputError:  # too short
         return
-    random = Random(group)
+    random = Random(text)
     for example in made:
         example = replace(example, group=group)
         yield as_plain(example, random) if random.random() < PLAIN_SHARE else example
@@ -52,9 +65,9 @@ def as_plain(example: Example, random: Random) -> Example:
 
 
 def main(data: str, output: str) -> None:
-    official = list(published(Path(data) / "chinese"))
-    passages = {example.group: refilled(example) for example in official}
-    made = (example for group, text in passages.items() for example in made_from(text, group))
+    official = by_tale(list(published(Path(data) / "chinese")))
+    passages = {refilled(example): example.group for example in official}
+    made = (example for text, group in passages.items() for example in made_from(text, group))
     print(f"Wrote {write_examples(chain(official, made), output):,} questions to {output}")
 
 
