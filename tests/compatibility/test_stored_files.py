@@ -7,6 +7,7 @@ import json
 from importlib.resources import files
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import entityrank
@@ -69,6 +70,14 @@ def test_a_question_file_keeps_every_field(folder, tmp_path):
     assert all(old.items() <= new.items() for old, new in zip(then, now, strict=True))
 
 
+def thin_out(ranker):
+    """Zero most rows of the large tables, so that the files stay small."""
+    for (statistic,) in ranker.model_.featurizer.statistics.values():
+        for table in statistic.arrays().values():
+            if table.size > 100_000:
+                table[np.arange(len(table)) % 64 > 0] = 0
+
+
 def write_version(folder):
     sample = files("entityrank") / "sample"
     folder.mkdir()
@@ -98,8 +107,10 @@ def write_version(folder):
         "reranker": entityrank.Reranker("frequency").fit(written[:45], valid=written[45:]),
     }
     for name, model in models.items():
+        if name in SETS:
+            thin_out(model)
         model.save(folder / f"{name}.model")
-    answers = {f"{name}.model": chances(model, folder) for name, model in models.items()}
+    answers = {path.name: chances(load_scorer(path), folder) for path in sorted(folder.glob("*.model"))}
     answers |= {"table": from_table(folder), "index": from_index(folder)}
     (folder / "answers.json").write_text(json.dumps(answers, indent=1))
 

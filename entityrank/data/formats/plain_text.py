@@ -7,7 +7,7 @@ from entityrank.data.text_file import TextFile, composed
 
 
 def recognises(file: TextFile) -> bool:
-    return file.named or file.suffix in (".txt", ".text", ".md", ".rst") or (file.is_text and not file.suffix)
+    return file.named or file.suffix in (".txt", ".text", ".rst") or (file.is_text and not file.suffix)
 
 
 def read(file: TextFile) -> Iterator[Document]:
