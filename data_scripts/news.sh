@@ -23,7 +23,7 @@ score() {
 
 transformer() {
     make_questions named-dev
-    run_script against_transformer news-named-dev.jsonl.gz 150
+    ENTITYRANK_CACHE_MB=0 run_script against_transformer news-named-dev.jsonl.gz 150
 }
 
 coverage() {
