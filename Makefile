@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO := build/demo
 
+# Without bytecode, each process that a test starts takes seconds longer to import its libraries.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install test test-installs demo
 
 install: .venv/installed

@@ -37,10 +37,7 @@ adapt() {
     zcat cbt-train.jsonl.gz | sed -n '1~10p' > cbt-tenth.jsonl
     make_output books-table extract cbt-tenth.jsonl --like news --tune --jobs "$JOBS"
     make_output books.model train books-table --jobs "$JOBS"
-    run_script without_candidates "$CBT_DEV" cbt-open.jsonl
-    for questions in "$CBT_DEV" cbt-open.jsonl; do
-        entityrank compare news books.model --on "$questions" --json
-    done
+    entityrank compare news books.model --on "$CBT_DEV" --json
 }
 
 for step in ${3:-build score transformer coverage adapt}; do

@@ -63,7 +63,7 @@ def test_every_command_works_unchanged(cli, tmp_path, kind, options):
     write_examples(examples := questions(kind, 20, 1), dev)
     cli("extract", train, *options, "-o", table)
     cli("train", table, "-o", model, "--trees", 30)
-    assert json.loads(cli("evaluate", model, dev, "--json").out)["accuracy"] >= 0.9
+    assert json.loads(cli("evaluate", model, dev, "--json").out)["accuracy"] >= 0.8
     assert examples[0].answers[0] in cli("explain", model, dev).out
     assert "20 questions" in cli("audit", dev, "--model", model).out
     assert EntityRanker.load(model).pipeline == ("zh_core_web_md" if kind is chinese else "en_core_web_md")

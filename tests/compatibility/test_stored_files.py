@@ -88,7 +88,7 @@ def write_version(folder):
     marked, written = (
         made("news-train.jsonl", 90, **{option: True}) for option in ("anonymize", "as_written")
     )
-    asked = [*made("news-dev.jsonl", 2, anonymize=True), *made("news-dev.jsonl", 2, as_written=True)]
+    asked = [*made("news-dev.jsonl", 2, anonymize=True), *made("news-dev.jsonl", 8, as_written=True)[-2:]]
     entityrank.write_examples(asked, folder / "questions.jsonl")
     entityrank.extract(marked, folder / "table", features="chen2016")
     entityrank.build_index(

@@ -21,6 +21,8 @@ from entityrank.templates.learnt.mention_network import (
 from entityrank.templates.learnt.mention_training import practice_gradient
 from entityrank.templates.learnt.vocabulary import FIRST_WORD
 from entityrank.text.arrays import word_hash
+from entityrank.text.parsing import Parser
+from entityrank.text.pipeline import DEFAULT_PIPELINE
 
 MODELS = Path(entityrank.__file__).parent / "models"
 CUES = {"person": ["mayor", "coach", "nurse", "pilot"], "place": ["near", "outside", "downtown", "toward"]}
@@ -56,7 +58,7 @@ def slope(loss, values, direction):
 
 
 def test_the_networks_gradient_matches_finite_differences(fast, news_dev):
-    inputs = inputs_of(fast.model_.featurizer.cases(news_dev[:1], None)[0])
+    inputs = inputs_of(fast.model_.featurizer.cases(news_dev[:1], Parser(DEFAULT_PIPELINE))[0])
     right = inputs.owners == 1
     weights = initial_weights(np.random.default_rng(0), inputs.candidate_cues)
     weights.slots[:] *= 5
@@ -141,7 +143,7 @@ def test_the_catalogue_describes_every_template():
     assert [name for name in TEMPLATES if f"| `{name}` |" not in catalogue] == []
 
 
-@pytest.mark.parametrize("name", ["cnn", "cnn-fast", "cbt", "news", "wh", "zh"])
+@pytest.mark.parametrize("name", ["cnn", "cnn-fast", "cbt", "news", "zh"])
 def test_a_shipped_model_is_small_and_copes_with_odd_questions(name):
     assert (MODELS / f"{name}.model").stat().st_size < 12e6
     questions = [

@@ -30,7 +30,7 @@ def statistics():
     rows = np.zeros((len(vocabulary), 64), np.int8)
     rows[TERM["bought"], 0], rows[TERM["acquired"], :2] = 127, (102, 76)
     text = np.array([EDGE, EDGE, TERM["the"], TERM["long"], TERM["day"]] * 5 + [EDGE, EDGE, TERM["cat"]] * 5)
-    ngrams = NgramCounts._count(text, len(vocabulary))
+    ngrams = NgramCounts.of(text, len(vocabulary))
     return {"vocabulary": vocabulary, "vectors": WordVectors(rows), "ngrams": ngrams}
 
 
