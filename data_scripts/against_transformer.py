@@ -4,6 +4,7 @@ Both choose among the candidates that `news` finds. DistilBERT was trained on SQ
 """
 
 import sys
+import time
 from collections.abc import Sequence
 from random import Random
 
@@ -11,7 +12,7 @@ import numpy as np
 import torch
 
 from benchmarks.peers import load_transformer, windows_of
-from entityrank import EntityRanker, Example, Ranking, evaluate, read_examples
+from entityrank import EntityRanker, Evaluation, Example, Ranking, evaluate, read_examples
 from entityrank.analysis.intervals import paired_difference
 from entityrank.data.example import PLACEHOLDER
 from entityrank.ranking.scorer import Scorer, ranking_of
@@ -46,17 +47,23 @@ class SpanReader(Scorer):
         return ranking_of(example.id, candidates, scores)
 
 
+def timed(scorer: Scorer, examples: Sequence[Example]) -> tuple[Evaluation, float]:
+    scorer.rank(examples[:1])
+    start = time.process_time()
+    return evaluate(scorer, examples), time.process_time() - start
+
+
 def main(source: str, count: str) -> None:
     torch.set_num_threads(1)
     examples = Random(0).sample(list(read_examples(source)), int(count))
     news = EntityRanker.load("news")
-    ours = evaluate(news, examples)
-    theirs = evaluate(SpanReader(examples, news.rank(examples)), examples)
-    for name, result in (("news", ours), ("DistilBERT", theirs)):
-        print(name, result)
+    ours, our_seconds = timed(news, examples)
+    theirs, their_seconds = timed(SpanReader(examples, news.rank(examples)), examples)
+    for name, result, seconds in (("news", ours, our_seconds), ("DistilBERT", theirs, their_seconds)):
+        print(name, result, f"{1000 * seconds / len(examples):.0f} CPU ms a question")
     right = [[outcome.rank == 1 for outcome in result.outcomes] for result in (ours, theirs)]
     print(paired_difference(right[0], right[1], [outcome.passage for outcome in ours.outcomes]))
-    print(f"news is {theirs.seconds / ours.seconds:.0f} times as fast")
+    print(f"news is {their_seconds / our_seconds:.0f} times as fast")
 
 
 if __name__ == "__main__":

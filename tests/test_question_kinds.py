@@ -8,7 +8,16 @@ from random import Random
 
 import pytest
 
-from entityrank import Document, EntityRanker, Example, ask, load_scorer, make_cloze, write_examples
+from entityrank import (
+    Document,
+    EntityRanker,
+    Example,
+    InputError,
+    ask,
+    load_scorer,
+    make_cloze,
+    write_examples,
+)
 
 NAMES = ["Ann", "Bob", "Cora", "Dev", "Edith", "Finn"]
 THINGS = ["a red kite", "an old boat", "some warm bread", "a tin whistle", "a wooden horse", "two small fish"]
@@ -75,6 +84,8 @@ def test_the_order_of_the_options_changes_nothing():
     options = [*example.candidates[:2], "nothing at all", "not one thing"]
     orders = [replace(example, candidates=order) for order in permutations(options)]
     assert len(set(ranker.rank(orders))) == len(set(load_scorer("sliding-window").rank(orders))) == 1
+    with pytest.raises(InputError, match="201 options"):
+        ranker.rank([replace(example, candidates=list(map(str, range(201))))])
 
 
 def test_the_sliding_window_follows_richardsons_formula():

@@ -1,5 +1,6 @@
 """The list of commands, and how their failures reach the user."""
 
+import io
 import logging
 import os
 import signal
@@ -51,6 +52,10 @@ class _ToStandardError(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            encoding="utf-8" if sys.stdout.encoding == "ascii" else None, errors="backslashreplace"
+        )
     log.handlers = [_ToStandardError()]
     log.setLevel(logging.INFO)
     # An exception, unlike the default action, lets unfinished output be removed.

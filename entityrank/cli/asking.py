@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 import entityrank
 from entityrank.cli import options
+from entityrank.data.text_file import unescaped
 from entityrank.errors import InputError
 from entityrank.progress import log, showing_progress
 
@@ -51,6 +52,7 @@ def ask(
     source = options.Input(documents, format, skip_bad)
     source.refuse_to_overwrite(html, *filter(None, [model]))
     _check_order(question, documents)
+    question = unescaped(question)
 
     from entityrank.retrieval.asking import MIN_PROBABILITY, model_for
 

@@ -5,6 +5,7 @@ from entityrank.errors import InputError
 MOST_PASSAGE_CHARACTERS = 2_000_000
 MOST_QUESTION_CHARACTERS = 5_000
 MOST_CANDIDATES = 20_000
+MOST_OPTIONS = 200  # the templates for multiple choice set each against every other
 MOST_RECORD_CHARACTERS = 20_000_000
 MOST_OBJECT_CHARACTERS = 500_000_000  # SQuAD's training file is one line of 30 million
 MOST_PDF_BYTES = 500_000_000

@@ -138,6 +138,11 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
+def unescaped(argument: str) -> str:
+    """An argument or path as UTF-8, whose bytes Python escapes in an ASCII locale."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def _whole_characters(head: bytes) -> bytes:
     """Cut a long file's head between characters: beside an ASCII byte for UTF-8, evenly for UTF-16."""
     if len(head) < HEAD_BYTES:

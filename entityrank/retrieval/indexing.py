@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from entityrank.data.example import Document
 from entityrank.data.reading import OnBad, read_searched
-from entityrank.data.text_file import composed
+from entityrank.data.text_file import composed, unescaped
 from entityrank.errors import InputError
 from entityrank.progress import bar, track
 from entityrank.ranking.workers import in_chunks
@@ -71,4 +71,4 @@ def _texts(documents: Iterable[Sources], format: str | None, on_bad: OnBad) -> I
         if index := next(filter(is_index, paths), None):
             raise InputError(f"{index} is an index; give it alone to `ask`, or give the documents themselves")
         for place, record, text in read_searched(*paths, format=format, on_bad=on_bad):
-            yield place.encode(errors="replace").decode(), record, text
+            yield unescaped(place), record, text

@@ -48,3 +48,12 @@ def test_output_to_a_full_disk_is_one_line_of_error(spawn):
     with Path("/dev/full").open("w") as full:
         process = spawn("-m", "entityrank", "--version", stdout=full, env=os.environ | BUFFERED)
     assert (process.stderr.read(), process.wait()) == ("Error: [Errno 28] No space left on device\n", 2)
+
+
+def test_an_ascii_locale_changes_no_answer(spawn, cli, tmp_path, monkeypatch):
+    (tmp_path / "café.txt").write_bytes("Zoë Lée sold the café. Bob Roe left.".encode())
+    arguments = "ask", "___ sold the café", tmp_path / "café.txt"
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    out, err = spawn("-m", "entityrank", *arguments).communicate()
+    assert "Answer: Zoë Lée" in out and out == cli(*arguments).out, err

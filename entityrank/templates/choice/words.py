@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from entityrank.data.limits import MOST_OPTIONS, check_count
 from entityrank.templates.case import Case, per_passage, per_question
 from entityrank.templates.learnt.vectors import WordVectors
 from entityrank.templates.learnt.vocabulary import NAME, Vocabulary, passage_terms
@@ -47,6 +48,7 @@ def spoken(tokens: Tokens) -> Tokens:
 
 @per_question
 def words_of(case: Case) -> Words:
+    check_count(case.size, MOST_OPTIONS, "a multiple-choice question", "options", "give fewer")
     texts = [spoken(case.asked), *option_tokens(case)]
     joined = np.concatenate(texts)
     _, firsts, numbers = np.unique(joined["stem"], return_index=True, return_inverse=True)
