@@ -68,7 +68,8 @@ def measure_asking(setting: Setting) -> Iterator[Result]:
             retrieve(index, claim)
         return (time.process_time() - start) / (10 * len(claims))
 
-    yield _compared("Retrieval alone", *map(retrieval_seconds, opened), target=11)
+    small, large = map(retrieval_seconds, opened)
+    yield _compared("Retrieval alone", small, large, target=11)  # it reads every use of the question's words
 
 
 def _compared(measure: str, small: float, large: float, target: float = 5) -> Result:
