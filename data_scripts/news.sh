@@ -33,8 +33,7 @@ coverage() {
 
 # The guide's three commands, on a sample of the books.
 adapt() {
-    make_cbt_questions
-    zcat cbt-train.jsonl.gz | sed -n '1~10p' > cbt-tenth.jsonl
+    make_cbt_tenth
     make_output books-table extract cbt-tenth.jsonl --like news --tune --jobs "$JOBS"
     make_output books.model train books-table --jobs "$JOBS"
     entityrank compare news books.model --on "$CBT_DEV" --json

@@ -44,6 +44,11 @@ make_cbt_questions() {
     make_output cbt-train.jsonl.gz make-cloze "$DATA/cbt/books-train.tar.xz" --style next-sentence
 }
 
+make_cbt_tenth() {
+    make_cbt_questions
+    zcat cbt-train.jsonl.gz | sed -n '1~10p' > cbt-tenth.jsonl
+}
+
 report() {
     printf '%s on %s: ' "$1" "$(basename "$2")"
     entityrank evaluate "$1" "$2" --json --jobs "$JOBS"

@@ -51,7 +51,7 @@ ablate_templates() {
 templates() {
     train_small 25000 0
     ablate_templates cnn cnn-train-1.jsonl.gz fast-25000-0 cnn-valid.jsonl.gz
-    zcat cbt-train.jsonl.gz | sed -n '1~10p' > cbt-tenth.jsonl
+    make_cbt_tenth
     make_output cbt-tenth extract cbt-tenth.jsonl --features fast --valid-fraction 0
     ablate_templates cbt cbt-tenth.jsonl cbt-tenth "$CBT_DEV"
 }

@@ -18,9 +18,9 @@ from entityrank.data.example import (
     guess_language,
     text_hash,
 )
-from entityrank.text.arrays import NOT_CONTENT
 from entityrank.text.languages import get_language
 from entityrank.text.tokenizing import tokenize_passage
+from entityrank.text.words import is_content, spellings
 
 _SENTENCES = 20
 _LEAST_SENTENCES = 3  # of a passage
@@ -42,7 +42,7 @@ _Setting = tuple[Sequence[_Sentence], _Sentence, int | None]
 def noun_questions(
     documents: Iterable[Document], style: str, pipeline: str | None, seed: int
 ) -> Iterator[Example]:
-    """The questions are tokenised, and have no list of candidates."""
+    """The questions are tokenised. Only in-place ones in a language with capitals list their candidates."""
     seen: set[str] = set()
     for document in documents:
         if (group := text_hash("".join(document.text.split()))) in seen or not document.text.strip():
@@ -69,19 +69,18 @@ def noun_questions(
 
 def _words(passage: str, language: str) -> tuple[Candidate, ...]:
     tokens = tokenize_passage(passage, True, language)
-    content = tokens[tokens["traits"] & NOT_CONTENT == 0][["start", "end"]].tolist()
-    return tuple(map(Candidate, sorted({passage[start:end] for start, end in content} - {PLACEHOLDER})))
+    return tuple(map(Candidate, sorted(set(spellings(passage, tokens[is_content(tokens)])) - {PLACEHOLDER})))
 
 
 def _sentences(text: str, language: str, tagger: str) -> list[_Sentence]:
     is_segmented = not get_language(language).has_spaces and text.count(" ") > len(text) / 5
     tokens = tokenize_passage(text, is_segmented, language)
-    words = [text[start:end] for start, end in tokens[["start", "end"]].tolist()]
+    words = spellings(text, tokens)
     bounds = np.flatnonzero(np.diff(tokens["sentence"], prepend=-1, append=-1)).tolist()
     spans = [span for span in pairwise(bounds) if not BLANK.search(" ".join(words[slice(*span)]))]
-    is_content = (tokens["traits"] & NOT_CONTENT == 0).tolist()
+    content = is_content(tokens).tolist()
     return [
-        _Sentence(words[start:end], [place for place in nouns if is_content[start + place]])
+        _Sentence(words[start:end], [place for place in nouns if content[start + place]])
         for (start, end), nouns in zip(
             spans, tag_nouns(tagger, [words[slice(*span)] for span in spans]), strict=True
         )

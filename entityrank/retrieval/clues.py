@@ -7,8 +7,9 @@ import numpy as np
 from entityrank.data.example import Example, Span, find_blanks
 from entityrank.templates.learnt.vocabulary import Vocabulary
 from entityrank.text import arrays
-from entityrank.text.arrays import Bools, Tokens
+from entityrank.text.arrays import Bools
 from entityrank.text.tokenizing import tokenize_passage, tokenize_phrase
+from entityrank.text.words import is_content
 
 _REACH = 10  # in tokens; a question word this far from a mention counts about two thirds
 _NEXT_DOOR = 0.4  # what a word counts in a neighbouring sentence
@@ -30,7 +31,7 @@ class Clues:
         blank = next(iter(find_blanks(example.question)), None)
         self._asked = tokenize_phrase(example.question, example.tokenized, example.language, blank)
         self._tokens = tokenize_passage(example.passage, example.tokenized, example.language)
-        content = self._asked[_is_content(self._asked)]
+        content = self._asked[is_content(self._asked)]
         self._words = content[np.unique(content["stem"], return_index=True)[1]]
         weights = vocabulary.look_up(self._words)["idf"] if vocabulary else np.ones(len(self._words))
         self._weights = weights.astype(np.float64)
@@ -93,10 +94,6 @@ class Clues:
     def _span(self, first: int, last: int) -> Span:
         tokens = self._tokens[(first <= self._tokens["sentence"]) & (self._tokens["sentence"] <= last)]
         return int(tokens["start"][0]), int(tokens["end"][-1])
-
-
-def _is_content(tokens: Tokens) -> Bools:
-    return tokens["traits"] & arrays.NOT_CONTENT == 0
 
 
 def _pairs(stems: np.ndarray) -> set[tuple[int, int]]:

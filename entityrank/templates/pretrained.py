@@ -9,10 +9,10 @@ from entityrank.templates.learnt.blank_vectors import (
     asked_vectors,
     blank_context,
     name_vectors,
-    spellings,
     vectors_of,
 )
-from entityrank.text.arrays import NOT_CONTENT, Floats
+from entityrank.text.arrays import Floats
+from entityrank.text.words import is_content, spellings
 
 _LIKENESSES = ("far_left", "left", "right", "far_right", "question")
 _SAME = 0.999
@@ -30,7 +30,7 @@ def vector_fit(case: Case) -> Floats:
     lift = context.ravel() @ weights[:-1]
     targets = np.vstack([lift + weights[-1], lift, weights[-1], context])
     targets /= np.linalg.norm(targets, axis=1, keepdims=True).clip(1e-9)
-    cosines = names @ asked_vectors(case)[case.asked["traits"] & NOT_CONTENT == 0].T
+    cosines = names @ asked_vectors(case)[is_content(case.asked)].T
     nearest = np.max(cosines, axis=1, where=cosines < _SAME, initial=0)
     left, right = (side @ own for side, own in zip(_mention_sides(case), context[1:3], strict=True))
     return np.column_stack(

@@ -7,6 +7,7 @@ from entityrank.templates.case import Case, per_passage
 from entityrank.templates.declaring import template
 from entityrank.templates.learnt.answer_counts import VIEWS, AnswerCounts, name_rows
 from entityrank.text.arrays import Floats
+from entityrank.text.words import spellings
 
 _FARTHEST = 1000
 
@@ -41,9 +42,8 @@ def blank_distance(case: Case) -> Floats:
 def shared_letters(case: Case) -> Floats:
     """For scripts whose letters carry meaning: the share of the name's letters in the question and in the words
     beside the blank, and the mentions of the candidates whose names hold it or lie inside it."""
-    text, asked = case.question.text, case.asked
-    spans = asked[["start", "end"]].tolist()
-    words = [text[start:end] * (place != case.blank) for place, (start, end) in enumerate(spans)]
+    words = spellings(case.question.text, case.asked)
+    words[case.blank] = ""
     letter_sets = set("".join(words)), set("".join(words[max(case.blank - 1, 0) : case.blank + 2]))
     names = _names(case)
     met = [[sum(map(each.__contains__, name)) / max(len(name), 1) for each in letter_sets] for name in names]

@@ -10,11 +10,12 @@ import numpy as np
 from entityrank.data.example import Example, Span
 from entityrank.data.ranking import Phrase, wording
 from entityrank.text import grammar
-from entityrank.text.arrays import NOT_CONTENT, Arcs, Bools, Ints, Tokens
+from entityrank.text.arrays import Arcs, Ints
 from entityrank.text.constituents import WIDER_FAMILIES, Tree, noun_groups
 from entityrank.text.parsing import Parser, Sentence
 from entityrank.text.recognizing import recognize
 from entityrank.text.tokenizing import tokenize_passage, tokenize_phrase
+from entityrank.text.words import is_content
 
 _MOST_SENTENCES = 6  # these give their entities and noun groups
 _MOST_CLOSE_SENTENCES = 3  # and these all their phrases,
@@ -94,16 +95,12 @@ def _closed(example: Example) -> str:
 
 def _search(text: _Text, example: Example) -> _Search:
     asked = tokenize_phrase(example.question, example.tokenized, example.language)
-    stems = np.unique(asked["stem"][_is_content(asked)])
+    stems = np.unique(asked["stem"][is_content(asked)])
     relevance = text.relevance(stems)
     best = np.argsort(-relevance, kind="stable")[:_MOST_SENTENCES].tolist()
     least = _CLOSE_SHARE * relevance.max()
     sentences = {n: rank < _MOST_CLOSE_SENTENCES and relevance[n] >= least for rank, n in enumerate(best)}
     return _Search(text, sentences, stems, grammar.OR in asked["word"])
-
-
-def _is_content(tokens: Tokens) -> Bools:
-    return tokens["traits"] & NOT_CONTENT == 0
 
 
 def _stretches_of(
@@ -147,7 +144,7 @@ def _phrases(search: _Search, stretches: dict[tuple[_Text, int], list[_Stretch]]
     echoes: dict[str, list[_Stretch]] = {}
     for number, is_close in search.sentences.items():
         tokens = search.text.sentence(number).tokens
-        content = _is_content(tokens)
+        content = is_content(tokens)
         asked = (tokens["stem"][:, None] == search.stems).any(axis=1) & content
         content_before, asked_before = [0, *content.cumsum().tolist()], [0, *asked.cumsum().tolist()]
         for each in stretches[search.text, number]:

@@ -13,8 +13,9 @@ from entityrank.data.example import ENTITY_MARKER
 from entityrank.errors import InputError
 from entityrank.templates.case import Case, per_passage, per_question
 from entityrank.templates.statistic import FOLDS, Corpus, Lesson, Statistic
-from entityrank.text.arrays import NOT_CONTENT, Floats, Tokens
+from entityrank.text.arrays import Floats
 from entityrank.text.pipeline import load_vocabulary
+from entityrank.text.words import is_content, spellings
 
 NEIGHBOURS = (-2, -1, 1, 2)
 _PENALTY = 30.0
@@ -38,10 +39,6 @@ def vectors_of(words: list[str], pipeline: str) -> Floats:
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
 
 
-def spellings(text: str, tokens: Tokens) -> list[str]:
-    return [text[start:end] for start, end in tokens[["start", "end"]].tolist()]
-
-
 @per_passage
 def name_vectors(case: Case) -> Floats:
     return vectors_of([candidate.name for candidate in case.candidates], case._pipeline)
@@ -59,7 +56,7 @@ def blank_context(case: Case) -> Floats:
     """A row for each of the `NEIGHBOURS`, and one for the question's content words."""
     vectors = asked_vectors(case)
     near = np.pad(vectors, ((2, 2), (0, 0)))[np.add(NEIGHBOURS, case.blank + 2)]
-    content = vectors[case.asked["traits"] & NOT_CONTENT == 0]
+    content = vectors[is_content(case.asked)]
     return np.vstack([near, content.sum(axis=0) / max(len(content), 1) ** 0.5]).astype(np.float32)
 
 
