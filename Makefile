@@ -12,7 +12,7 @@ install: .venv/installed
 .venv/installed: setup.cfg pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile --editable ".[dev]"
-	$(BIN)/python -c "from entityrank.text.pipeline import locate_pipeline; locate_pipeline()"
+	$(BIN)/python -c "from entityrank.text.spacy_pipeline import locate_pipeline; locate_pipeline()"
 	touch $@
 
 test: install

@@ -8,8 +8,8 @@ from typing import Any
 from benchmarks.peers import spacy_seconds
 from benchmarks.setting import Result, Setting, seconds_of
 from entityrank import Example, extract, read_examples, write_examples
-from entityrank.ranking.spool import CHUNK_QUESTIONS
-from entityrank.ranking.workers import Workers
+from entityrank.pipeline.spool import CHUNK_QUESTIONS
+from entityrank.pipeline.workers import Workers
 
 QUESTIONS = 2 * CHUNK_QUESTIONS
 _PEER_EVERY = 40  # spaCy gets every fortieth question

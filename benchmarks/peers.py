@@ -10,7 +10,7 @@ from benchmarks.setting import seconds_of
 from entityrank import Example
 from entityrank.data.example import ENTITY_MARKER, PLACEHOLDER
 from entityrank.text.parsing import load_parser
-from entityrank.text.pipeline import DEFAULT_PIPELINE
+from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
 
 TRANSFORMER = "distilbert/distilbert-base-cased-distilled-squad"
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from benchmarks.peers import transformer_seconds
 from benchmarks.setting import Result, Setting, seconds_of
 from entityrank import Example, load_scorer, read_examples
-from entityrank.ranking.scorer import Scorer, rank_with
-from entityrank.ranking.workers import Workers
+from entityrank.learners.scorer import Scorer, rank_with
+from entityrank.pipeline.workers import Workers
 
 _CORES = 2
 _PEER_EVERY = 18  # the transformer gets every eighteenth question

@@ -40,8 +40,8 @@ def measure_indexing(setting: Setting) -> Iterator[Result]:
 def measure_asking(setting: Setting) -> Iterator[Result]:
     """Each question is a highlight of one of the first 6,000 stories, whose first word is taken out."""
     # Imported late: a child's peak memory counts the size of its parent.
-    from entityrank.retrieval.asking import retrieve
-    from entityrank.retrieval.index import Index
+    from entityrank.qa.asking import retrieve
+    from entityrank.qa.index import Index
 
     if not all(_folder(setting, size).exists() for size in _SIZES):
         yield from measure_indexing(setting)

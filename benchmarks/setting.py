@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from entityrank import Example, make_cloze, read_documents, read_examples, write_examples
-from entityrank.text.pipeline import cache_folder, locate_pipeline
+from entityrank.storage.caches import cache_folder
+from entityrank.text.spacy_pipeline import locate_pipeline
 
 
 class Result(NamedTuple):

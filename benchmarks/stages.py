@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.setting import Setting
 from entityrank import EntityRanker, Example, read_examples
-from entityrank.ranking.model import Model
-from entityrank.templates.alignment import signals
+from entityrank.learners.model import Model
+from entityrank.templates.cloze.alignment import signals
 from entityrank.text.parsing import Parser
 
 Value = TypeVar("Value")

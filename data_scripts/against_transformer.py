@@ -15,7 +15,7 @@ from benchmarks.peers import load_transformer, windows_of
 from entityrank import EntityRanker, Evaluation, Example, Ranking, evaluate, read_examples
 from entityrank.analysis.intervals import paired_difference
 from entityrank.data.example import PLACEHOLDER
-from entityrank.ranking.scorer import Scorer, ranking_of
+from entityrank.learners.scorer import Scorer, ranking_of
 
 
 class SpanReader(Scorer):

@@ -9,8 +9,8 @@ from random import Random
 from entityrank import Document, ask, build_index, read_examples
 from entityrank.analysis.evaluation import word_f1
 from entityrank.analysis.intervals import mean_interval
-from entityrank.data.example import text_hash
-from entityrank.data.ranking import wording
+from entityrank.data.hashing import text_hash
+from entityrank.data.ranking import normalize_answer
 
 
 def report(name: str, values: list[float], passages: list[str]) -> None:
@@ -33,7 +33,7 @@ def main(source: str, count: str) -> None:
     exact, overlap, sample = [], [], Random(0).sample(examples, int(count))
     for example in sample:
         answer = ask(example.question, index, min_probability=0).answer or ""
-        exact.append(float(wording(answer) in map(wording, example.answers)))
+        exact.append(float(normalize_answer(answer) in map(normalize_answer, example.answers)))
         overlap.append(max(word_f1(answer, gold) for gold in example.answers))
     for name, values in (("Exact match", exact), ("F1", overlap)):
         report(name, values, [example.passage for example in sample])

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from entityrank import EntityRanker, Example, Ranking, compare, read_examples
-from entityrank.ranking.featurizer import Featurizer
-from entityrank.ranking.scorer import Scorer, ranking_of
-from entityrank.templates.scoring import mention_model
+from entityrank.first_stage.mention_templates import mention_model
+from entityrank.learners.scorer import Scorer, ranking_of
+from entityrank.pipeline.featurizer import Featurizer
 from entityrank.text.parsing import Parser
 
 

@@ -13,7 +13,7 @@ import pytest
 import entityrank
 from entityrank.cli import main
 from entityrank.progress import log
-from entityrank.text.pipeline import cache_folder
+from entityrank.storage.caches import cache_folder
 
 SAMPLE = Path(entityrank.__file__).parent / "sample"
 
@@ -26,7 +26,6 @@ def pytest_configure(config):
     (Path(folder.name) / "pipelines").symlink_to(pipelines)
     environment.setenv("ENTITYRANK_CACHE", folder.name)
     environment.delenv("ENTITYRANK_CACHE_MB", raising=False)
-    # Kernels that check their bounds must not mix with the usual ones in numba's cache.
     environment.setenv("NUMBA_BOUNDSCHECK", "1")
     environment.setenv("NUMBA_CACHE_DIR", str(config.rootpath / "build" / "checked-kernels"))
     config.add_cleanup(folder.cleanup)
@@ -108,10 +107,10 @@ def contents():
 @pytest.fixture(scope="session")
 def case_of():
     """What a template sees of one question. Text counts as tokenised unless stated otherwise."""
-    from entityrank.templates.case import Case
-    from entityrank.text.annotating import annotate
+    from entityrank.candidates.annotating import annotate
+    from entityrank.candidates.case import Case
     from entityrank.text.parsing import Parser
-    from entityrank.text.pipeline import DEFAULT_PIPELINE
+    from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
 
     def make(passage, question="@placeholder left", **fields):
         example = entityrank.Example(passage, question, **{"tokenized": True, **fields})

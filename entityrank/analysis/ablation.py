@@ -11,17 +11,17 @@ from entityrank.analysis import report
 from entityrank.analysis.intervals import mean_interval, paired_difference
 from entityrank.analysis.report import Interval, Report, Row, Section
 from entityrank.analysis.result import Result
-from entityrank.data.example import text_hash
+from entityrank.data.hashing import text_hash
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
+from entityrank.learners.learners import Settings, fit_learner
+from entityrank.learners.ranker import EntityRanker
+from entityrank.learners.scorer import Scores, answers_of
+from entityrank.pipeline.feature_extractor import featurize_all
+from entityrank.pipeline.feature_set import FeatureSet
+from entityrank.pipeline.labelled import Labelled
+from entityrank.pipeline.table import FeatureTable, open_tables
 from entityrank.progress import log, track
-from entityrank.ranking.extractor import featurize_all
-from entityrank.ranking.feature_set import FeatureSet
-from entityrank.ranking.labelled import Labelled
-from entityrank.ranking.learners import Settings, fit_learner
-from entityrank.ranking.ranker import EntityRanker
-from entityrank.ranking.scorer import Scores, answers_of
-from entityrank.ranking.table import FeatureTable, open_tables
 from entityrank.text.arrays import Bools
 
 _READ_OTHER_TEMPLATES = ("mention_model", "slot_model")

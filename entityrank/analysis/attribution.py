@@ -6,9 +6,9 @@ import numpy as np
 
 from entityrank.data.example import Candidate, Example
 from entityrank.data.ranking import Ranking
-from entityrank.ranking.baselines import Baseline
-from entityrank.ranking.ranker import EntityRanker
-from entityrank.ranking.scorer import Scorer
+from entityrank.learners.baselines import Baseline
+from entityrank.learners.ranker import EntityRanker
+from entityrank.learners.scorer import Scorer
 
 
 class Attribution(NamedTuple):

@@ -16,12 +16,13 @@ from entityrank.analysis.findings import CHECKS, TRAINING_CHECKS, Finding, exami
 from entityrank.analysis.intervals import mean_interval
 from entityrank.analysis.report import Interval, Report, Row, Section
 from entityrank.analysis.result import Result
-from entityrank.data.example import Example, text_hash
-from entityrank.data.output import replacing_file
+from entityrank.data.example import Example
+from entityrank.data.hashing import text_hash
 from entityrank.data.records import as_examples, stream_examples
 from entityrank.errors import InputError
-from entityrank.ranking.baselines import BASELINES, Baseline
-from entityrank.ranking.scorer import answers_of
+from entityrank.learners.baselines import BASELINES, Baseline
+from entityrank.learners.scorer import answers_of
+from entityrank.storage.output import replacing_file
 
 _DOUBTS_SHOWN = 10
 _ORDERS = {

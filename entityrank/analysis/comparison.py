@@ -14,8 +14,8 @@ from entityrank.analysis.report import Figure, Interval, Report, Section
 from entityrank.analysis.result import Result
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
-from entityrank.ranking.loading import load_scorer
-from entityrank.ranking.scorer import Scorer
+from entityrank.learners.loading import load_scorer
+from entityrank.learners.scorer import Scorer
 
 Scorers = Mapping[str, Scorer] | Sequence[str | Path]
 

@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from entityrank.cloze.repeats import PhraseIndex, sample_phrases
-from entityrank.data.example import ENTITY_MARKER, PLACEHOLDER, Example, find_blanks, text_hash
+from entityrank.data.example import ENTITY_MARKER, PLACEHOLDER, Example, find_blanks
+from entityrank.data.hashing import text_hash
 
 _SIMILAR_SHARE = 0.5  # of a passage's sampled phrases
 _WORD = re.compile(r"\w+")

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from entityrank.analysis.intervals import mean_interval
-from entityrank.data.example import Example, text_hash
-from entityrank.data.ranking import Ranking, is_open, wording
+from entityrank.data.example import Example
+from entityrank.data.hashing import text_hash
+from entityrank.data.ranking import Ranking, is_open, normalize_answer
 from entityrank.data.records import stream_examples
 from entityrank.errors import InputError
+from entityrank.learners.scorer import CHUNK_QUESTIONS, Scorer, answers_of
+from entityrank.pipeline.workers import Workers, in_chunks
 from entityrank.progress import bar
-from entityrank.ranking.scorer import CHUNK_QUESTIONS, Scorer, answers_of
-from entityrank.ranking.workers import Workers, in_chunks
 
 _CALIBRATION_BINS = 10
 
@@ -88,7 +89,7 @@ def _summed_up(outcomes: Sequence[Outcome], seconds: float) -> Evaluation:
 
 def word_f1(predicted: str, gold: str) -> float:
     """The overlap of two answers' words, without case, punctuation or articles."""
-    found, wanted = Counter(wording(predicted).split()), Counter(wording(gold).split())
+    found, wanted = Counter(normalize_answer(predicted).split()), Counter(normalize_answer(gold).split())
     shared = (found & wanted).total()
     return 2 * shared / (found.total() + wanted.total()) if shared else 0.0
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from entityrank.candidates.annotating import Passage, Question
 from entityrank.templates.context import matching_run
-from entityrank.text.annotating import Passage, Question
 from entityrank.text.arrays import NOT_CONTENT, Bools, Ints, Tokens
 
 EXACT_MATCH_TOKENS = 3

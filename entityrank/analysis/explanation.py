@@ -10,12 +10,12 @@ from entityrank.analysis.evidence import Overlap
 from entityrank.analysis.highlighting import MarkedSentence, mark_passage
 from entityrank.analysis.report import Bar, Figure, Report, Section
 from entityrank.analysis.result import Result
+from entityrank.candidates.annotating import annotate
 from entityrank.data.example import Candidate, Example, find_blanks
 from entityrank.data.ranking import Ranking, mark_right
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
-from entityrank.ranking.scorer import Scorer
-from entityrank.text.annotating import annotate
+from entityrank.learners.scorer import Scorer
 
 _CANDIDATES_SHOWN = 5
 _TEMPLATES_SHOWN = 12

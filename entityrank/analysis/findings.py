@@ -7,12 +7,12 @@ import numpy as np
 
 from entityrank.analysis.duplicates import Leak, Repetition, find_leaks, find_repetitions
 from entityrank.analysis.evidence import Overlap, kind_of
+from entityrank.candidates.annotating import Passage, Question, annotate
 from entityrank.data.example import Example
 from entityrank.data.ranking import Ranking, mark_right
+from entityrank.learners.baselines import Baseline
+from entityrank.learners.scorer import Scorer, stream_rankings
 from entityrank.progress import track
-from entityrank.ranking.baselines import Baseline
-from entityrank.ranking.scorer import Scorer, stream_rankings
-from entityrank.text.annotating import Passage, Question, annotate
 
 _COPIED_TOKENS = 5
 _SURE, _RULED_OUT = 0.9, 0.02

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entityrank.text.annotating import Passage
+from entityrank.candidates.annotating import Passage
 from entityrank.text.arrays import Bools
 
 

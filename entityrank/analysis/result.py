@@ -6,7 +6,7 @@ from typing import Any
 from entityrank.analysis.report import Report
 from entityrank.analysis.terminal import render_text
 from entityrank.analysis.web_page import render_html
-from entityrank.data.output import replacing_file
+from entityrank.storage.output import replacing_file
 
 
 class Result:

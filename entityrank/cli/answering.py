@@ -59,7 +59,7 @@ def predict(
 ) -> None:
     """Rank each question's candidates, as a line of JSON."""
     from entityrank.data.writing import write_json_lines
-    from entityrank.ranking.scorer import stream_rankings
+    from entityrank.learners.scorer import stream_rankings
 
     source = options.Input(sources, format, skip_bad)
     source.refuse_to_overwrite(output, model)

@@ -54,7 +54,7 @@ def ask(
     _check_order(question, documents)
     question = unescaped(question)
 
-    from entityrank.retrieval.asking import MIN_PROBABILITY, model_for
+    from entityrank.qa.asking import MIN_PROBABILITY, model_for
 
     name = model or model_for(question)
     with showing_progress():

@@ -117,7 +117,7 @@ def train(
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Train a ranker on feature tables."""
-    from entityrank.ranking.table import is_table
+    from entityrank.pipeline.table import is_table
 
     source = options.Input([valid] if valid else [], format, skip_bad)
     source.refuse_to_overwrite(output)

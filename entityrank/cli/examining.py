@@ -45,7 +45,7 @@ def ablate(
 ) -> None:
     """Retrain without each template, and with each alone."""
     from entityrank.cli.building import _given
-    from entityrank.ranking.table import is_table
+    from entityrank.pipeline.table import is_table
 
     if table := next(filter(is_table, valid), None):
         raise InputError(f"{table} is a feature table; give --valid the questions themselves")

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from entityrank.candidates.entities import Entities
+from entityrank.candidates.entity_mentions import Words, spot_with_rules, spot_with_spacy
+from entityrank.candidates.names import Casing
+from entityrank.candidates.values import Spot
 from entityrank.data.example import BLANK, PLACEHOLDER, Example, Span
-from entityrank.text.arrays import word_hash
-from entityrank.text.entities import Casing
-from entityrank.text.recognized import Entities
-from entityrank.text.spotting import Words, spot_with_rules, spot_with_spacy
-from entityrank.text.values import Spot
+from entityrank.data.hashing import word_hash
 
 _BATCH_STORIES = 200
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*(?: [mb]illion)?|^[a-z]+(?= )", re.IGNORECASE)

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from entityrank.cloze.repeats import PhraseIndex, sample_phrases
 from entityrank.cloze.tokens import is_tokenised, normalise, split_sentences, tokenise
-from entityrank.data.example import Document, text_hash
+from entityrank.data.example import Document
+from entityrank.data.hashing import text_hash
 
 _TITLE_LINE = re.compile(r"^_BOOK_TITLE_.*$", re.MULTILINE)
 _GUTENBERG_START = re.compile(r"^\*\*\* ?START OF .*PROJECT GUTENBERG.*$", re.MULTILINE)

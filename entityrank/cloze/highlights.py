@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, islice
 from typing import NamedTuple
 
+from entityrank.candidates.aliases import Chains, Key, name_key
+from entityrank.candidates.names import Casing, Entity, NameFinder, TokenSpan, group_mentions
 from entityrank.cloze.as_written import WrittenStory
 from entityrank.cloze.news_tokens import NewsText, news_text
 from entityrank.cloze.repeats import PhraseIndex, sample_phrases
 from entityrank.cloze.tagging import recognise_names
 from entityrank.cloze.tokens import is_tokenised
-from entityrank.data.example import BLANK, PLACEHOLDER, Candidate, Document, Example, text_hash
+from entityrank.data.example import BLANK, PLACEHOLDER, Candidate, Document, Example
+from entityrank.data.hashing import text_hash
 from entityrank.errors import InputError
-from entityrank.text.aliases import Chains, Key, name_key
-from entityrank.text.entities import Casing, Entity, NameFinder, TokenSpan, group_mentions
 
 MAX_PASSAGE_TOKENS = 2000  # as in the official data
 _CASING_STORIES = 2000  # the first stories show which words are names when they open a sentence

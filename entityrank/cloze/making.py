@@ -10,7 +10,7 @@ from entityrank.cloze.nouns import noun_questions
 from entityrank.data.example import Document, Example, guess_language
 from entityrank.errors import InputError
 from entityrank.text.languages import get_language
-from entityrank.text.pipeline import DEFAULT_PIPELINE
+from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
 
 _WHY_NONE = {
     "highlights": "no highlight names an entity that its article mentions; the text must keep its capitals",

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from entityrank.candidates.name_words import word_set
 from entityrank.cloze.tokens import PLAIN_FORMS, normalise, paragraphs, split_sentences, tokenise
-from entityrank.text.entity_words import word_set
 
 _BOUND_PREFIXES = word_set(
     "anti co counter cross de e ex extra inter micro mid mini multi neo non post pre pro re semi sub super "

@@ -7,7 +7,8 @@ from random import Random
 from entityrank.cloze.books import Book, read_books
 from entityrank.cloze.tagging import tag_classes
 from entityrank.cloze.word_classes import Classes, WordRules, could_be_noun
-from entityrank.data.example import BLANK, Candidate, Document, Example, text_hash
+from entityrank.data.example import BLANK, Candidate, Document, Example
+from entityrank.data.hashing import text_hash
 
 PASSAGE_SENTENCES = 20
 CANDIDATES = 10

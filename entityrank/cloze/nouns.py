@@ -9,18 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from entityrank.cloze.tagging import tag_nouns
-from entityrank.data.example import (
-    BLANK,
-    PLACEHOLDER,
-    Candidate,
-    Document,
-    Example,
-    guess_language,
-    text_hash,
-)
+from entityrank.data.example import BLANK, PLACEHOLDER, Candidate, Document, Example, guess_language
+from entityrank.data.hashing import text_hash
+from entityrank.text.arrays import is_content, spellings
 from entityrank.text.languages import get_language
 from entityrank.text.tokenizing import tokenize_passage
-from entityrank.text.words import is_content, spellings
 
 _SENTENCES = 20
 _LEAST_SENTENCES = 3  # of a passage

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from entityrank.candidates.names import TokenSpan
 from entityrank.cloze.tokens import PLAIN_FORMS
 from entityrank.cloze.word_classes import LOWER_CASE_ENTITIES, Classes, WordRules, is_date
 from entityrank.errors import InputError
-from entityrank.text.entities import TokenSpan
-from entityrank.text.pipeline import load_pipeline
+from entityrank.text.spacy_pipeline import load_pipeline
 
 if TYPE_CHECKING:
     from spacy.language import Language

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from zlib import crc32
 
-from entityrank.text.entity_words import DAYS, FUNCTION_WORDS, MONTHS, TITLES, word_set
+from entityrank.candidates.name_words import DAYS, FUNCTION_WORDS, MONTHS, TITLES, word_set
 
 _COUNTED_WORDS = word_set("""
     second minute hour day night week fortnight month year decade morning afternoon evening

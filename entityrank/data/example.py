@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from hashlib import blake2b
 
 from entityrank.data import limits
+from entityrank.data.hashing import text_hash
 from entityrank.errors import InputError
 
 PLACEHOLDER = "@placeholder"
@@ -17,10 +17,6 @@ BLANK = re.compile(f"{NAMED_BLANK.pattern}|{_UNDERSCORES.pattern}")
 ENTITY_MARKER = re.compile(r"@entity\d+")
 
 Span = tuple[int, int]
-
-
-def text_hash(text: str) -> str:
-    return blake2b(text.encode(errors="surrogatepass"), digest_size=8).hexdigest()
 
 
 def find_blanks(question: str) -> list[Span]:

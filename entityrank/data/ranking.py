@@ -92,10 +92,10 @@ def is_open(example: Example) -> bool:
 
 
 @lru_cache(maxsize=65536)
-def wording(answer: str) -> str:
+def normalize_answer(answer: str) -> str:
     """An answer as SQuAD, MRQA and ReCoRD compare it: without case, ASCII punctuation or English articles.
 
-    >>> wording("The U.S.  Navy")
+    >>> normalize_answer("The U.S.  Navy")
     'us navy'
     """
     return " ".join(_ARTICLES.sub(" ", answer.lower().translate(_NO_PUNCTUATION)).split())
@@ -110,8 +110,8 @@ def mark_right(
     With `by_wording`, and always for phrases, a name is right if it has an answer's `wording`.
     """
     if by_wording or are_phrases(candidates):
-        wordings = set(map(wording, answers))
-        return [wording(candidate.name) in wordings for candidate in candidates]
+        wordings = set(map(normalize_answer, answers))
+        return [normalize_answer(candidate.name) in wordings for candidate in candidates]
     by_name = [candidate.name in answers for candidate in candidates]
     if any(by_name) or not answers:
         return by_name

@@ -8,8 +8,8 @@ from typing import Any
 from xopen import xopen
 
 from entityrank.data.example import Example
-from entityrank.data.output import replacing_file
 from entityrank.data.records import example_to_record
+from entityrank.storage.output import replacing_file
 
 
 def write_examples(examples: Iterable[Example], path: str | Path) -> int:

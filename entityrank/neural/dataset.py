@@ -9,7 +9,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from entityrank.data.example import PLACEHOLDER, Candidate, Example, text_hash
+from entityrank.data.example import PLACEHOLDER, Candidate, Example
+from entityrank.data.hashing import text_hash
 from entityrank.data.ranking import mark_right
 from entityrank.neural.splitting import Text, marker_places, split
 

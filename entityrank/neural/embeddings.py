@@ -38,7 +38,7 @@ def pretrained_vectors(source: str, words: Sequence[str], size: int) -> tuple[li
 
 
 def _spacy_vectors(pipeline: str, words: Sequence[str]) -> dict[str, np.ndarray]:
-    from entityrank.text.pipeline import DEFAULT_PIPELINE, load_pipeline
+    from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE, load_pipeline
 
     vocab = load_pipeline(pipeline or DEFAULT_PIPELINE).vocab
     return {word: np.asarray(vocab.get_vector(word)) for word in words if vocab.has_vector(word)}

@@ -15,7 +15,7 @@ from entityrank.neural.dataset import Dataset
 from entityrank.neural.networks import NETWORKS
 from entityrank.neural.settings import Settings
 from entityrank.neural.vocabulary import Vocabulary
-from entityrank.ranking.storage import Members, reading_members, write_members
+from entityrank.storage.archive import Members, reading_members, write_members
 
 KIND = "reader"
 

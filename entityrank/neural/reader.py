@@ -11,10 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 from entityrank.data.example import Example
 from entityrank.data.ranking import Ranking
 from entityrank.data.records import as_examples
+from entityrank.learners.scorer import Scorer, ranking_of
 from entityrank.neural.dataset import Dataset
 from entityrank.neural.extra import require_torch
 from entityrank.neural.settings import Settings, choose_settings
-from entityrank.ranking.scorer import Scorer, ranking_of
 
 
 class NeuralReader(Scorer, BaseEstimator):

@@ -100,7 +100,7 @@ def _given(
 
 def _annotated(examples: Sequence[Example]) -> tuple[tuple[Candidate, ...], Text, list[Text]]:
     """Raw text, or text whose entities have yet to be found, goes the ranker's way."""
-    from entityrank.text.annotating import annotate
+    from entityrank.candidates.annotating import annotate
     from entityrank.text.arrays import Tokens
     from entityrank.text.lexicon import plain_spelling
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from entityrank.neural.batching import Batch
 from entityrank.neural.model import Check, ReaderModel, tensor_bytes, tensors_in
-from entityrank.ranking.storage import reading_members, write_members
+from entityrank.storage.archive import reading_members, write_members
 
 _KIND = "checkpoint"
 

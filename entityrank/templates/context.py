@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from entityrank.templates.case import Case
+from entityrank.candidates.case import Case
 from entityrank.templates.declaring import template
-from entityrank.text.arrays import NOT_CONTENT, Floats, Ints, Mentions, Tokens, kernel
+from entityrank.text.arrays import NOT_CONTENT, Floats, Ints, Mentions, Tokens
+from entityrank.text.kernels import kernel
 
 FARTHEST = 30  # tokens; a word that is farther, or absent, counts as this far
 

@@ -5,8 +5,8 @@ from typing import NamedTuple, TypeVar
 
 from numpy.typing import ArrayLike
 
-from entityrank.templates.case import Case
-from entityrank.templates.statistic import Statistic
+from entityrank.candidates.case import Case
+from entityrank.corpus.component import Component
 
 TemplateFunction = Callable[[Case], ArrayLike]
 SentenceChoice = Callable[[Case], Iterable[int]]
@@ -15,14 +15,14 @@ Function = TypeVar("Function", bound=TemplateFunction)
 
 class Declaration(NamedTuple):
     columns: tuple[str, ...] = ()
-    needs: tuple[type[Statistic], ...] = ()
+    needs: tuple[type[Component], ...] = ()
     parses: SentenceChoice | None = None
 
 
 def template(
     columns: Sequence[str] = (),
     *,
-    needs: Sequence[type[Statistic]] = (),
+    needs: Sequence[type[Component]] = (),
     parses: SentenceChoice | None = None,
 ) -> Callable[[Function], Function]:
     """Declare a template. A function that gives one number for each candidate needs no declaration.

@@ -8,9 +8,9 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from entityrank.data.example import text_hash
+from entityrank.candidates.case import Case
+from entityrank.data.hashing import text_hash
 from entityrank.errors import InputError
-from entityrank.templates.case import Case
 from entityrank.templates.declaring import Declaration, declaration_of
 
 

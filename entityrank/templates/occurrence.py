@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from entityrank.templates.case import Case, per_passage, per_question
+from entityrank.candidates.case import Case, per_passage, per_question
 from entityrank.text.arrays import Bools, Floats, Ints
 
 

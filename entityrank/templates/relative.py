@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from entityrank.text.arrays import Bools, Floats, Ints, kernel
+from entityrank.text.arrays import Bools, Floats, Ints
+from entityrank.text.kernels import kernel
 
 
 @kernel

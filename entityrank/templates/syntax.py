@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from entityrank.templates.case import Case, per_question
+from entityrank.candidates.case import Case, per_question
 from entityrank.templates.declaring import template
-from entityrank.text.arrays import Arcs, Bools, Floats, Ints, Mentions, Tokens, kernel
+from entityrank.text.arrays import Arcs, Bools, Floats, Ints, Mentions, Tokens
+from entityrank.text.kernels import kernel
 from entityrank.text.parsing import label_number
 
 _VERB_TAGS = np.array([label_number(tag) for tag in ("VB", "VBD", "VBG", "VBN", "VBP", "VBZ")])

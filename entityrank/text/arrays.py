@@ -1,17 +1,11 @@
-"""The integer records that text becomes, and the decorator for loops over them."""
+"""The integer records that text becomes."""
 
-from collections.abc import Callable
-from hashlib import blake2b
-from typing import Any, TypeVar, cast
+from typing import Any
 
-import numba
 import numpy as np
-from numba.core import event
 from numpy.typing import NDArray
 
-from entityrank.progress import log
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from entityrank.text.kernels import kernel
 
 Floats = NDArray[np.float32]
 Ints = NDArray[Any]  # of any width, which numba converts freely
@@ -51,34 +45,13 @@ PRONOUN = 1 << 13
 SPEECH = 1 << 14
 NOT_CONTENT = STOP | PUNCTUATION | BLANK
 
-_compile = numba.njit(
-    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "arcp"}
-)
+
+def spellings(text: str, tokens: Tokens) -> list[str]:
+    return [text[start:end] for start, end in tokens[["start", "end"]].tolist()]
 
 
-class _FirstCompileNotice(event.Listener):
-    given = False
-
-    def on_start(self, compilation: event.Event) -> None:
-        if not self.given:
-            self.given = True
-            log.info("Compiling inner loops for this machine; this happens once and can take two minutes")
-
-    def on_end(self, compilation: event.Event) -> None:
-        pass
-
-
-event.register("numba:compile", _FirstCompileNotice())
-
-
-def kernel(function: Function) -> Function:
-    """Compile on first use, keep the result on disk, and run without the GIL."""
-    return cast(Function, _compile(function))
-
-
-def word_hash(word: str) -> int:
-    digest = blake2b(word.encode(errors="surrogatepass"), digest_size=8).digest()
-    return int.from_bytes(digest, "little") >> 1
+def is_content(tokens: Tokens) -> Bools:
+    return tokens["traits"] & NOT_CONTENT == 0
 
 
 @kernel

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from entityrank.text.arrays import Bools, Ints, word_hash
+from entityrank.data.hashing import word_hash
+from entityrank.text.arrays import Bools, Ints
 from entityrank.text.parsing import label_number
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from entityrank.errors import InputError
-from entityrank.text.pipeline import DEFAULT_PIPELINE
+from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,10 @@ from functools import cache
 import numpy as np
 
 from entityrank.data.example import ENTITY_MARKER
+from entityrank.data.hashing import word_hash
 from entityrank.text import arrays
-from entityrank.text.arrays import Ints, Tokens, kernel, slot_of, word_hash
+from entityrank.text.arrays import Ints, Tokens, slot_of
+from entityrank.text.kernels import kernel
 from entityrank.text.languages import Language, get_language
 
 _ENTRY = np.dtype([(name, np.int64) for name in ("form", "word", "stem", "traits")])

@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from entityrank.errors import InputError
 from entityrank.progress import log
-from entityrank.text.pipeline import cache_folder
+from entityrank.storage.caches import cache_folder
 
 DEFAULT_MEGABYTES = 2000
 _LAYOUT = 1  # raise when the bytes of a parse change meaning

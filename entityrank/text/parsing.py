@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from entityrank.errors import InputError
-from entityrank.text.arrays import ARC, BLANK, MARKER, Arcs, Tokens, kernel, mix
+from entityrank.text.arrays import ARC, BLANK, MARKER, Arcs, Tokens, mix
+from entityrank.text.kernels import kernel
 from entityrank.text.languages import get_language
 from entityrank.text.lexicon import plain_spelling
 from entityrank.text.parse_cache import ParseCache
-from entityrank.text.pipeline import describe_pipeline, load_pipeline
+from entityrank.text.spacy_pipeline import describe_pipeline, load_pipeline
 
 _UNUSED_COMPONENTS = ("ner", "lemmatizer", "attribute_ruler", "senter")
 _BATCH_SENTENCES = 64

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from entityrank.data.example import Span
+from entityrank.data.hashing import word_hash
 from entityrank.text import arrays
-from entityrank.text.arrays import TOKEN, Ints, Tokens, kernel, mix, word_hash
+from entityrank.text.arrays import TOKEN, Ints, Tokens, mix
+from entityrank.text.kernels import kernel
 from entityrank.text.languages import get_language
 from entityrank.text.lexicon import get_lexicon
-from entityrank.text.pipeline import load_segmenter
+from entityrank.text.spacy_pipeline import load_segmenter
 
 LONGEST_SENTENCE = 250  # in tokens; text without punctuation is cut so that the parser's work stays linear
 _MOST_SPACY_WORDS = 500_000

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from entityrank import EntityRanker, Example, InputError, ablate, evaluate, extract
-from entityrank.ranking.featurizer import Featurizer
+from entityrank.pipeline.featurizer import Featurizer
 
 SMALL = EntityRanker(n_estimators=30)
 

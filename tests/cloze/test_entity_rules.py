@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from entityrank.text.entities import Casing, find_entities
+from entityrank.candidates.names import Casing, find_entities
 
 
 def entities(*sentences, casing=None):

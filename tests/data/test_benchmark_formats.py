@@ -5,7 +5,7 @@ import pytest
 
 from entityrank import Candidate, InputError, read_examples
 from entityrank.analysis.evaluation import word_f1
-from entityrank.data.ranking import wording
+from entityrank.data.ranking import normalize_answer
 
 
 @pytest.fixture
@@ -70,7 +70,7 @@ def test_cmrc_finds_its_answers_by_label(save):
 
 
 def test_the_official_rules_for_exact_match_and_f1():
-    assert wording("The Eiffel  Tower!") == wording("eiffel tower") != wording("eiffel towers")
+    assert normalize_answer("The Eiffel  Tower!") == "eiffel tower" != normalize_answer("eiffel towers")
     assert word_f1("the tall Eiffel Tower", "Eiffel Tower in Paris") == pytest.approx(2 * 2 / (3 + 4))
 
 

@@ -103,7 +103,7 @@ def test_embeddings_start_from_a_glove_file(small_reader, deeds, tmp_path):
 
 
 def test_embeddings_start_from_spacy(small_reader, deeds):
-    from entityrank.text.pipeline import DEFAULT_PIPELINE, load_pipeline
+    from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE, load_pipeline
 
     model = small_reader(embeddings="spacy", embedding_size=300, learning_rate=1e-9).fit(deeds(40)).model_
     vector = model.network.encoder.embedding.words.weight[model.vocabulary.rows(["sang"])[0]]

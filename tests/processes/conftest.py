@@ -4,7 +4,7 @@ from typing import NamedTuple
 import pytest
 
 from entityrank import Example, write_examples
-from entityrank.ranking.spool import CHUNK_QUESTIONS
+from entityrank.pipeline.spool import CHUNK_QUESTIONS
 
 # A process that signals itself at a set question is stopped at the same point in every run.
 TRIPWIRE = """

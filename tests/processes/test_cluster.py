@@ -12,7 +12,7 @@ import pytest
 from distributed import Client
 
 from entityrank import InputError
-from entityrank.ranking import cluster
+from entityrank.pipeline import cluster
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 

@@ -2,7 +2,7 @@ import json
 from signal import SIGKILL
 
 from entityrank import Example, load_scorer, read_examples, write_examples
-from entityrank.ranking.scorer import stream_rankings
+from entityrank.learners.scorer import stream_rankings
 
 
 def test_two_jobs_extract_the_same_table(cli, job, tmp_path, contents):

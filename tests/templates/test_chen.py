@@ -5,8 +5,8 @@ import random
 import numpy as np
 import pytest
 
-from entityrank.ranking.feature_set import load_feature_set
-from entityrank.templates.catalogue import TEMPLATES
+from entityrank.pipeline.catalogue import TEMPLATES
+from entityrank.pipeline.feature_set import load_feature_set
 from entityrank.templates.context import FARTHEST
 
 #          0   1   2  3  4    5 6  7    8   9    10 11  12 13  14    15

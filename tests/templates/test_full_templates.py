@@ -6,18 +6,18 @@ import numpy as np
 import pytest
 
 from entityrank import Example
-from entityrank.templates import alignment, discourse, language_model, matching, paths, shape
-from entityrank.templates.case import Case
+from entityrank.candidates.annotating import annotate
+from entityrank.candidates.case import Case
+from entityrank.corpus.ngrams import NgramCounts, chances
+from entityrank.corpus.vectors import WordVectors
+from entityrank.corpus.vocabulary import EDGE, FIRST_WORD, NAME, RARE_WORD, Vocabulary
+from entityrank.data.hashing import word_hash
+from entityrank.templates.cloze import alignment, discourse, language_model, matching, paths, shape
+from entityrank.templates.cloze.references import sites
 from entityrank.templates.declaring import declaration_of
-from entityrank.templates.learnt.ngrams import NgramCounts, chances
-from entityrank.templates.learnt.vectors import WordVectors
-from entityrank.templates.learnt.vocabulary import EDGE, FIRST_WORD, NAME, RARE_WORD, Vocabulary
 from entityrank.templates.relative import with_ranks_and_gaps
-from entityrank.templates.sites import sites
-from entityrank.text.annotating import annotate
-from entityrank.text.arrays import word_hash
 from entityrank.text.parsing import Parser
-from entityrank.text.pipeline import DEFAULT_PIPELINE
+from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
 
 WORDS = ["bought", "acquired", "the", "long", "day", "cat"]
 TERM = {word: FIRST_WORD + number for number, word in enumerate(WORDS)}

@@ -4,7 +4,7 @@ import pytest
 
 from entityrank import Example, FeatureExtractor
 from entityrank.text import parsing
-from entityrank.text.pipeline import DEFAULT_PIPELINE
+from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
 
 PASSAGE = (
     "@entity0 defeated @entity1 . @entity2 sang a song . the storm defeated everyone . "

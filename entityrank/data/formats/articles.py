@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from entityrank.data.example import Document, text_hash
+from entityrank.data.example import Document
 from entityrank.data.fields import Fields, as_text, cell_list
 from entityrank.data.formats import json_lines, table
+from entityrank.data.hashing import text_hash
 from entityrank.data.text_file import TextFile
 
 FIELDS = Fields(

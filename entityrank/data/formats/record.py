@@ -8,7 +8,7 @@ from typing import Any
 from entityrank.data.example import Example
 from entityrank.data.fields import wrong_type
 from entityrank.data.formats import json_lines, nested
-from entityrank.data.ranking import wording
+from entityrank.data.ranking import normalize_answer
 from entityrank.data.records import RecordParser
 from entityrank.data.text_file import TextFile
 
@@ -45,8 +45,8 @@ def _reader_for(record: Mapping[str, Any]) -> nested.Reader:
         example = parser.example({**shared, "question": entry.get("query"), "id": id})
         # The official rule also accepts an entity that differs only in case, punctuation or articles.
         answers = nested.answers_in(entry)
-        wordings = set(map(wording, answers))
-        alike = (each.name for each in example.candidates or () if wording(each.name) in wordings)
+        wordings = set(map(normalize_answer, answers))
+        alike = (each.name for each in example.candidates or () if normalize_answer(each.name) in wordings)
         return replace(example, answers=tuple(dict.fromkeys([*answers, *alike])))
 
     return read_query

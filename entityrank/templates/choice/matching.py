@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from entityrank.templates.case import Case, per_question
+from entityrank.candidates.case import Case, per_question
+from entityrank.corpus.vectors import WordVectors
 from entityrank.templates.choice.words import option_tokens, shares, spoken, words_of
 from entityrank.templates.declaring import template
-from entityrank.templates.learnt.vectors import WordVectors
 from entityrank.text import arrays
-from entityrank.text.arrays import Floats, Ints, kernel
+from entityrank.text.arrays import Floats, Ints
+from entityrank.text.kernels import kernel
 
 _REACHES = {"close": 3, "near": 9, "far": 27}  # in tokens: a match this far away counts 1/e
 _MEASURES = ("sum", "product", "at_question", "option")

@@ -5,14 +5,15 @@ from functools import cache
 
 import numpy as np
 
-from entityrank.templates.case import Case, per_passage
+from entityrank.candidates.case import Case, per_passage
+from entityrank.corpus.vectors import WordVectors
+from entityrank.corpus.vocabulary import passage_terms
+from entityrank.data.hashing import word_hash
 from entityrank.templates.choice.matching import by_sentence
 from entityrank.templates.choice.words import option_tokens, passage_vectors, spoken, words_of
 from entityrank.templates.declaring import template
-from entityrank.templates.learnt.vectors import WordVectors
-from entityrank.templates.learnt.vocabulary import passage_terms
 from entityrank.text import arrays
-from entityrank.text.arrays import Bools, Floats, Ints, Tokens, word_hash
+from entityrank.text.arrays import Bools, Floats, Ints, Tokens
 from entityrank.text.languages import get_language
 
 _NUMBER = re.compile(r"\d{1,12}(?:\.\d{1,6})?")

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from entityrank.candidates.case import Case, per_passage, per_question
+from entityrank.corpus.vectors import WordVectors
+from entityrank.corpus.vocabulary import NAME, Vocabulary, passage_terms
 from entityrank.data.limits import MOST_OPTIONS, check_count
-from entityrank.templates.case import Case, per_passage, per_question
-from entityrank.templates.learnt.vectors import WordVectors
-from entityrank.templates.learnt.vocabulary import NAME, Vocabulary, passage_terms
 from entityrank.text import arrays
-from entityrank.text.arrays import Bools, Floats, Ints, Tokens, kernel
+from entityrank.text.arrays import Bools, Floats, Ints, Tokens
+from entityrank.text.kernels import kernel
 from entityrank.text.tokenizing import tokenize_phrase
 
 _LEAST_COSINE, _SYNONYM = 0.45, 0.8

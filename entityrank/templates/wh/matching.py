@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entityrank.templates.case import Case, per_question
-from entityrank.templates.learnt.vectors import WordVectors
-from entityrank.templates.learnt.vocabulary import passage_terms, question_terms
+from entityrank.candidates.case import Case, per_question
+from entityrank.corpus.vectors import WordVectors
+from entityrank.corpus.vocabulary import passage_terms, question_terms
 from entityrank.templates.wh.question import asking
 from entityrank.templates.wh.spans import spans_of
 from entityrank.templates.wh.trees import Forest, path
 from entityrank.text import arrays, grammar
-from entityrank.text.arrays import Floats, Ints, Tokens, kernel
+from entityrank.text.arrays import Floats, Ints, Tokens
+from entityrank.text.kernels import kernel
 
 SIGNALS = (
     *("left", "right", "inside", "just_left", "just_right", "near_left", "near_right", "aligned"),

@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from entityrank.templates.case import Case, per_question
+from entityrank.candidates.case import Case, per_question
 from entityrank.templates.wh.trees import Forest, forest_of
 from entityrank.text import arrays, grammar
 from entityrank.text.arrays import Tokens

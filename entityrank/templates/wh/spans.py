@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from entityrank.templates.case import Case, per_question
+from entityrank.candidates.case import Case, per_question
 from entityrank.templates.wh.trees import forest_of
 from entityrank.text import grammar
 from entityrank.text.arrays import Ints

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from entityrank.templates.case import Case, per_question
-from entityrank.templates.wh.cues import is_year, word_groups
+from entityrank.candidates.case import Case, per_question
+from entityrank.templates.wh.features import is_year, word_groups
 from entityrank.templates.wh.matching import matches_of
 from entityrank.templates.wh.question import NOWHERE, asking
 from entityrank.templates.wh.spans import spans_of

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entityrank.text.arrays import Arcs, Ints, kernel
+from entityrank.text.arrays import Arcs, Ints
 from entityrank.text.grammar import LABELS, PLAIN_ROLE, SAME_ROLE, TAGS
+from entityrank.text.kernels import kernel
 
 _HASH_MASK = (1 << 40) - 1
 

@@ -1,0 +1,1 @@
+"""Find a question's candidates and their mentions, and make its `Case`."""

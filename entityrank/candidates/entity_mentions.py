@@ -1,0 +1,220 @@
+"""Where a raw text mentions something: spaCy's entities, with their edges settled by rule."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
+
+from entityrank.candidates.name_words import FUNCTION_WORDS, NOT_NAMES, TITLES, word_set
+from entityrank.candidates.names import Casing, NameFinder, TokenSpan
+from entityrank.candidates.values import VALUE_KINDS, Spot, find_values
+from entityrank.data.example import Span
+from entityrank.text.lexicon import plain_spelling
+from entityrank.text.lines import line_starts, sentence_openers
+from entityrank.text.ner import Labelled, proper_nouns, recognize
+from entityrank.text.tokenizing import tokenize_passage
+
+ADDRESS = "ADDRESS"  # the kind of an e-mail address, a URL, or code in backticks
+
+_ADDRESS = re.compile(
+    r"(?<![\w.+-])(?:[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:https?://|www\.)[^\s<>\"()\[\]]*[\w/])"
+    r"|(?<=(?<![\w`])`)[^`\s][^`\n]{0,60}(?=`(?![\w`]))"
+)
+_GLUED = re.compile(r"[()\[\]|=]|[^()\[\]|=]+")  # spaCy's tokeniser keeps "(AP)Ann" in one piece
+_LOOSE_EDGES = word_set("the a an 's ' \" - -- , . : ; ( ) [ ] * _ # |")
+_LINKS = word_set("a an and at de for from in of on the to with 's ' - & .")
+_LONG_NAME_KINDS = ("ORG", "WORK_OF_ART", "LAW", "EVENT", "FAC")
+_RELATIVE_DATE = re.compile(r"today|tomorrow|yesterday|tonight|(?:last|next|this) \w+", re.IGNORECASE)
+_OPENING_WORDS = 6  # enough for the tagger to class the first
+_SHOUTED_OR_WHISPERED = 0.003  # the share of letters in the other case
+
+
+class Words:
+    """A text in words. `openers` are those that open a sentence or line, whose capital proves nothing."""
+
+    def __init__(self, text: str, tokenized: bool, language: str) -> None:
+        tokens = tokenize_passage(text, tokenized, language)
+        self.text, self.starts, self.ends = text, list[int](), list[int]()
+        for start, end in tokens[["start", "end"]].tolist():
+            pieces = [] if text[start:end].isalnum() else list(_GLUED.finditer(text, start, end))
+            for first, last in [piece.span() for piece in pieces] or [(start, end)]:
+                self.starts.append(first)
+                self.ends.append(last)
+        self.words = [plain_spelling(text[a:b]) for a, b in zip(self.starts, self.ends, strict=True)]
+        firsts = [
+            bisect_left(self.starts, at) for at in tokens["start"][sentence_openers(text, tokens)].tolist()
+        ]
+        self.openers = [
+            next((at for at in range(first, last) if self.words[at][:1].isalpha()), first)
+            for first, last in pairwise([*firsts, len(self.words)])
+        ]
+
+    def touched(self, span: Span) -> TokenSpan:
+        return bisect_right(self.ends, span[0]), bisect_left(self.starts, span[1])
+
+    def span(self, words: TokenSpan) -> Span:
+        return self.starts[words[0]], self.ends[words[1] - 1]
+
+
+class _KnownOpeners(Casing):
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = frozenset(names)
+
+    def is_name(self, word: str) -> bool:
+        return word in self._names
+
+
+def spot_with_rules(text: Words, casing: Casing) -> list[Spot]:
+    """Mentions in reading order. Only values have a kind."""
+    return _spot(text, text.words, [], casing)
+
+
+def spot_with_spacy(texts: Sequence[Words], pipeline: str) -> list[list[Spot]]:
+    """Each text's mentions in reading order."""
+    entities = _recognize_by_line([text.text for text in texts], pipeline)
+    doubts = [_in_doubt(text, found) for text, found in zip(texts, entities, strict=True)]
+    stretches = [text.text[slice(*span)] for text, spans in zip(texts, doubts, strict=True) for span in spans]
+    tagged = iter(proper_nouns([s.lower() if s.isupper() else s for s in stretches], pipeline))
+    spots = []
+    for text, found, spans in zip(texts, entities, doubts, strict=True):
+        nouns = [(start + first, start + last) for start, _ in spans for first, last, _ in next(tagged)]
+        named = [(start, end) for start, end, label in found if label not in VALUE_KINDS]
+        proper = {at for span in chain(nouns, named) for at in range(*text.touched(span))}
+        words = _recased(text.words, proper) if _lacks_case(text.text) else text.words
+        if _capitalises_openers(text):
+            names = {words[at] for at in proper}
+        else:
+            names = {word for word in words if word[:1].isupper()}
+        spots.append(_spot(text, words, found, _KnownOpeners(names)))
+    return spots
+
+
+def _recognize_by_line(texts: Sequence[str], pipeline: str) -> list[Labelled]:
+    bounds = [list(pairwise([*line_starts(text), len(text)])) for text in texts]
+    lines = [text[start:end] for text, spans in zip(texts, bounds, strict=True) for start, end in spans]
+    found = iter(recognize(lines, pipeline))
+    return [
+        [(start + first, start + last, label) for start, _ in spans for first, last, label in next(found)]
+        for spans in bounds
+    ]
+
+
+def _lacks_case(text: str) -> bool:
+    capitals, small = sum(map(str.isupper, text)), sum(map(str.islower, text))
+    return min(capitals, small) <= _SHOUTED_OR_WHISPERED * max(capitals, small) and not _has_cased_word(text)
+
+
+def _has_cased_word(text: str) -> bool:
+    return re.search(r"\w [A-Z][a-z]", text) is not None
+
+
+def _capitalises_openers(text: Words) -> bool:
+    return not _lacks_case(text.text) and 2 * sum(text.words[at].islower() for at in text.openers) < len(
+        text.openers
+    )
+
+
+def _in_doubt(text: Words, entities: Labelled) -> list[Span]:
+    """The stretches for the tagger: all of a text without case, or else the openings that may be names."""
+    if _lacks_case(text.text):
+        return [(0, len(text.text))]
+    if not _capitalises_openers(text):
+        return []
+    settled = {text.text[start:end].split()[0] for start, end, _ in entities}
+    after_marks = [at + 1 for at, word in enumerate(text.words[:-1]) if word in ('"', ":", "--", ")", "|")]
+    return [
+        text.span((at, min(at + _OPENING_WORDS, len(text.words))))
+        for at in sorted({*text.openers, *after_marks})
+        if (word := text.words[at])[:1].isupper()
+        and word not in settled
+        and word.lower() not in FUNCTION_WORDS
+    ]
+
+
+def _recased(words: Sequence[str], proper: set[int]) -> list[str]:
+    """Capitals for the words that are proper here, or mostly so elsewhere."""
+    lower = [word.lower() for word in words]
+    uses, votes = Counter(lower), Counter(lower[at] for at in proper)
+    return [
+        word.capitalize()
+        if word not in FUNCTION_WORDS
+        and word not in _LINKS
+        and (at in proper or 2 * votes[word] >= uses[word])
+        else word
+        for at, word in enumerate(lower)
+    ]
+
+
+def _spot(text: Words, words: Sequence[str], entities: Labelled, casing: Casing) -> list[Spot]:
+    firm, loose = find_values(text.text)
+    firm = [*(Spot(found.span(), ADDRESS) for found in _ADDRESS.finditer(text.text)), *firm]
+    words = list(words)
+    for spot in firm:
+        first, last = text.touched(spot.span)
+        words[first:last] = ["0"] * (last - first)
+    labels = {
+        span: label
+        for start, end, label in entities
+        if label not in VALUE_KINDS and (span := _trimmed(words, *text.touched((start, end))))
+    }
+    by_rule = NameFinder(words, text.openers, casing).find(words, text.openers)
+    label_at = {at: label for span, label in labels.items() for at in range(*span)}
+    names = [
+        Spot(text.span(span), next((label_at[at] for at in reversed(range(*span)) if at in label_at), ""))
+        for span in _settled(words, by_rule, labels)
+    ]
+    relative = [
+        Spot((start, end), label)
+        for start, end, label in entities
+        if label in ("DATE", "TIME") and _RELATIVE_DATE.fullmatch(text.text, start, end)
+    ]
+    return _without_overlaps(chain(firm, names, loose, relative), len(text.text))
+
+
+def _trimmed(words: Sequence[str], start: int, end: int) -> TokenSpan | None:
+    """An entity without its article, possessive ending or stray marks, unless it then names nothing."""
+    while start < end and words[start].lower() in _LOOSE_EDGES:
+        start += 1
+    while start < end and words[end - 1].lower() in _LOOSE_EDGES:
+        end -= 1
+    bare = [word.lower().rstrip(".") for word in words[start:end]]
+    is_empty = all(w in NOT_NAMES or w in TITLES or w in FUNCTION_WORDS or not w[:1].isalpha() for w in bare)
+    return None if is_empty and "".join(words[start:end]) not in ("US", "WHO") else (start, end)
+
+
+def _settled(
+    words: Sequence[str], by_rule: Sequence[TokenSpan], labels: dict[TokenSpan, str]
+) -> Iterator[TokenSpan]:
+    """Names, the most trusted first. Where two overlap, the first wins."""
+    ends = dict(by_rule)
+    inside = {at for span in by_rule for at in range(*span)}
+    for (start, end), label in labels.items():
+        # "The Wind in the Willows" is one name, but "Ford and Toyota" is two.
+        gaps = [words[at].lower() for at in range(start, end) if at not in inside]
+        is_linked = gaps and _LINKS.issuperset(gaps) and ("and" not in gaps or end - start > 3)
+        if (
+            label in _LONG_NAME_KINDS
+            and is_linked
+            and ends.get(start, end) < end
+            and end - 1 in inside
+            and "'s" not in gaps
+        ):
+            yield start, end
+    people = {end: start for (start, end), label in labels.items() if label == "PERSON" and end - start > 1}
+    for start, end in by_rule:
+        cut = people.get(end, start)
+        if labels.get((start, cut), "PERSON") != "PERSON":
+            yield from ((start, cut), (cut, end))  # "Leeds | Ann Daly"
+        yield start, end
+    yield from labels
+
+
+def _without_overlaps(spots: Iterable[Spot], length: int) -> list[Spot]:
+    taken, kept = bytearray(length), []
+    for spot in spots:
+        start, end = spot.span
+        if 1 not in taken[start:end]:
+            taken[start:end] = b"\1" * (end - start)
+            kept.append(spot)
+    return sorted(kept)

@@ -1,0 +1,1 @@
+"""Components fitted on training text: vocabulary, vectors and counts."""

@@ -1,0 +1,29 @@
+"""Splits by group, so that no story or book lies on both sides of one."""
+
+from collections.abc import Collection, Mapping
+
+from entityrank.data.hashing import word_hash
+from entityrank.errors import InputError
+
+FOLDS = 3
+MOST_HELD_OUT = 10_000  # questions; more would sharpen early stopping no further
+
+
+def fold_of(group: str) -> int:
+    return word_hash(group) % FOLDS
+
+
+def choose_validation_groups(
+    sizes: Mapping[str, int], fraction: float, seed: int, barred: Collection[str] = ()
+) -> frozenset[str]:
+    """Whole groups that hold about `fraction` of the questions. At least one group is left to train on."""
+    if not 0 <= fraction < 1:
+        raise InputError(f"the validation fraction must be at least 0 and under 1, not {fraction}")
+    total = sum(sizes.values())
+    wanted = min(fraction * total, MOST_HELD_OUT)
+    chosen, count = [], 0
+    for group in sorted(sizes.keys() - barred, key=lambda group: word_hash(f"{seed} {group}")):
+        if count < wanted and count + sizes[group] <= max(fraction, 0.5) * total:
+            chosen.append(group)
+            count += sizes[group]
+    return frozenset(chosen)

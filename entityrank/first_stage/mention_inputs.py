@@ -1,0 +1,243 @@
+"""What the mention model reads: hashed contexts, match signals, and the cheap templates' columns."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from entityrank.candidates.case import Case, per_passage
+from entityrank.corpus.vocabulary import (
+    FIRST_WORD,
+    NAME,
+    RARE_WORD,
+    Terms,
+    passage_terms,
+    question_terms,
+)
+from entityrank.templates import occurrence
+from entityrank.templates.cloze import discourse, language_model, matching, shape
+from entityrank.templates.cloze.alignment import matches, signals
+from entityrank.templates.cloze.language_model import symbol_at
+from entityrank.templates.cloze.references import is_speaker, sites, traits_at
+from entityrank.templates.declaring import declaration_of
+from entityrank.text import arrays
+from entityrank.text.arrays import Bools, Floats, Ints, Mentions, Tokens, mix
+from entityrank.text.kernels import kernel
+
+SLOT_ROWS = 1 << 17
+EMPTY_ROW = 0  # stays zero, and stands for a feature that is missing or dropped
+GATE_ROWS = 1 << 14
+SITE_CUES = 16
+
+_CANDIDATE_TEMPLATES = (
+    matching.soft_match,
+    matching.sentence_relevance,
+    discourse.prominence,
+    discourse.recency,
+    discourse.dialogue,
+    discourse.gender,
+    shape.name_shape,
+    shape.question_shape,
+    shape.company,
+    language_model.passage_cache,
+    language_model.language_model,
+)
+CANDIDATE_CUES = 2 + sum(len(declaration_of(function).columns) for function in _CANDIDATE_TEMPLATES)
+
+_CONTEXT_FEATURES = 13
+_KNOWN_BESIDE, _KNOWN_FARTHER, _KNOWN_IN_PAIRS = 10_000, 3_000, 300  # rarer words are all alike there
+_CLASS_TRAITS = (
+    arrays.CAPITAL | arrays.NUMBER | arrays.PUNCTUATION | arrays.STOP | arrays.MARKER | arrays.SPEECH
+)
+
+
+class Inputs(NamedTuple):
+    """One question. The `*_rows` are rows of the model's tables, to be summed."""
+
+    owners: Ints  # each site's candidate
+    mentions: int  # how many of the sites are mentions
+    signals: Ints
+    word_weights: Floats
+    gate_rows: Ints  # for each question word
+    context_rows: Ints  # for each site
+    name_rows: Ints  # for each candidate
+    blank_rows: Ints
+    site_cues: Floats
+    candidate_cues: Floats
+
+
+def inputs_of(case: Case) -> Inputs:
+    owners, context_rows, name_rows, places = _passage_inputs(case)
+    terms, found = question_terms(case), matches(case)
+    columns = tuple(function(case) for function in _CANDIDATE_TEMPLATES)
+    return Inputs(
+        owners,
+        len(case.mentions),
+        signals(case),
+        matching.word_weights(case),
+        _gate_rows(case.asked, terms, case.blank, found.words, found.similarity),
+        context_rows,
+        name_rows,
+        _blank_rows(case.asked, terms, case.blank),
+        _site_cues(places, matching.exact_runs(case)),
+        _candidate_cues(occurrence.frequency(case), occurrence.in_question(case), columns),
+    )
+
+
+@per_passage
+def _passage_inputs(case: Case) -> tuple[Ints, Ints, Ints, Floats]:
+    found, terms = sites(case), passage_terms(case)
+    return (
+        np.ascontiguousarray(found["candidate"]),
+        _context_rows(case.tokens, terms, case.passage.bounds, found),
+        _name_rows(case.tokens, terms, case.mentions, case.size),
+        _site_places(case.tokens, case.passage.bounds, found, len(case.mentions), case.size),
+    )
+
+
+@kernel
+def _squashed(value: float) -> float:
+    """Nearly unchanged up to 1, then ever flatter, so that counts and shares suit one network."""
+    return np.copysign(
+        np.float32(2) * (np.sqrt(np.sqrt(np.float32(1) + np.float32(2) * abs(value))) - np.float32(1)), value
+    )
+
+
+@kernel
+def _known(symbol: int, known: int) -> int:
+    return symbol if symbol < FIRST_WORD + known else RARE_WORD
+
+
+@kernel
+def _describe_context(tokens: Tokens, terms: Terms, start: int, end: int, salt: int, rows: Ints) -> None:
+    """Hash the words, word pairs and word classes within three places of a span of one sentence."""
+    left, left2, left3 = symbol_at(terms, start - 1), symbol_at(terms, start - 2), symbol_at(terms, start - 3)
+    right, right2, right3 = symbol_at(terms, end), symbol_at(terms, end + 1), symbol_at(terms, end + 2)
+    common_left, common_right = _known(left, _KNOWN_IN_PAIRS), _known(right, _KNOWN_IN_PAIRS)
+    features = (
+        _known(left, _KNOWN_BESIDE),
+        _known(right, _KNOWN_BESIDE),
+        _known(left2, _KNOWN_FARTHER),
+        _known(right2, _KNOWN_FARTHER),
+        _known(left3, _KNOWN_IN_PAIRS),
+        _known(right3, _KNOWN_IN_PAIRS),
+        mix(common_left, common_right),
+        mix(common_left, _known(left2, _KNOWN_IN_PAIRS)),
+        mix(common_right, _known(right2, _KNOWN_IN_PAIRS)),
+        mix(left, _known(left2, _KNOWN_FARTHER)) if left < FIRST_WORD + 30 else 0,
+        mix(right, _known(right2, _KNOWN_FARTHER)) if right < FIRST_WORD + 30 else 0,
+        mix(traits_at(tokens, start - 1) & _CLASS_TRAITS, traits_at(tokens, start - 2) & _CLASS_TRAITS),
+        mix(traits_at(tokens, end) & _CLASS_TRAITS, traits_at(tokens, end + 1) & _CLASS_TRAITS),
+    )
+    for number, feature in enumerate(features):
+        rows[number] = mix(salt + number, feature) % SLOT_ROWS
+
+
+@kernel
+def _context_rows(tokens: Tokens, terms: Terms, bounds: Ints, sites: Mentions) -> Ints:
+    rows = np.zeros((len(sites), _CONTEXT_FEATURES), np.int32)
+    for number, site in enumerate(sites):
+        if site.sentence >= 0:
+            first, last = bounds[site.sentence], bounds[site.sentence + 1]
+            _describe_context(
+                tokens[first:last], terms[first:last], site.start - first, site.end - first, 0, rows[number]
+            )
+    return rows
+
+
+@kernel
+def _blank_rows(asked: Tokens, terms: Terms, blank: int) -> Ints:
+    """The blank's context as if it were a mention's; the same again in rows of its own; and nearby content words."""
+    rows = np.empty(2 * _CONTEXT_FEATURES + len(asked), np.int32)
+    _describe_context(asked, terms, blank, blank + 1, 0, rows)
+    _describe_context(asked, terms, blank, blank + 1, 100, rows[_CONTEXT_FEATURES:])
+    count = 2 * _CONTEXT_FEATURES
+    for index in range(max(blank - 8, 0), min(blank + 9, len(asked))):
+        if not asked[index].traits & arrays.PUNCTUATION:
+            rows[count] = mix(200 + (index < blank), _known(terms[index].symbol, _KNOWN_FARTHER)) % SLOT_ROWS
+            count += 1
+    return rows[:count].copy()
+
+
+@kernel
+def _name_rows(tokens: Tokens, terms: Terms, mentions: Mentions, size: int) -> Ints:
+    rows = np.zeros((size, 2), np.int32)
+    for mention in mentions:
+        last = mention.end - 1
+        rows[mention.candidate, 0] = mix(300, _known(terms[last].symbol, _KNOWN_FARTHER)) % SLOT_ROWS
+        rows[mention.candidate, 1] = mix(301, tokens[last].traits & _CLASS_TRAITS) % SLOT_ROWS
+    return rows
+
+
+@kernel
+def _gate_rows(asked: Tokens, terms: Terms, blank: int, words: Ints, similarity: Floats) -> Ints:
+    uses = np.zeros(len(asked), np.int64)
+    for match, word in enumerate(words):
+        uses[word] += similarity[match] == 1
+    rows = np.empty((len(asked), 4), np.int32)
+    names_between = np.zeros(len(asked), np.int64)
+    for index in range(blank + 2, len(asked)):
+        names_between[index] = names_between[index - 1] + (terms[index - 1].symbol == NAME)
+    for index in range(blank - 2, -1, -1):
+        names_between[index] = names_between[index + 1] + (terms[index + 1].symbol == NAME)
+    for index, token in enumerate(asked):
+        kind = token.traits & _CLASS_TRAITS
+        features = (
+            _known(terms[index].symbol, _KNOWN_FARTHER),
+            mix(kind, min(max(index - blank, -8), 8)),
+            mix(kind, int(2 * np.log2(1 + uses[index]))),
+            mix(int(terms[index].idf), min(names_between[index], 2)),
+        )
+        for number, feature in enumerate(features):
+            rows[index, number] = mix(number, feature) % GATE_ROWS
+    return rows
+
+
+@kernel
+def _site_places(tokens: Tokens, bounds: Ints, sites: Mentions, mentions: int, size: int) -> Floats:
+    cues = np.zeros((len(sites), SITE_CUES), np.float32)
+    earlier, crowd = np.zeros(size, np.float32), np.zeros(len(bounds), np.float32)
+    for number, site in enumerate(sites[:mentions]):
+        cues[number, 4], cues[number, 5] = earlier[site.candidate], crowd[site.sentence]
+        earlier[site.candidate] += 1
+        crowd[site.sentence] += 1
+    for number, site in enumerate(sites):
+        row = cues[number]
+        if site.sentence < 0:
+            row[6] = 1
+            continue
+        row[7], row[8] = number >= mentions, (tokens[site.start].traits & arrays.QUOTED) != 0
+        row[9], row[10] = site.sentence / 2, (len(bounds) - 2 - site.sentence) / 2
+        row[11], row[12] = (
+            (site.start - bounds[site.sentence]) / 4,
+            (bounds[site.sentence + 1] - site.end) / 4,
+        )
+        row[13], row[14], row[15] = (
+            crowd[site.sentence],
+            is_speaker(tokens, site.start, site.end),
+            site.sentence == 0,
+        )
+    return cues
+
+
+@kernel
+def _site_cues(places: Floats, runs: Floats) -> Floats:
+    cues = places.copy()
+    cues[:, :4] = runs
+    flat = cues.reshape(-1)
+    for index in range(len(flat)):
+        flat[index] = _squashed(flat[index])
+    return cues
+
+
+@kernel
+def _candidate_cues(frequency: Ints, in_question: Bools, columns: tuple[Floats, ...]) -> Floats:
+    cues = np.empty((len(frequency), CANDIDATE_CUES), np.float32)
+    cues[:, 0], cues[:, 1] = frequency, in_question
+    start = 2
+    for values in columns:
+        cues[:, start : start + values.shape[1]] = values
+        start += values.shape[1]
+    flat = cues.reshape(-1)
+    for index in range(len(flat)):
+        flat[index] = _squashed(flat[index])
+    return cues

@@ -1,0 +1,109 @@
+"""The templates for plain questions. A candidate's cues are those of the mention that the phrase model likes best."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from entityrank.candidates.case import Case, per_question
+from entityrank.first_stage.phrase_model import PhraseModel, cue_table
+from entityrank.templates.declaring import TemplateFunction, template
+from entityrank.templates.wh import symbols
+from entityrank.templates.wh.spans import mentioned_sentences, spans_of
+from entityrank.text.arrays import Floats, Ints
+
+_LEAST_CHANCE = 1e-20
+
+
+class _Choice(NamedTuple):
+    chances: Floats  # of each mention
+    mentioned: Ints  # the candidates that have a mention
+    best: Ints  # the likeliest mention of each of those
+
+
+@per_question
+def _choice(case: Case) -> _Choice:
+    chances = softmax(case.statistic(PhraseModel).scores(case))
+    order = np.argsort(-chances, kind="stable")
+    mentioned, firsts = np.unique(case.mentions["candidate"][order], return_index=True)
+    return _Choice(chances, mentioned, order[firsts])
+
+
+@template(
+    ["log_probability", "best_mention", "overlap", "same_start", "same_end", "same_root", "sentence"],
+    needs=[PhraseModel],
+    parses=mentioned_sentences,
+)
+@per_question
+def phrase_model(case: Case) -> Floats:
+    """The candidate's log-probability and its best mention's; then the probability of spans like that mention.
+
+    `overlap` is its expected F1 in words, and the rest sum over the spans that share an edge, head or sentence.
+    """
+    columns = np.zeros((case.size, 7), np.float32)
+    if len(case.mentions):
+        (chances, mentioned, best), spans = _choice(case), spans_of(case)
+        columns[:, 0] = np.bincount(spans.candidate, chances, case.size)
+        shared = np.minimum(spans.end[best, None], spans.end) - np.maximum(
+            spans.first[best, None], spans.first
+        )
+        overlap = 2 * shared.clip(0) / (spans.length[best, None] + spans.length) @ chances
+        alike = [
+            np.bincount(at, chances)[at[best]] for at in (spans.first, spans.end, spans.root, spans.sentence)
+        ]
+        columns[mentioned, 1:] = np.column_stack([chances[best], overlap, *alike])
+    columns[:, :2] = np.log(columns[:, :2].clip(_LEAST_CHANCE))
+    return columns
+
+
+def _family(name: str, cues: str, classes: Sequence[str] = ()) -> TemplateFunction:
+    """The template that shows the trees some of one family of `wh.cues`, and some of `wh.symbols`' classes."""
+    names = cues.split()
+
+    @template([*classes, *names], needs=[PhraseModel], parses=mentioned_sentences)
+    def family(case: Case) -> Floats:
+        columns = np.zeros((case.size, len(classes) + len(names)), np.float32)
+        if len(case.mentions):
+            (_, mentioned, best), (places, table) = _choice(case), cue_table(case)
+            numbered = [symbols.classes_of(case)[each][best] for each in classes]
+            columns[mentioned] = np.column_stack(
+                [*numbered, table[best][:, [places[f"{name}.{n}"] for n in names]]]
+            )
+        return columns
+
+    family.__name__ = family.__qualname__ = name
+    return family
+
+
+answer_type = _family(
+    "answer_type",
+    "fits root_fits holds_fitting fitting_in_sentence root_like_focus word_like_focus previous_like_focus "
+    "following_like_focus root_is_focus root_like_question root_like_topic plural_focus offers_choice",
+    (*symbols.QUESTION_CLASSES, *symbols.TYPE_CLASSES),
+)
+phrase_shape = _family(
+    "phrase_shape",
+    "length capitals numbers has_year commas conjunctions verbs prepositions quoted entities cuts_entity_left "
+    "cuts_entity_right root_idf first_idf greatest_idf root_uses mentions from_opening to_closing",
+)
+phrase_sentence = _family(
+    "phrase_sentence",
+    "soft exact behind_best ahead_of_second rare_words rare_behind_best pairs pairs_behind_best rest_before "
+    "rest_after in_passage verb verb_elsewhere names_elsewhere length question_words",
+)
+phrase_match = _family(
+    "phrase_match",
+    "all_left all_right all_inside all_just_left all_just_right all_near_left all_near_right all_aligned "
+    "all_unbroken all_tree_near all_above all_same_step all_same_path verb_just_left verb_just_right verb_tree_near "
+    "focus_just_left focus_just_right focus_tree_near nearest_tree_near names_tree_near before_near_left "
+    "after_near_right nearness_behind_best asked_share news_to_left news_to_right run_left run_right",
+)
+phrase_syntax = _family(
+    "phrase_syntax",
+    "depth roots left_out_left left_out_right cuts_list governor_asked asked_under_governor same_role "
+    "same_governor governor_distance",
+    symbols.SYNTAX_CLASSES,
+)
+
+TEMPLATES = [answer_type, phrase_shape, phrase_sentence, phrase_match, phrase_syntax, phrase_model]

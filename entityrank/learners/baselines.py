@@ -1,0 +1,72 @@
+"""The three cloze baselines of Hermann et al. (2015), and the sliding window of Richardson et al. (2013)."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from entityrank.candidates.annotating import annotate
+from entityrank.candidates.case import Case
+from entityrank.data.example import Example
+from entityrank.data.ranking import Ranking
+from entityrank.learners.scorer import Scorer, ranking_of
+from entityrank.templates.choice.matching import sliding_window
+from entityrank.templates.context import places_of
+from entityrank.templates.occurrence import frequency, in_question
+from entityrank.text.arrays import Floats, Mentions, Tokens
+from entityrank.text.kernels import kernel
+from entityrank.text.parsing import Parser
+from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
+
+_MOST_PENALTY = 8
+
+
+def exclusive_frequency(case: Case) -> np.ndarray:
+    """Frequency, with the candidates that the question names put last."""
+    counts = frequency(case)
+    return counts - in_question(case) * (counts.max(initial=0) + 1)
+
+
+def aligned_distance(case: Case) -> np.ndarray:
+    """Minus the distance of the question's words from their places, with the blank laid on the best mention."""
+    worst = _MOST_PENALTY * len(case.asked)
+    return case.best(worst - _misalignments(case.tokens, case.mentions, case.asked, case.blank))[:, 0] - worst
+
+
+@kernel
+def _misalignments(tokens: Tokens, mentions: Mentions, asked: Tokens, blank: int) -> Floats:
+    total = np.zeros(len(mentions), np.float32)
+    for index, word in enumerate(asked):
+        if index == blank:
+            continue
+        places = places_of(tokens, word.word)
+        for number, mention in enumerate(mentions):
+            aligned = (mention.start if index < blank else mention.end - 1) + index - blank
+            following = np.searchsorted(places, aligned)
+            penalty = _MOST_PENALTY
+            for place in places[max(following - 1, 0) : following + 1]:
+                penalty = min(penalty, abs(place - aligned))
+            total[number] += penalty
+    return total
+
+
+BASELINES: dict[str, Callable[[Case], np.ndarray]] = {
+    "frequency": frequency,
+    "exclusive-frequency": exclusive_frequency,
+    "word-distance": aligned_distance,
+    "sliding-window": sliding_window,
+}
+
+
+class Baseline(Scorer):
+    """Its probabilities are a plain softmax of its scores, and are not calibrated."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def rank_batch(self, examples: Sequence[Example]) -> list[Ranking]:
+        score, parser = BASELINES[self.name], Parser(DEFAULT_PIPELINE)
+        cases = (Case(*annotated, {}, parser) for annotated in annotate(examples))
+        return [
+            ranking_of(example.id, case.candidates, score(case).astype(np.float64))
+            for example, case in zip(examples, cases, strict=True)
+        ]

@@ -1,0 +1,92 @@
+"""A trained ranker and its file."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+
+from entityrank.data.example import Example
+from entityrank.data.ranking import Ranking
+from entityrank.errors import InputError
+from entityrank.learners.answerability import NoAnswer
+from entityrank.learners.baselines import BASELINES
+from entityrank.learners.learners import Learner, Linear, Settings, Trees, fit_learner, fit_temperature
+from entityrank.learners.scorer import ranking_of
+from entityrank.pipeline.featurizer import Featurizer, Rows
+from entityrank.pipeline.labelled import Labelled
+from entityrank.pipeline.stored import featurizer_from, featurizer_members
+from entityrank.storage.archive import reading_members, write_members
+
+_SHIPPED = Path(str(files("entityrank") / "models"))
+
+
+def find_model(name: str | Path) -> Path:
+    """The file of a model, given as a path or as a shipped model's name."""
+    shipped = {path.stem: path for path in sorted(_SHIPPED.glob("*.model"))}
+    if Path(name).is_file():
+        return Path(name)
+    if str(name) in shipped:
+        return shipped[str(name)]
+    raise InputError(
+        f"{name} is not a model file, a shipped model ({', '.join(shipped)}) or a baseline ({', '.join(BASELINES)})"
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A softmax of the learner's scores, divided by `temperature`, gives calibrated probabilities."""
+
+    featurizer: Featurizer
+    learner: Learner
+    temperature: float
+    settings: Settings
+    questions: int  # those that it learnt from
+    no_answer: NoAnswer | None = None  # only `ask` uses it
+
+    @classmethod
+    def fit(
+        cls, featurizer: Featurizer, training: Labelled, validation: Labelled, settings: Settings
+    ) -> "Model":
+        """Both sets must be `instructive`."""
+        learner = fit_learner(training, validation, settings)
+        calibration = validation if len(validation.sizes) else training
+        temperature = fit_temperature(learner.score(calibration.matrix), calibration)
+        return cls(featurizer.without_folds(), learner, temperature, settings, len(training.sizes))
+
+    def rank(self, examples: Sequence[Example], rows: Sequence[Rows]) -> list[Ranking]:
+        contested = [each.matrix for each in rows if len(each.matrix)]
+        scores = self.learner.score(np.concatenate(contested)) if contested else np.zeros(0)
+        rankings, start = [], 0
+        for example, (candidates, matrix, shortfalls) in zip(examples, rows, strict=True):
+            own = scores[start : start + len(matrix)]
+            start += len(matrix)
+            if len(shortfalls):
+                own = np.concatenate([own, own.min() - self.temperature * shortfalls])
+            rankings.append(ranking_of(example.id, candidates, own, self.temperature))
+        return rankings
+
+    def write(self, path: str | Path) -> None:
+        settings = {name: value for name, value in vars(self.settings).items() if name != "jobs"}
+        description = {"temperature": self.temperature, "settings": settings, "questions": self.questions}
+        members = {"model.json": description, self.learner.member: self.learner.stored}
+        if self.no_answer:
+            members["no_answer.json"] = asdict(self.no_answer)
+        write_members(path, "model", members | featurizer_members(self.featurizer))
+
+    @classmethod
+    def read(cls, path: str | Path) -> "Model":
+        with reading_members(path, "model") as members:
+            description = members["model.json"]
+            settings = Settings(**description["settings"])
+            kind = Linear if settings.learner == "linear" else Trees
+            learner = kind(members[kind.member])
+            return cls(
+                featurizer_from(members),
+                learner,
+                description["temperature"],
+                settings,
+                description["questions"],
+                NoAnswer.from_record(members["no_answer.json"]) if "no_answer.json" in members else None,
+            )

@@ -1,0 +1,119 @@
+"""`FeatureExtractor`, the scikit-learn transformer from questions to features."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from entityrank.data.example import Example
+from entityrank.data.records import as_examples
+from entityrank.data.splits import choose_validation_groups
+from entityrank.pipeline.cross_fitting import fit_featurizer
+from entityrank.pipeline.feature_set import Features, load_feature_set
+from entityrank.pipeline.featurizer import Featurizer, Rows
+from entityrank.pipeline.spool import Spool
+from entityrank.pipeline.workers import Workers, count_jobs, in_chunks
+from entityrank.text.arrays import Floats
+
+_CHUNK_QUESTIONS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class QuestionFeatures:
+    """One question's features: `matrix` has a row for each of `candidates`."""
+
+    example: Example = field(repr=False)
+    set_aside: bool
+    _rows: Rows = field(repr=False)
+    _featurizer: Featurizer = field(repr=False)
+
+    @property
+    def matrix(self) -> Floats:
+        return self._rows.matrix
+
+    @property
+    def candidates(self) -> list[str]:
+        return [candidate.name for candidate in self._rows.candidates[: len(self.matrix)]]
+
+
+class FeatureExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """Turn each question into a `QuestionFeatures`, which `EntityRanker` takes in a `Pipeline`.
+
+    As with scikit-learn's `TargetEncoder`, `fit_transform` cross-fits and `transform` does not, so
+    train on the former.
+
+    >>> question = {"passage": "Ada met Bo. Bo waved.", "question": "___ waved", "candidates": ["Ada", "Bo"]}
+    >>> extractor = FeatureExtractor(features=["frequency", "position"])
+    >>> extractor.fit_transform([question])[0].matrix.tolist()
+    [[1.0, 0.0], [2.0, 2.0]]
+    >>> extractor.get_feature_names_out().tolist()
+    ['frequency', 'position']
+    """
+
+    def __init__(
+        self,
+        *,
+        features: Features = "full",
+        validation_fraction: float = 0.1,
+        pipeline: str | None = None,
+        random_state: int = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.features = features
+        self.validation_fraction = validation_fraction
+        self.pipeline = pipeline
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._fit(as_examples(X, y))
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> list[QuestionFeatures]:
+        examples, set_aside = self._fit(as_examples(X, y))
+        return featurize_all(self.featurizer_, examples, self.n_jobs, set_aside)
+
+    def transform(self, X: Any) -> list[QuestionFeatures]:
+        check_is_fitted(self)
+        return featurize_all(self.featurizer_, as_examples(X), self.n_jobs)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self)
+        return np.array(self.featurizer_.feature_set.columns, object)
+
+    def _fit(self, examples: Sequence[Example]) -> tuple[list[Example], frozenset[str]]:
+        feature_set, seed = load_feature_set(self.features), self.random_state or 0
+        with tempfile.TemporaryDirectory(prefix="entityrank-") as scratch:
+            spool = Spool(examples, Path(scratch))
+            spool.held_out = choose_validation_groups(spool.group_sizes(), self.validation_fraction, seed)
+            self.featurizer_ = fit_featurizer(
+                feature_set,
+                spool,
+                Path(scratch),
+                pipeline=self.pipeline,
+                seed=seed,
+                jobs=count_jobs(self.n_jobs),
+            )
+            return [example for chunk in spool.chunks() for example in chunk.examples()], spool.held_out
+
+
+def featurize_all(
+    featurizer: Featurizer,
+    examples: Sequence[Example],
+    jobs: int | None,
+    set_aside: frozenset[str] | None = None,
+) -> list[QuestionFeatures]:
+    """With `set_aside`, even an empty one, the rows are for training and so are cross-fitted."""
+    with Workers(featurizer, jobs) as workers:
+        work = partial(Featurizer.featurize, training=set_aside is not None)
+        rows = [each for chunk in workers.map(work, in_chunks(examples, _CHUNK_QUESTIONS)) for each in chunk]
+    return [
+        QuestionFeatures(example, example.group in (set_aside or ()), each, featurizer)
+        for example, each in zip(examples, rows, strict=True)
+    ]

@@ -1,0 +1,219 @@
+"""A choice of templates, from a name, a TOML file or a Python list."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple, Union
+
+from entityrank.candidates.finders import FINDERS
+from entityrank.corpus.component import Component
+from entityrank.errors import InputError
+from entityrank.first_stage.shortlist import Shortlist
+from entityrank.pipeline.catalogue import TEMPLATES
+from entityrank.templates.declaring import Declaration, TemplateFunction, declaration_of
+from entityrank.templates.loading import FunctionInFile
+
+Features = Union[str, Path, TemplateFunction, "FeatureSet", Sequence[str | Path | TemplateFunction]]
+
+BUILT_IN_SETS = ("chen2016", "fast", "full", "news", "wh", "choice", "words")
+_KEYS = ("extends", "templates", "relative", "shortlist", "candidates", "mask_names")
+
+
+class Template(NamedTuple):
+    """`function` is None for a user's template that a stored file names and the user has not supplied."""
+
+    name: str
+    columns: tuple[str, ...]
+    function: TemplateFunction | None
+
+    @classmethod
+    def of(cls, function: TemplateFunction) -> "Template":
+        name = getattr(function, "__name__", type(function).__name__)
+        return cls(name, tuple(f"{name}.{c}" for c in declaration_of(function).columns) or (name,), function)
+
+    @property
+    def built_in(self) -> bool:
+        return self.function is not None and TEMPLATES.get(self.name) is self.function
+
+
+@dataclass(frozen=True)
+class FeatureSet:
+    """Each column in `relative` also gets its rank and its gap among the question's candidates.
+
+    `candidates` names the finder for questions that bring none. Without one, rules find the names.
+    With `mask_names`, templates see each name as one marker, as in anonymised text.
+    """
+
+    templates: tuple[Template, ...] = ()
+    relative: tuple[str, ...] = ()
+    shortlist: Shortlist | None = None
+    candidates: str | None = None
+    mask_names: bool = False
+
+    def __post_init__(self) -> None:
+        if self.candidates not in (None, *FINDERS):
+            raise InputError(f"`candidates` must be one of {', '.join(FINDERS)}, not {self.candidates!r}")
+        if not isinstance(self.mask_names, bool):
+            raise InputError(f"`mask_names` must be true or false, not {self.mask_names!r}")
+
+    @cached_property
+    def own_columns(self) -> list[str]:
+        return [column for template in self.templates for column in template.columns]
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return self.own_columns + [f"{column}.{kind}" for column in self.relative for kind in ("rank", "gap")]
+
+    @cached_property
+    def column_templates(self) -> list[str]:
+        """The name of the template behind each column."""
+        source = {column: template.name for template in self.templates for column in template.columns}
+        return [*source.values(), *(source[column] for column in self.relative for _ in range(2))]
+
+    @property
+    def declarations(self) -> list[Declaration]:
+        return [declaration_of(template.function) for template in self.templates if template.function]
+
+    @property
+    def uses_pipeline(self) -> bool:
+        parses = any(declaration.parses for declaration in self.declarations)
+        return bool(self.candidates) or parses or any(kind.uses_pipeline for kind in self.statistics)
+
+    @property
+    def statistics(self) -> list[type[Component]]:
+        """Every statistic needed, each after those that it needs."""
+        needs = [kind for declaration in self.declarations for kind in declaration.needs]
+        return _with_their_needs([*needs, *(self.shortlist.needs if self.shortlist else ())])
+
+    def to_record(self) -> dict[str, Any]:
+        return {
+            "templates": [
+                {"name": t.name, "columns": list(t.columns), "built_in": t.built_in} for t in self.templates
+            ],
+            "relative": list(self.relative),
+            "shortlist": self.shortlist and vars(self.shortlist),
+            "candidates": self.candidates,
+            "mask_names": self.mask_names,
+        }
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> "FeatureSet":
+        templates = tuple(
+            Template(
+                entry["name"],
+                tuple(entry["columns"]),
+                TEMPLATES[entry["name"]] if entry["built_in"] else None,
+            )
+            for entry in record["templates"]
+        )
+        shortlist = record["shortlist"] and Shortlist(**record["shortlist"])
+        return cls(
+            templates,
+            tuple(record["relative"]),
+            shortlist,
+            record.get("candidates"),
+            record.get("mask_names", False),
+        )
+
+    def supplied_with(self, features: Features | None, owner: object) -> "FeatureSet":
+        """This set with the user's templates taken from `features`. A stored file never names code to run."""
+        offered = {} if features is None else {t.name: t for t in load_feature_set(features).templates}
+        templates = []
+        for template in self.templates:
+            own = template if template.function else offered.get(template.name)
+            if own is None:
+                raise InputError(
+                    f"{owner} uses the template {template.name!r}, which is not built in; "
+                    "supply it with --features FILE.toml (in Python, features=...)"
+                )
+            if own.columns != template.columns:
+                raise InputError(
+                    f"{owner} was made with the columns {list(template.columns)}, "
+                    f"but the template supplied gives {list(own.columns)}"
+                )
+            templates.append(own)
+        return replace(self, templates=tuple(templates))
+
+
+def load_feature_set(features: Features) -> FeatureSet:
+    """A set's name, a TOML file, or a list of those, of templates' names and of functions."""
+    feature_set = _combine(features if isinstance(features, list | tuple) else [features], Path(), ())
+    if not feature_set.templates:
+        raise InputError(f"the feature set {features!r} has no templates")
+    if unknown := [column for column in feature_set.relative if column not in feature_set.own_columns]:
+        raise InputError(
+            f"`relative` names {unknown}, but the columns are: {', '.join(feature_set.own_columns)}"
+        )
+    if len(set(feature_set.columns)) < len(feature_set.columns):
+        repeated = next(column for column in feature_set.columns if feature_set.columns.count(column) > 1)
+        raise InputError(f"two templates give the column {repeated!r}; rename one")
+    return feature_set
+
+
+def _combine(entries: Sequence[Any], folder: Path, reading: tuple[Path, ...]) -> FeatureSet:
+    parts = [_resolve(entry, folder, reading) for entry in entries]
+    return FeatureSet(
+        tuple(dict.fromkeys(template for part in parts for template in part.templates)),
+        tuple(dict.fromkeys(column for part in parts for column in part.relative)),
+        next((part.shortlist for part in reversed(parts) if part.shortlist), None),
+        next((part.candidates for part in reversed(parts) if part.candidates), None),
+        any(part.mask_names for part in parts),
+    )
+
+
+def _resolve(entry: Any, folder: Path, reading: tuple[Path, ...]) -> FeatureSet:
+    if isinstance(entry, FeatureSet):
+        return entry
+    if callable(entry):
+        return FeatureSet((Template.of(entry),))
+    name = str(entry)
+    if name in TEMPLATES:
+        return FeatureSet((Template.of(TEMPLATES[name]),))
+    if name in BUILT_IN_SETS:
+        return _read_toml(Path(str(files("entityrank.feature_sets") / f"{name}.toml")), reading)
+    if name.lower().endswith(".toml"):
+        return _read_toml(folder / name, reading)
+    file, found, function = name.partition(".py:")
+    if found:
+        return FeatureSet((Template.of(FunctionInFile.find(folder / f"{file}.py", function)),))
+    raise InputError(
+        f"{name!r} is not a feature set ({', '.join(BUILT_IN_SETS)}, or FILE.toml) "
+        f"or a template ({', '.join(TEMPLATES)}, or FILE.py:FUNCTION)"
+    )
+
+
+def _read_toml(path: Path, reading: tuple[Path, ...]) -> FeatureSet:
+    if path.resolve() in reading:
+        raise InputError("it extends itself")
+    try:
+        settings = tomllib.loads(path.read_text("utf-8-sig"))
+        if unknown := settings.keys() - set(_KEYS):
+            raise InputError(f"unknown keys {sorted(unknown)}; the keys are {', '.join(_KEYS)}")
+        extends, templates, relative = (_names(settings, key) for key in _KEYS[:3])
+        base = _combine([*extends, *templates], path.parent, (*reading, path.resolve()))
+        shortlist = Shortlist(**settings["shortlist"]) if "shortlist" in settings else base.shortlist
+        relative = list(dict.fromkeys([*base.relative, *relative]))
+        return FeatureSet(
+            base.templates,
+            tuple(relative),
+            shortlist,
+            settings.get("candidates", base.candidates),
+            settings.get("mask_names", base.mask_names),
+        )
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def _names(settings: Mapping[str, Any], key: str) -> list[str]:
+    names = settings.get(key, [])
+    names = names if isinstance(names, list) else [names]
+    if not all(isinstance(name, str) for name in names):
+        raise InputError(f"`{key}` must be a list of names in quotes")
+    return names
+
+
+def _with_their_needs(kinds: Sequence[type[Component]]) -> list[type[Component]]:
+    return list(dict.fromkeys(each for kind in kinds for each in (*_with_their_needs(kind.needs), kind)))

@@ -1,0 +1,92 @@
+"""Questions parked on disk, so that a stream can be read several times in little memory."""
+
+import pickle
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from hashlib import blake2b
+from pathlib import Path
+from typing import NamedTuple
+
+from entityrank.data.example import Example
+from entityrank.data.hashing import text_hash
+from entityrank.errors import InputError
+from entityrank.pipeline.workers import in_chunks
+from entityrank.progress import bar
+
+CHUNK_QUESTIONS = 2000
+
+
+class Chunk(NamedTuple):
+    """Some questions, still packed, with the part of the corpus's split that concerns them."""
+
+    first: int
+    packed: bytes
+    merged: Mapping[str, str]
+    held_out: frozenset[str]
+
+    def examples(self) -> list[Example]:
+        examples = pickle.loads(self.packed)
+        return [replace(e, group=self.merged[e.group]) if e.group in self.merged else e for e in examples]
+
+
+class Spool:
+    """Groups that share a passage become one. `digest` identifies the questions and their order."""
+
+    def __init__(self, examples: Iterable[Example], folder: Path) -> None:
+        self._folder = folder
+        self._parents: dict[str, str] = {}
+        self._chunk_groups: list[Counter[str]] = []
+        self.questions = self.answered = 0
+        self.language = ""  # of the first question
+        self.held_out: frozenset[str] = frozenset()
+        digest = blake2b(digest_size=16)
+        passage_groups: dict[int, str] = {}
+        with bar("Reading") as advance:
+            for number, chunk in enumerate(in_chunks(examples, CHUNK_QUESTIONS)):
+                for example in chunk:
+                    self._merge(
+                        passage_groups.setdefault(hash(example.passage), example.group), example.group
+                    )
+                (folder / f"{number}.chunk").write_bytes(pickle.dumps(chunk, pickle.HIGHEST_PROTOCOL))
+                digest.update(repr(list(map(_identity, chunk))).encode())
+                self._chunk_groups.append(Counter(example.group for example in chunk))
+                self.questions += len(chunk)
+                self.language = self.language or chunk[0].language
+                self.answered += sum(bool(example.answers) for example in chunk)
+                advance(len(chunk))
+        if not self.questions:
+            raise InputError("there are no questions to work on")
+        self.digest = digest.hexdigest()
+
+    def __len__(self) -> int:
+        return len(self._chunk_groups)
+
+    def group_sizes(self) -> Counter[str]:
+        sizes: Counter[str] = Counter()
+        for groups in self._chunk_groups:
+            for group, size in groups.items():
+                sizes[self._root(group)] += size
+        return sizes
+
+    def chunks(self, numbers: Iterable[int] | None = None) -> Iterator[Chunk]:
+        for number in range(len(self)) if numbers is None else numbers:
+            roots = {group: self._root(group) for group in self._chunk_groups[number]}
+            merged = {group: root for group, root in roots.items() if root != group}
+            packed = (self._folder / f"{number}.chunk").read_bytes()
+            yield Chunk(number * CHUNK_QUESTIONS, packed, merged, self.held_out.intersection(roots.values()))
+
+    def _root(self, group: str) -> str:
+        while group in self._parents:
+            group = self._parents[group]
+        return group
+
+    def _merge(self, first: str, second: str) -> None:
+        kept, absorbed = sorted([self._root(first), self._root(second)])
+        if kept != absorbed:
+            self._parents[absorbed] = kept
+
+
+def _identity(e: Example) -> tuple[object, ...]:
+    """All that shapes a question's rows. A pickle would also depend on which equal objects are one."""
+    return text_hash(e.passage), e.question, e.id, e.group, e.answers, e.candidates, e.tokenized, e.language

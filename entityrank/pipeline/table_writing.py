@@ -1,0 +1,191 @@
+"""Questions to a feature table on disk. A run that is cut short resumes from its finished shards."""
+
+import inspect
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from entityrank.data.records import stream_examples
+from entityrank.data.splits import choose_validation_groups
+from entityrank.errors import InputError
+from entityrank.learners.model import Model, find_model
+from entityrank.pipeline import table
+from entityrank.pipeline.cross_fitting import fit_featurizer, tune_featurizer
+from entityrank.pipeline.feature_set import Features, FeatureSet, load_feature_set
+from entityrank.pipeline.featurizer import Featurizer
+from entityrank.pipeline.spool import Chunk, Spool
+from entityrank.pipeline.workers import Workers, count_jobs
+from entityrank.progress import log, track
+from entityrank.storage.output import replacing_file
+from entityrank.text.spacy_pipeline import describe_pipeline
+
+
+def extract(
+    examples: Any,
+    output: str | Path,
+    *,
+    features: Features | None = None,
+    like: str | Path | None = None,
+    tune: bool = False,
+    validation_fraction: float = 0.1,
+    pipeline: str | None = None,
+    seed: int = 0,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> table.FeatureTable:
+    """Write the questions' features to the folder `output`, which appears only when it is whole.
+
+    `examples` holds `Example`s, dicts or a data frame's rows. `features` is `full` by default. `like`, a
+    table or a model, lends its statistics, and its feature set too unless `features` is given. With `tune`,
+    its mention model is first trained further on these questions, and any statistic that it lacks is fitted.
+    """
+    if tune and like is None:
+        raise InputError("--tune needs a model to start from; name one with --like")
+    jobs = count_jobs(jobs)
+    lent = None if like is None else _borrow(like, features, pipeline, tune)
+    feature_set = lent.feature_set if lent else load_feature_set("full" if features is None else features)
+    if clashes := set(table.KEY_COLUMNS).intersection(feature_set.columns):
+        raise InputError(f"a template cannot be named {clashes.pop()!r}, which is a column of every table")
+    with _work_folder(Path(output)) as (draft, scratch):
+        spool = Spool(stream_examples(examples), scratch)
+        sizes = spool.group_sizes()
+        seen = {group for group in sizes if lent and lent.has_seen(group)}
+        if like and seen and (tune or not table.is_table(like)):  # a model keeps no folds, nor does tuning
+            raise InputError(
+                f"{like} was fitted on {len(seen)} of these groups, so their rows would see their own "
+                "answers; give --like the feature table that it was trained on, without --tune, or leave --like out"
+            )
+        spool.held_out = choose_validation_groups(sizes, validation_fraction, seed, barred=seen)
+        recipe = [
+            version("entityrank"),
+            spool.digest,
+            _recipe(feature_set),
+            lent and lent.fingerprint,
+            tune,
+            pipeline,
+            validation_fraction,
+            seed,
+        ]
+        _keep_only_if_same(draft, json.dumps(recipe))
+        if resumed := table.load_featurizer(draft):
+            featurizer = resumed.ready_to_run(feature_set, None, output)
+        else:
+            featurizer = lent or fit_featurizer(
+                feature_set, spool, scratch, pipeline=pipeline, seed=seed, jobs=jobs
+            )
+            if tune:
+                featurizer = tune_featurizer(featurizer, spool, scratch, seed=seed, jobs=jobs)
+            table.save_featurizer(draft, featurizer)
+        _write_shards(draft, spool, Workers(featurizer, min(jobs, len(spool)), scheduler))
+        set_aside = sum(sizes[group] for group in spool.held_out)
+        table.write_manifest(
+            draft, featurizer, shards=len(spool), questions=spool.questions, set_aside=set_aside
+        )
+    return table.FeatureTable(output)
+
+
+def _borrow(source: str | Path, features: Features | None, pipeline: str | None, tune: bool) -> Featurizer:
+    """The featurizer of a table or model; with `features`, that set over its statistics."""
+    is_folder = Path(source).is_dir()
+    lent = table.FeatureTable(source).featurizer() if is_folder else Model.read(find_model(source)).featurizer
+    if features is None:
+        return lent.ready_to_run(None, pipeline, source)
+    feature_set, pipeline = load_feature_set(features), pipeline or lent.pipeline
+    needed = [kind.name for kind in feature_set.statistics]
+    if not tune and (missing := [name for name in needed if name not in lent.statistics]):
+        raise InputError(
+            f"these features need statistics that {source} was not fitted with ({', '.join(missing)}); "
+            "add --tune, or leave --like out, to fit them"
+        )
+    return Featurizer(
+        feature_set,
+        pipeline,
+        describe_pipeline(pipeline) if feature_set.uses_pipeline else None,
+        {name: lent.statistics[name] for name in needed if name in lent.statistics},
+        lent.fitted_groups if needed else lent.fitted_groups[:0],
+    )
+
+
+def _write_shards(draft: Path, spool: Spool, workers: Workers[Featurizer]) -> None:
+    missing = [number for number in range(len(spool)) if not (draft / table.shard_name(number)).exists()]
+    if len(missing) < len(spool):
+        log.info("Resuming: %d of %d shards are done", len(spool) - len(missing), len(spool))
+    with workers:
+        shards = track(workers.map(_make_shard, spool.chunks(missing)), "Extracting", len(missing))
+        for number, shard in zip(missing, shards, strict=True):
+            with replacing_file(draft / table.shard_name(number)) as partial:
+                partial.write_bytes(shard)
+
+
+def _make_shard(featurizer: Featurizer, chunk: Chunk) -> bytes:
+    examples = chunk.examples()
+    rows = featurizer.featurize(examples, training=True)
+    return table.encode_shard(featurizer.feature_set.columns, examples, rows, chunk.first, chunk.held_out)
+
+
+def _recipe(feature_set: FeatureSet) -> list[object]:
+    """The feature set, with the code of the user's templates, which may have changed since a run broke off."""
+    own = [
+        template.function for template in feature_set.templates if template.function and not template.built_in
+    ]
+    sources = [repr(function) for function in own]
+    for number, function in enumerate(own):
+        with suppress(OSError, TypeError):
+            sources[number] = inspect.getsource(function)
+    return [feature_set.to_record(), sources]
+
+
+def _keep_only_if_same(draft: Path, recipe: str) -> None:
+    stamp = draft.with_name("recipe.json")
+    if not stamp.exists() or stamp.read_text() != recipe:
+        shutil.rmtree(draft, ignore_errors=True)
+        stamp.write_text(recipe)
+    draft.mkdir(exist_ok=True)
+    for leftover in draft.glob(".*"):
+        leftover.unlink()
+
+
+@contextmanager
+def _work_folder(output: Path) -> Iterator[tuple[Path, Path]]:
+    """Yield a draft that becomes `output` if the block finishes, and a scratch folder that never lasts."""
+    if output.exists() and not table.is_table(output) and (not output.is_dir() or any(output.iterdir())):
+        raise InputError(f"{output} exists and is not a feature table; choose a new or empty folder")
+    output = output.resolve()
+    if output.exists() and (others := table.foreign_files(output)):
+        raise InputError(
+            f"{output} also holds {others[0].name}, which would be lost; move it or choose another folder"
+        )
+    work = output.with_name(f".{output.name}.partial")
+    draft, scratch, earlier = work / "draft", work / "scratch", work / "earlier"
+    work.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(work / "lock", timeout=0).acquire()
+    except Timeout:
+        raise InputError(
+            f"another extraction is writing {output}; wait for it or choose another folder"
+        ) from None
+    try:
+        with lock:
+            _put_back(earlier, output)  # a kill can fall between the two renames below
+            for stale in (scratch, earlier):
+                shutil.rmtree(stale, ignore_errors=True)
+            scratch.mkdir()
+            yield draft, scratch
+            if output.exists():
+                output.rename(earlier)
+            draft.rename(output)
+    finally:
+        _put_back(earlier, output)
+        has_progress = draft.exists() and any(draft.iterdir())
+        shutil.rmtree(scratch if has_progress else work, ignore_errors=True)
+
+
+def _put_back(earlier: Path, output: Path) -> None:
+    if earlier.exists() and not output.exists():
+        earlier.rename(output)

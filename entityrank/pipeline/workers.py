@@ -1,0 +1,110 @@
+"""Run one function over many chunks of work: here, in other processes, or on a Dask cluster."""
+
+import pickle
+import tempfile
+import threading
+import uuid
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, Self, TypeVar
+
+import cloudpickle
+import joblib
+from threadpoolctl import threadpool_limits
+
+from entityrank.errors import InputError
+from entityrank.pipeline.cluster import Cluster
+
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_unpacked: dict[str, Any] = {}
+_one_task_at_a_time = threading.Lock()  # a Dask worker may have threads, which cannot share a spaCy pipeline
+
+
+def in_chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    iterator = iter(items)
+    while chunk := list(islice(iterator, size)):
+        yield chunk
+
+
+def count_jobs(jobs: int | None) -> int:
+    if jobs == 0:
+        raise InputError("the number of jobs cannot be 0; give 1 or more, or -1 for every core")
+    return joblib.effective_n_jobs(jobs or 1)
+
+
+class _Parcel(NamedTuple):
+    """The shared object on its way to a worker: in a file on this machine, or as bytes to another."""
+
+    key: str
+    content: Path | bytes
+
+    def unpack(self) -> Any:
+        if (shared := _unpacked.get(self.key)) is None:
+            shared = pickle.loads(
+                self.content.read_bytes() if isinstance(self.content, Path) else self.content
+            )
+            _unpacked.clear()
+            _unpacked[self.key] = shared
+        return shared
+
+
+class Workers(Generic[Shared]):
+    """Workers that each hold a copy of one large object, for the length of a `with` block."""
+
+    def __init__(self, shared: Shared, jobs: int | None = 1, scheduler: str | None = None) -> None:
+        self.shared, self.jobs, self._scheduler = shared, count_jobs(jobs), scheduler
+        self._parcel: _Parcel | None = None
+        self._cluster: Cluster | None = None
+        self._resources = ExitStack()
+
+    def __enter__(self) -> Self:
+        if self._scheduler:
+            pack = partial(_Parcel, uuid.uuid4().hex, cloudpickle.dumps(self.shared))
+            self._cluster = self._resources.enter_context(closing(Cluster(self._scheduler, pack)))
+        elif self.jobs > 1:
+            file = (
+                Path(self._resources.enter_context(tempfile.TemporaryDirectory(prefix="entityrank-")))
+                / "shared"
+            )
+            file.write_bytes(cloudpickle.dumps(self.shared))
+            self._parcel = _Parcel(uuid.uuid4().hex, file)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._resources.close()
+
+    def map(self, function: Callable[[Shared, Item], Result], chunks: Iterable[Item]) -> Iterator[Result]:
+        """`function(shared, chunk)` for each chunk, in order, reading only a few chunks ahead."""
+        if self._cluster:
+            return self._cluster.run(partial(_in_worker, function, chunk=chunk) for chunk in chunks)
+        if self._parcel is None:
+            return (_on_one_thread(function, self.shared, chunk) for chunk in chunks)
+        with joblib.parallel_config("loky", inner_max_num_threads=1):
+            parallel = joblib.Parallel(self.jobs, return_as="generator", batch_size=1, max_nbytes=None)
+            results = parallel(joblib.delayed(_in_worker)(function, self._parcel, chunk) for chunk in chunks)
+        self._resources.callback(_abandon, results)
+        return results
+
+
+def _abandon(results: Generator[Any, None, None]) -> None:
+    """Stop work that an interruption or a closed pipe left, without joblib's advice on saving it."""
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        results.close()
+
+
+def _on_one_thread(function: Callable[[Any, Item], Result], shared: Any, chunk: Item) -> Result:
+    # Matrices here are too small to gain from threads, and a thread count must not change a sum's rounding.
+    with threadpool_limits(1):
+        return function(shared, chunk)
+
+
+def _in_worker(function: Callable[[Any, Item], Result], parcel: _Parcel, chunk: Item) -> Result:
+    with _one_task_at_a_time:
+        return _on_one_thread(function, parcel.unpack(), chunk)

@@ -1,0 +1,1 @@
+"""Questions about a user's documents: retrieve passages, rank their candidates, merge the answers."""

@@ -1,0 +1,23 @@
+"""Where caches live, and how an entry proves that it is whole. A damaged cache costs only time."""
+
+import os
+from hashlib import blake2b
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+_SEAL_BYTES = 8
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("ENTITYRANK_CACHE") or user_cache_path("entityrank"))
+
+
+def sealed(content: bytes) -> bytes:
+    return blake2b(content, digest_size=_SEAL_BYTES).digest() + content
+
+
+def unsealed(entry: bytes) -> bytes | None:
+    """What `sealed` was given, or None if the entry has changed since."""
+    content = entry[_SEAL_BYTES:]
+    return content if sealed(content) == entry else None

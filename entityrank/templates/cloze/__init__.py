@@ -1,0 +1,1 @@
+"""Templates for a question with a blank, beyond Chen's eight."""

@@ -1,0 +1,109 @@
+"""How naturally the candidate reads in the blank, by the training text and by the passage itself."""
+
+import numpy as np
+
+from entityrank.candidates.case import Case, per_question
+from entityrank.corpus.ngrams import NgramCounts, chances
+from entityrank.corpus.vocabulary import (
+    EDGE,
+    RARE_WORD,
+    Terms,
+    Vocabulary,
+    passage_terms,
+    question_terms,
+)
+from entityrank.corpus.word_classes import ClassNgrams
+from entityrank.templates.declaring import template
+from entityrank.text.arrays import Floats, Ints, Mentions, Tokens
+from entityrank.text.kernels import kernel
+
+
+@template(
+    ["left", "right", "left_share", "right_share", "left_chance", "right_chance", "score"], needs=[Vocabulary]
+)
+@per_question
+def passage_cache(case: Case) -> Floats:
+    """A bigram model of the passage alone: how often the blank's neighbours are the candidate's."""
+    return _passage_cache(case.tokens, case.mentions, case.size, case.asked, question_terms(case), case.blank)
+
+
+@template(["left", "right", "fit", "sentence", "with_cache"], needs=[NgramCounts])
+@per_question
+def language_model(case: Case) -> Floats:
+    """Trigram log-probabilities with the candidate in the blank, relative to the words' own frequencies.
+
+    `sentence` adds the candidate's frequency in the training text; `with_cache` adds the passage's score instead.
+    """
+    tables, cache = case.statistic(NgramCounts).tables, passage_cache(case)
+    return _language_model(
+        tables, passage_terms(case), case.mentions, cache, question_terms(case), case.blank
+    )
+
+
+@template(needs=[ClassNgrams])
+def class_language_model(case: Case) -> Floats:
+    """The `fit` of `language_model`, with each word replaced by its cluster."""
+    model = case.statistic(ClassNgrams)
+    passage, question = model.classed(passage_terms(case)), model.classed(question_terms(case))
+    return _language_model(
+        model.ngrams.tables, passage, case.mentions, passage_cache(case), question, case.blank
+    )[:, 2]
+
+
+@kernel
+def symbol_at(terms: Terms, place: int) -> int:
+    return terms[place].symbol if 0 <= place < len(terms) else EDGE
+
+
+@kernel
+def _passage_cache(
+    tokens: Tokens, mentions: Mentions, size: int, asked: Tokens, terms: Terms, blank: int
+) -> Floats:
+    columns, counts = np.zeros((size, 7), np.float32), np.zeros(size, np.float32)
+    for mention in mentions:
+        counts[mention.candidate] += 1
+    columns[:, 6] = np.log(counts + np.float32(0.5))
+    for side, step in enumerate((-1, 1)):
+        if not 0 <= blank + step < len(asked):
+            continue
+        neighbour = asked[blank + step].word
+        uses = np.count_nonzero(tokens.word == neighbour)
+        for mention in mentions:
+            place = mention.start - 1 if step < 0 else mention.end
+            columns[mention.candidate, side] += 0 <= place < len(tokens) and tokens[place].word == neighbour
+        # A word's chance of standing at a given place, if a sentence has about 20 places.
+        by_chance = 0.5 * uses / len(tokens) + 0.5 * np.exp(-terms[blank + step].idf) / 20
+        for candidate in range(size):
+            row = columns[candidate]
+            row[2 + side] = row[side] / max(counts[candidate], 1)
+            row[4 + side] = row[side] / max(uses, 1)
+            row[6] += np.log((row[side] / by_chance + 4) / (counts[candidate] + 4))
+    return columns
+
+
+@kernel
+def _language_model(
+    tables: tuple[Ints, Ints, Ints, int],
+    terms: Terms,
+    mentions: Mentions,
+    cache: Floats,
+    asked: Terms,
+    blank: int,
+) -> Floats:
+    columns = np.zeros((len(cache), 5), np.float32)
+    if not tables[3]:
+        return columns
+    symbols: Ints = np.full(len(cache), RARE_WORD, np.int32)
+    for mention in mentions:
+        symbols[mention.candidate] = terms[mention.end - 1].symbol
+    far_left, left = symbol_at(asked, blank - 2), symbol_at(asked, blank - 1)
+    right, far_right = symbol_at(asked, blank + 1), symbol_at(asked, blank + 2)
+    for candidate, word in enumerate(symbols):
+        row = columns[candidate]
+        alone, after_left = chances(tables, far_left, left, word)
+        row[0] = np.log(after_left / alone)
+        for usual, here in (chances(tables, left, word, right), chances(tables, word, right, far_right)):
+            row[1] += np.log(here / usual)
+        row[2] = row[0] + row[1]
+        row[3], row[4] = row[2] + np.log(alone) + 8, row[2] + cache[candidate, 6]
+    return columns

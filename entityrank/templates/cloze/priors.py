@@ -1,0 +1,66 @@
+"""What a candidate's spelling says of it, and where it stands beside a blank in the passage itself."""
+
+import numpy as np
+
+from entityrank.candidates.case import Case, per_passage
+from entityrank.corpus.answer_counts import VIEWS, AnswerCounts, name_rows
+from entityrank.data.example import ENTITY_MARKER
+from entityrank.templates.declaring import template
+from entityrank.text.arrays import Floats, spellings
+
+_FARTHEST = 1000
+
+
+@template([*VIEWS, "worst_word", "best_word"], needs=[AnswerCounts])
+def answer_prior(case: Case) -> Floats:
+    """The summed log-ratios to chance of right answers with the candidate's words, and its first and last letters."""
+    owners, views, rows = name_rows(case)
+    ratios, columns = case.statistic(AnswerCounts).log_ratios[rows], np.zeros((case.size, len(VIEWS) + 2))
+    np.add.at(columns, (owners, views), ratios)
+    np.minimum.at(columns[:, -2], owners[views == 0], ratios[views == 0])
+    np.maximum.at(columns[:, -1], owners[views == 0], ratios[views == 0])
+    return columns.astype(np.float32)
+
+
+@template(["tokens_before", "tokens_after", "mentions_before", "mentions_after", "near", "wide", "place"])
+@per_passage
+def blank_distance(case: Case) -> Floats:
+    """Where the passage held the blanked sentence: the tokens to the nearest mention on each side, the mentions on
+    each, and their sums fading over 15 and 60 tokens. Otherwise the question counts as following the passage."""
+    gap = len(case.tokens) if case.passage.gap is None else case.passage.gap
+    after = case.mentions["start"] >= gap
+    distance = np.minimum(np.abs(case.mentions["start"] - gap) + after, _FARTHEST)
+    sides = np.column_stack([~after, after])
+    nearest = _FARTHEST - case.best(sides * (_FARTHEST - distance)[:, None])
+    sums = case.total(np.column_stack([sides, np.exp(-distance / 15), np.exp(-distance / 60)]))
+    place = -1 if case.passage.gap is None else gap / len(case.tokens)
+    return np.column_stack([nearest, sums, np.full(case.size, place)])
+
+
+@template(["letters", "in_question", "in_neighbours", "inside_others", "holds_others"])
+def shared_letters(case: Case) -> Floats:
+    """For scripts whose letters carry meaning: the share of the name's letters in the question and in the words
+    beside the blank, and the mentions of the candidates whose names hold it or lie inside it."""
+    words = spellings(case.question.text, case.asked)
+    words[case.blank] = ""
+    letter_sets = set("".join(words)), set("".join(words[max(case.blank - 1, 0) : case.blank + 2]))
+    names = _names(case)
+    met = [[sum(map(each.__contains__, name)) / max(len(name), 1) for each in letter_sets] for name in names]
+    return np.column_stack([list(map(len, names)), met, _nesting(case)])
+
+
+def _names(case: Case) -> list[str]:
+    return ["" if ENTITY_MARKER.fullmatch(c.name) else c.name for c in case.candidates]
+
+
+@per_passage
+def _nesting(case: Case) -> Floats:
+    names, columns = _names(case), np.zeros((case.size, 2), np.float32)
+    numbers = {name: number for number, name in enumerate(names)}
+    counts = np.bincount(case.mentions["candidate"], minlength=case.size)
+    for outer, name in enumerate(names):
+        ends = {part for cut in range(1, len(name)) for part in (name[:cut], name[cut:])}
+        for inner in (numbers[part] for part in ends if part in numbers):
+            columns[inner, 0] += counts[outer]
+            columns[outer, 1] += counts[inner]
+    return columns

@@ -1,0 +1,122 @@
+"""What kind of name a candidate is, what kind of question is asked, and how the two sit together."""
+
+import numpy as np
+
+from entityrank.candidates.case import Case, per_passage, per_question
+from entityrank.corpus.vectors import WordVectors
+from entityrank.corpus.vocabulary import Terms, Vocabulary, passage_terms, question_terms
+from entityrank.templates.cloze.alignment import matches
+from entityrank.templates.cloze.references import traits_at
+from entityrank.templates.declaring import template
+from entityrank.text import arrays
+from entityrank.text.arrays import Floats, Ints, Mentions, Tokens
+from entityrank.text.kernels import kernel
+
+
+@template(["capital", "as_spelt", "idf", "after_name", "before_name", "capital_rivals"], needs=[Vocabulary])
+@per_passage
+def name_shape(case: Case) -> Floats:
+    """Whether the name is capitalised and rare, and how often it is only a part of a longer name."""
+    return _name_shape(case.tokens, passage_terms(case), case.mentions, case.passage.names, case.size)
+
+
+@template(
+    ["before", "after", "entities", "covered", "after_name", "before_name", "own_offset"], needs=[WordVectors]
+)
+@per_question
+def question_shape(case: Case) -> Floats:
+    """The blank's place, the share of the question's IDF in the passage, and where the question names the candidate."""
+    found = matches(case)
+    return _question_shape(
+        case.asked, question_terms(case), case.blank, found.words, found.similarity, case.size
+    )
+
+
+@template(["met", "jaccard", "closeness", "listed", "same_side"])
+@per_question
+def company(case: Case) -> Floats:
+    """How the candidate keeps company, in the passage, with the other candidates that the question names."""
+    return _company(case.tokens, case.mentions, case.size, case.asked, case.blank)
+
+
+@kernel
+def is_name(tokens: Tokens, place: int) -> bool:
+    traits = traits_at(tokens, place)
+    return traits & arrays.MARKER != 0 or traits & (arrays.CAPITAL | arrays.STOP) == arrays.CAPITAL
+
+
+@kernel
+def _name_shape(tokens: Tokens, terms: Terms, mentions: Mentions, names: Ints, size: int) -> Floats:
+    spelling = np.zeros(size, np.int64)
+    for name in names[::-1]:
+        spelling[name[0]] = name[2]
+    columns, counts = np.zeros((size, 6), np.float32), np.zeros(size, np.float32)
+    for mention in mentions:
+        row, token = columns[mention.candidate], tokens[mention.start]
+        counts[mention.candidate] += 1
+        row[0] += (token.traits & (arrays.CAPITAL | arrays.MARKER)) != 0
+        row[1] += token.form == spelling[mention.candidate]
+        row[2] += terms[mention.end - 1].idf
+        row[3] += is_name(tokens, mention.start - 1)
+        row[4] += is_name(tokens, mention.end)
+    for candidate in range(size):
+        columns[candidate] /= max(counts[candidate], np.float32(1))
+    columns[:, 5] = columns[:, 0].sum() / max(size, 1)
+    return columns
+
+
+@kernel
+def _question_shape(
+    asked: Tokens, terms: Terms, blank: int, words: Ints, similarity: Floats, size: int
+) -> Floats:
+    covered = np.zeros(len(asked), np.float32)
+    for match, word in enumerate(words):
+        covered[word] = max(covered[word], similarity[match])
+    columns = np.zeros((size, 7), np.float32)
+    columns[:, 0], columns[:, 1] = blank, len(asked) - blank - 1
+    columns[:, 2] = sum([is_name(asked, index) for index in range(len(asked))])
+    columns[:, 3] = (covered * terms.idf).sum() / max(terms.idf.sum(), 1e-6)
+    columns[:, 4], columns[:, 5] = is_name(asked, blank - 1), is_name(asked, blank + 1)
+    for index, token in enumerate(asked):
+        if token.candidate >= 0 and (
+            columns[token.candidate, 6] == 0 or abs(index - blank) < abs(columns[token.candidate, 6])
+        ):
+            columns[token.candidate, 6] = index - blank
+    return columns
+
+
+@kernel
+def _company(tokens: Tokens, mentions: Mentions, size: int, asked: Tokens, blank: int) -> Floats:
+    offsets = np.zeros(size, np.int32)
+    for index, token in enumerate(asked):
+        if token.candidate >= 0 and (
+            offsets[token.candidate] == 0 or abs(index - blank) < abs(offsets[token.candidate])
+        ):
+            offsets[token.candidate] = index - blank
+    counts = np.zeros(size, np.float32)
+    for mention in mentions:
+        counts[mention.candidate] += 1
+    columns = np.zeros((size, 5), np.float32)
+    for partner in np.flatnonzero(offsets):
+        meetings = np.zeros(size, np.float32)
+        for number, anchor in enumerate(mentions):
+            if anchor.candidate != partner:
+                continue
+            for other in mentions[max(number - 6, 0) : number + 7]:
+                if other.sentence != anchor.sentence or other.candidate == partner:
+                    continue
+                row, between = (
+                    columns[other.candidate],
+                    max(other.start - anchor.end, anchor.start - other.end, 0),
+                )
+                meetings[other.candidate] += 1
+                row[2] += 1 / (1 + between) / abs(offsets[partner])
+                row[3] += (
+                    between == 1 and (tokens[min(other.end, anchor.end)].traits & arrays.NOT_CONTENT) != 0
+                )
+                row[4] += (anchor.start < other.start) == (offsets[partner] < 0)
+        for candidate in np.flatnonzero(meetings):
+            shared = min(meetings[candidate], counts[candidate], counts[partner])
+            columns[candidate, 0] += 1 / np.count_nonzero(offsets)
+            columns[candidate, 1] += shared / (counts[candidate] + counts[partner] - shared)
+    return columns

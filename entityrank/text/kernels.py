@@ -1,0 +1,91 @@
+"""Inner loops compiled by numba, and the cache that keeps them between runs.
+
+numba's own cache watches only a kernel's own file, so it would serve code built on an earlier release's helpers and
+constants. It also fails on a damaged entry, and where nothing is writable.
+"""
+
+import os
+import pickle
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import caching, compiler, serialize
+
+from entityrank.data.hashing import text_hash
+from entityrank.errors import InputError
+from entityrank.progress import log
+from entityrank.storage.caches import cache_folder, sealed, unsealed
+from entityrank.storage.output import replacing_file
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_KEPT_SECONDS = 30 * 24 * 3600  # the kernels of another install, from when it last compiled
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, keep the result on disk, and run without the GIL."""
+    fastmath = {"reassoc", "contract", "nsz", "arcp"}
+    compiled: Any = numba.njit(function, nogil=True, error_model="numpy", fastmath=fastmath)
+    compiled._cache = _KernelCache(function)
+    return cast(Function, compiled)
+
+
+class _KernelCache(caching.NullCache):
+    """A file for each signature of one kernel."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        with suppress(OSError):
+            if stored := unsealed(self._path(signature, context.codegen()).read_bytes()):
+                return compiler.CompileResult._rebuild(context, *pickle.loads(stored))
+        _before_first_compile()
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:  # addresses, which mean nothing to another process
+            return
+        with (
+            suppress(OSError, InputError),
+            replacing_file(self._path(signature, compiled.codegen)) as partial,
+        ):
+            partial.write_bytes(sealed(serialize.dumps(compiled._reduce())))
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        target = sys.version, numba.__version__, np.__version__, os.environ.get("NUMBA_BOUNDSCHECK")
+        variant = text_hash(repr([self._function.__module__, signature, codegen.magic_tuple(), target]))
+        return _kernel_folder() / _package_digest() / f"{self._function.__name__}-{variant}"
+
+
+def _kernel_folder() -> Path:
+    shared = os.environ.get("NUMBA_CACHE_DIR")
+    return Path(shared, "entityrank-kernels") if shared else cache_folder() / "kernels"
+
+
+@cache
+def _package_digest() -> str:
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return blake2b(b"\0".join(path.read_bytes() for path in sources), digest_size=8).hexdigest()
+
+
+@cache
+def _before_first_compile() -> None:
+    log.info("Compiling inner loops for this machine, which can take two minutes; later runs reuse them")
+    with suppress(OSError):
+        for folder in _kernel_folder().iterdir():
+            if folder.name != _package_digest() and folder.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                shutil.rmtree(folder)
+
+
+_package_digest()  # now, since an upgrade may replace the files under a running program

@@ -1,0 +1,87 @@
+"""spaCy's entities and proper nouns in raw text, each distinct paragraph read once."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from entityrank.data.hashing import word_hash
+from entityrank.errors import InputError
+from entityrank.text.normalizing import PlainText
+from entityrank.text.parse_cache import ParseCache
+from entityrank.text.spacy_pipeline import describe_pipeline, load_pipeline
+
+_UNUSED_COMPONENTS = ("morphologizer", "parser", "lemmatizer", "attribute_ruler", "senter")
+_BATCH_CHARACTERS = 50_000
+_MOST_SPACY_WORDS = 300_000
+# A paragraph; or, of a long one, what fits before a sentence's end, or else before a space.
+_PIECE = re.compile(r"\S(?:.{0,5000}$|.{0,5000}[a-z]{2}[.?!](?= )|.{0,5000}(?= )|.{0,5000})", re.MULTILINE)
+
+
+Labelled = list[tuple[int, int, str]]
+_Reader = Callable[[Any, Sequence[str]], Iterator[Labelled]]
+
+
+def recognize(texts: Sequence[str], pipeline: str) -> list[Labelled]:
+    """Each text's entities in reading order: start and end in characters, and label."""
+    return _read(texts, pipeline, _entities)
+
+
+def proper_nouns(texts: Sequence[str], pipeline: str) -> list[Labelled]:
+    """The words of each text that are tagged as proper nouns; none if the pipeline has no tagger."""
+    return _read(texts, pipeline, _proper_nouns)
+
+
+def _read(texts: Sequence[str], pipeline: str, reader: _Reader) -> list[Labelled]:
+    plain = {text: PlainText(text) for text in dict.fromkeys(texts)}
+    pieces = {text: list(_PIECE.finditer(view.text)) for text, view in plain.items()}
+    labelled = _cached({piece[0] for found in pieces.values() for piece in found}, pipeline, reader)
+    return [
+        [
+            (*plain[text].original((piece.start() + start, piece.start() + end)), label)
+            for piece in pieces[text]
+            for start, end, label in labelled[piece[0]]
+        ]
+        for text in texts
+    ]
+
+
+def _cached(pieces: set[str], pipeline: str, reader: _Reader) -> dict[str, Any]:
+    cache = ParseCache(f"{describe_pipeline(pipeline)}.{reader.__name__.lstrip('_')}")
+    keys = {piece: word_hash(piece) for piece in pieces}
+    stored = cache.get(keys.values())
+    if missing := sorted(piece for piece, key in keys.items() if key not in stored):
+        nlp = load_pipeline(pipeline, _UNUSED_COMPONENTS)
+        if not nlp.has_pipe("ner") and not nlp.has_pipe("entity_ruler"):
+            raise InputError(
+                f"the pipeline {pipeline} finds no entities; choose another, or give the candidates"
+            )
+        found = {
+            keys[piece]: json.dumps(spans).encode()
+            for piece, spans in zip(missing, reader(nlp, missing), strict=True)
+        }
+        if len(nlp.vocab) > _MOST_SPACY_WORDS:
+            load_pipeline.cache_clear()  # spaCy never forgets a word
+        cache.put(found)
+        stored |= found
+    return {piece: json.loads(stored[key]) for piece, key in keys.items()}
+
+
+def _entities(nlp: Any, pieces: Sequence[str]) -> Iterator[Labelled]:
+    # The recogniser usually has an encoder of its own, and then the shared one is wasted work.
+    idle = [
+        name
+        for name, component in nlp.pipeline
+        if name == "tagger" or "ner" not in getattr(component, "listening_components", ["ner"])
+    ]
+    for doc in nlp.pipe(pieces, batch_size=_batch_size(pieces), disable=idle):
+        yield [(entity.start_char, entity.end_char, entity.label_) for entity in doc.ents]
+
+
+def _proper_nouns(nlp: Any, pieces: Sequence[str]) -> Iterator[Labelled]:
+    for doc in nlp.pipe(pieces, batch_size=_batch_size(pieces), disable=["ner"]):
+        yield [(word.idx, word.idx + len(word), word.tag_) for word in doc if word.tag_.startswith("NNP")]
+
+
+def _batch_size(pieces: Sequence[str]) -> int:
+    return _BATCH_CHARACTERS // max(map(len, pieces))

@@ -1,0 +1,56 @@
+import pytest
+import spacy
+
+from entityrank import InputError
+from entityrank.text import spacy_pipeline as pipeline
+from entityrank.text.parsing import load_parser
+from entityrank.text.spacy_pipeline import describe_pipeline, locate_pipeline
+
+
+@pytest.fixture
+def no_pipelines(tmp_path, monkeypatch):
+    monkeypatch.setenv("ENTITYRANK_CACHE", str(tmp_path))
+    return tmp_path / "pipelines"
+
+
+def test_a_missing_pipeline_is_fetched_once_with_a_notice(no_pipelines, monkeypatch, caplog):
+    async def download(name, folder):
+        config = folder / "site-packages" / name / "versioned" / "config.cfg"
+        config.parent.mkdir(parents=True)
+        config.touch()
+
+    monkeypatch.setattr(pipeline, "_download", download)
+    for _ in range(2):
+        assert locate_pipeline.__wrapped__("qq_core_web_sm").is_relative_to(no_pipelines)
+    assert caplog.text.count("Fetching the spaCy pipeline qq_core_web_sm") == 1
+
+
+def test_a_failed_fetch_gives_the_remedy_and_leaves_nothing(no_pipelines, monkeypatch):
+    async def download(name, folder):
+        folder.mkdir()
+        raise OSError("no network")
+
+    monkeypatch.setattr(pipeline, "_download", download)
+    with pytest.raises(InputError, match=r"no network.*spacy download qq_core_web_sm"):
+        locate_pipeline("qq_core_web_sm")
+    assert list(no_pipelines.iterdir()) == []
+
+
+@pytest.mark.parametrize("name", ["no_such_pipeline", "no/such/folder", "json"])
+def test_what_is_no_pipeline_is_refused(name):
+    with pytest.raises(InputError, match="is not a spaCy pipeline"):
+        locate_pipeline(name)
+
+
+def test_a_folder_without_a_parser_is_refused(tmp_path):
+    spacy.blank("en").to_disk(tmp_path)
+    assert describe_pipeline(str(tmp_path)) == "en_pipeline-0.0.0"
+    with pytest.raises(InputError, match="has no parser"):
+        load_parser(str(tmp_path))
+
+
+def test_a_damaged_pipeline_is_refused(tmp_path):
+    (tmp_path / "config.cfg").write_text("[nlp")
+    for use in (describe_pipeline, load_parser):
+        with pytest.raises(InputError, match="cannot be loaded"):
+            use(str(tmp_path))
