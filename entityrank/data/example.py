@@ -1,7 +1,9 @@
 """The records that every format becomes."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from entityrank.data import limits
 from entityrank.data.hashing import text_hash
@@ -61,11 +63,31 @@ class Candidate:
 class Example:
     """One question about one passage.
 
-    In `tokenized` text, white space separates tokens; if the passage has several lines, each is a
-    sentence. Without `candidates`, the passage's entities are the candidates. `group` names the story
-    or book, and is a hash of the passage by default. `entity_names` pairs `@entityN` markers with the
-    names that they hide; no scorer reads it. `language` is told from the passage's script by default.
+    Parameters
+    ----------
+    passage, question : str
+        A blank in the question is `@placeholder`, `XXXXX`, `[MASK]`, or underscores that stand as a word.
+    id : str
+        A hash of the passage and question by default.
+    group : str
+        The story or book, which a split keeps together. A hash of the passage by default.
+    answers : tuple of str
+        Any of them is right. With none, the answer is unknown, unless the question is `unanswerable`.
+    candidates : tuple of Candidate or str, optional
+        By default they are found in the passage.
+    tokenized : bool
+        White space separates the tokens. If the passage has several lines, each is a sentence.
+    language : str
+        `en` or `zh`. Told from the passage's script by default.
+    entity_names : tuple of (str, str)
+        `@entityN` markers with the names that they hide. No scorer reads it.
+    unanswerable : bool
+        The passage is known not to answer the question, as in SQuAD 2.0.
+    extra : mapping
+        The record's other fields, to slice results by. No scorer reads it, and `==` ignores it.
 
+    Examples
+    --------
     >>> Example("Ada met Bo.", "___ met Bo.", answers=("Ada",)).has_blank
     True
     """
@@ -79,12 +101,14 @@ class Example:
     tokenized: bool = False
     language: str = ""
     entity_names: tuple[tuple[str, str], ...] = ()
+    unanswerable: bool = False
+    extra: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        for field in ("passage", "question"):
-            text = getattr(self, field)
+        for name in ("passage", "question"):
+            text = getattr(self, name)
             if not isinstance(text, str) or not text or text.isspace():
-                raise InputError(f"the {field} must be text that is not empty, not {text!r:.60}")
+                raise InputError(f"the {name} must be text that is not empty, not {text!r:.60}")
         limits.check_count(
             len(self.passage),
             limits.MOST_PASSAGE_CHARACTERS,
@@ -102,6 +126,8 @@ class Example:
         if isinstance(self.answers, str):
             object.__setattr__(self, "answers", (self.answers,))
         object.__setattr__(self, "answers", tuple(self.answers))
+        if self.unanswerable and self.answers:
+            raise InputError("the question is marked unanswerable but has an answer; remove one or the other")
         if self.candidates is not None:
             candidates = tuple(Candidate(c) if isinstance(c, str) else c for c in self.candidates)
             limits.check_count(

@@ -15,6 +15,7 @@ from entityrank.data.formats import (
     deepmind,
     hfl,
     json_lines,
+    lambada,
     mctest,
     mrqa,
     native,
@@ -49,4 +50,5 @@ QUESTION_FORMATS: dict[str, Format[Example]] = {
     "csv": Format(partial(table.recognises, fields=QUESTION_FIELDS), native.read_csv),
     "cbt": Format(cbt.recognises, cbt.read),
     "chen": Format(chen.recognises, chen.read),
+    "lambada": Format(lambada.recognises, lambada.read),
 }

@@ -1,0 +1,45 @@
+"""LAMBADA (Paperno et al. 2016): a passage whose last word is to be guessed.
+
+The authors' files have one a line, tokenised and in lower case. OpenAI's cased copy has records with a `text`.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from entityrank.data.example import PLACEHOLDER, Example
+from entityrank.data.fields import Fields, as_text
+from entityrank.data.formats import json_lines
+from entityrank.data.text_file import TextFile
+from entityrank.errors import InputError
+
+FIELDS = Fields(required=("text",), text=())
+_LAST_WORD = re.compile(r"(?<![\w'’-])['’-]*(\w[\w'’-]*)\W*$")
+_LAST_TOKEN = re.compile(r"(?<!\S)(\S+)$")
+_SENTENCE_END = re.compile(r"""(?<!\b[MD]r)(?<!\bM[sx])(?<!\bMrs)[.!?…]["”’')]*\s+(?![a-z\s])|\n\s*""")
+_TOKENISED_SENTENCE_END = re.compile(r" [.!?]+(?: (?:''|'|\)))* ")
+_LEAST_QUESTION_WORDS = 4
+
+
+def recognises(file: TextFile) -> bool:
+    return "lambada" in file.name.name.lower()
+
+
+def read(file: TextFile) -> Iterator[Example]:
+    if json_lines.recognises(file):
+        return file.parse(json_lines.records(file), _example)
+    return file.parse(((number, {"text": line}) for number, line in file.lines() if line.strip()), _example)
+
+
+def _example(record: Any) -> Example:
+    """The last sentence is the question, and those before it are the passage."""
+    text = as_text(FIELDS.values(record)["text"], "the text")
+    tokenized = text == text.lower() and bool(_TOKENISED_SENTENCE_END.search(text))
+    answer = (_LAST_TOKEN if tokenized else _LAST_WORD).search(text)
+    ends = (_TOKENISED_SENTENCE_END if tokenized else _SENTENCE_END).finditer(text)
+    starts = reversed([end.end() for end in ends])
+    start = next((at for at in starts if len(text[at:].split(None, 9)) >= _LEAST_QUESTION_WORDS), None)
+    if answer is None or start is None:
+        raise InputError(f"{text[:60]!r} is not several sentences; give each passage whole, on one line")
+    question = text[start : answer.start(1)] + PLACEHOLDER
+    return Example(text[:start].rstrip(), question, answers=(answer[1],), tokenized=tokenized)
