@@ -14,8 +14,11 @@ def make_cloze(
     sources: options.Sources,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE.jsonl[.gz]", help="The question file.")],
     style: Annotated[
-        Literal["highlights", "next-sentence", "in-place"],
-        Option(help="Blank a story's highlights, a book's next sentence, or a noun inside the passage."),
+        Literal["highlights", "next-sentence", "in-place", "any-word", "last-word"],
+        Option(
+            help="Blank an entity of a story's highlights or of a book's next sentence, a noun inside the "
+            "passage, any repeated word, or a clause's last word as in LAMBADA."
+        ),
     ] = "highlights",
     anonymize: Annotated[bool, Option("--anonymize", help="Replace names by @entityN (highlights).")] = False,
     as_written: Annotated[

@@ -7,6 +7,7 @@ from entityrank.cloze.as_written import written_questions
 from entityrank.cloze.highlights import highlight_questions, written_stories
 from entityrank.cloze.next_sentence import next_sentence_questions
 from entityrank.cloze.nouns import noun_questions
+from entityrank.cloze.repeated_words import repeated_word_questions
 from entityrank.data.example import Document, Example, guess_language
 from entityrank.errors import InputError
 from entityrank.text.languages import get_language
@@ -17,6 +18,8 @@ _WHY_NONE = {
     "next-sentence": "a question needs 21 sentences in a row, the first 20 with ten candidates, one of which "
     "the last repeats; give longer texts",
     "in-place": "a question needs four sentences, two of which share a noun; give longer texts",
+    "any-word": "a question needs 21 sentences in a row, the last with a word of the others; give longer texts",
+    "last-word": "a question needs 50 words, and then a clause that ends in one of them; give longer texts",
 }
 _WHY_NO_NOUNS = "no highlight has a noun of its article; for text without highlights, use --style in-place"
 
@@ -35,6 +38,7 @@ def make_cloze(
 ) -> Iterator[Example]:
     """Questions like CNN's (`"highlights"`), the Children's Book Test's (`"next-sentence"`) or CMRC's (`"in-place"`).
 
+    `"last-word"` questions are like LAMBADA's, and `"any-word"` blanks any word that the passage has used.
     `anonymize` replaces a story's names by `@entityN`; `as_written` keeps its text as it is, and blanks dates
     and numbers too. `word_class` is what a next-sentence question blanks, `"entity"` or `"noun"`, and `seed`
     draws its candidates. `entities` are found by `"rules"` or by `"spacy"`. `limit` counts questions. The
@@ -59,6 +63,8 @@ def make_cloze(
     ):
         if anonymize or as_written:
             raise InputError("--anonymize and --as-written go with English highlights only")
+        if style.endswith("-word"):
+            raise InputError(f"--style {style} is for English; use --style next-sentence or in-place")
         questions = noun_questions(documents, style, pipeline, seed)
         return _at_least_one(
             islice(questions, limit), _WHY_NO_NOUNS if style == "highlights" else _WHY_NONE["in-place"]
@@ -72,10 +78,11 @@ def make_cloze(
             questions = highlight_questions(documents, anonymize=anonymize, recogniser=model)
     else:
         if anonymize:
-            raise InputError(
-                "next-sentence questions keep their names; use --anonymize with --style highlights"
-            )
-        questions = next_sentence_questions(documents, word_class=word_class, tagger=model, seed=seed)
+            raise InputError(f"{style} questions keep their names; use --anonymize with --style highlights")
+        if style == "next-sentence":
+            questions = next_sentence_questions(documents, word_class=word_class, tagger=model, seed=seed)
+        else:
+            questions = repeated_word_questions(documents, last_word=style == "last-word")
     return _at_least_one(islice(questions, limit), _WHY_NONE[style])
 
 
