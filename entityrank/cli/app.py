@@ -7,13 +7,42 @@ import signal
 import sys
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
-from typing import Annotated, NoReturn
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, NoReturn, get_args
 
 import typer
 
 from entityrank.cli import answering, asking, building, combining, examining, neural
 from entityrank.errors import InputError
 from entityrank.progress import log
+from entityrank.storage.guard import check_outputs, refusing_to_read
+
+# The parameters that name what a command writes. Every other path is an input.
+_OUTPUTS = ("output", "html", "hard", "csv")
+
+
+def _guarded(command: Callable[..., None]) -> Callable[..., None]:
+    """The command, with its output files checked before any work. A stored folder (DIR) checks itself."""
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        checkpoint = arguments.get("checkpoint")  # the one output that is meant to be read back
+        outputs, inputs = [], []
+        for name, value in arguments.items():
+            paths = [
+                each for each in (value if isinstance(value, list) else [value]) if isinstance(each, Path)
+            ]
+            if name not in _OUTPUTS:
+                inputs += paths if value is not checkpoint else []
+            elif get_args(command.__annotations__[name])[1].metavar != "DIR":
+                outputs += paths
+        check_outputs([*outputs, checkpoint], inputs)
+        with refusing_to_read(outputs):
+            command(**arguments)
+
+    return run
+
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 _COMMANDS: tuple[Callable[..., None], ...] = (
@@ -25,6 +54,8 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
 for command in _COMMANDS:
     app.command()(command)
 app.add_typer(neural.commands, name="neural")
+for registered in (*app.registered_commands, *neural.commands.registered_commands):
+    registered.callback = registered.callback and _guarded(registered.callback)
 
 
 def _show_version(wanted: bool) -> None:

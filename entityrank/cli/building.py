@@ -37,7 +37,6 @@ def make_cloze(
 ) -> None:
     """Make cloze questions from unlabelled text."""
     source = options.Input(sources, format, skip_bad)
-    source.refuse_to_overwrite(output)
     with showing_progress():
         examples = entityrank.make_cloze(
             source.documents(),
@@ -123,7 +122,6 @@ def train(
     from entityrank.pipeline.table import is_table
 
     source = options.Input([valid] if valid else [], format, skip_bad)
-    source.refuse_to_overwrite(output)
     chosen = _given(features=features, n_estimators=trees, num_leaves=leaves, learning_rate=learning_rate)
     ranker = entityrank.EntityRanker(learner=learner, random_state=seed, n_jobs=jobs, **chosen)
     with showing_progress():

@@ -3,13 +3,10 @@
 import inspect
 import json
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from entityrank.data.records import stream_examples
 from entityrank.data.splits import choose_validation_groups
@@ -22,6 +19,8 @@ from entityrank.pipeline.featurizer import Featurizer
 from entityrank.pipeline.spool import Chunk, Spool
 from entityrank.pipeline.workers import Workers, count_jobs
 from entityrank.progress import log, track
+from entityrank.storage.folder_writing import writing_folder
+from entityrank.storage.folders import TABLE, shard_name
 from entityrank.storage.output import replacing_file
 from entityrank.text.spacy_pipeline import describe_pipeline
 
@@ -47,12 +46,18 @@ def extract(
     """
     if tune and like is None:
         raise InputError("--tune needs a model to start from; name one with --like")
+    if (
+        like
+        and table.is_table(like)
+        and Path(like).expanduser().resolve() == Path(output).expanduser().resolve()
+    ):
+        raise InputError(f"{output} is also an input; write to another folder")
     jobs = count_jobs(jobs)
     lent = None if like is None else _borrow(like, features, pipeline, tune)
     feature_set = lent.feature_set if lent else load_feature_set("full" if features is None else features)
     if clashes := set(table.KEY_COLUMNS).intersection(feature_set.columns):
         raise InputError(f"a template cannot be named {clashes.pop()!r}, which is a column of every table")
-    with _work_folder(Path(output)) as (draft, scratch):
+    with writing_folder(output, TABLE, resumable=True) as (draft, facts, scratch):
         spool = Spool(stream_examples(examples), scratch)
         sizes = spool.group_sizes()
         seen = {group for group in sizes if lent and lent.has_seen(group)}
@@ -73,8 +78,8 @@ def extract(
             seed,
         ]
         _keep_only_if_same(draft, json.dumps(recipe))
-        if resumed := table.load_featurizer(draft):
-            featurizer = resumed.ready_to_run(feature_set, None, output)
+        if table.has_featurizer(draft):
+            featurizer = table.load_featurizer(draft).ready_to_run(feature_set, None, output)
         else:
             featurizer = lent or fit_featurizer(
                 feature_set, spool, scratch, pipeline=pipeline, seed=seed, jobs=jobs
@@ -83,9 +88,12 @@ def extract(
                 featurizer = tune_featurizer(featurizer, spool, scratch, seed=seed, jobs=jobs)
             table.save_featurizer(draft, featurizer)
         _write_shards(draft, spool, Workers(featurizer, min(jobs, len(spool)), scheduler))
-        set_aside = sum(sizes[group] for group in spool.held_out)
-        table.write_manifest(
-            draft, featurizer, shards=len(spool), questions=spool.questions, set_aside=set_aside
+        facts.update(
+            fingerprint=featurizer.fingerprint,
+            columns=featurizer.feature_set.columns,
+            shards=len(spool),
+            questions=spool.questions,
+            set_aside=sum(sizes[group] for group in spool.held_out),
         )
     return table.FeatureTable(output)
 
@@ -113,13 +121,13 @@ def _borrow(source: str | Path, features: Features | None, pipeline: str | None,
 
 
 def _write_shards(draft: Path, spool: Spool, workers: Workers[Featurizer]) -> None:
-    missing = [number for number in range(len(spool)) if not (draft / table.shard_name(number)).exists()]
+    missing = [number for number in range(len(spool)) if not (draft / shard_name(number)).exists()]
     if len(missing) < len(spool):
         log.info("Resuming: %d of %d shards are done", len(spool) - len(missing), len(spool))
     with workers:
         shards = track(workers.map(_make_shard, spool.chunks(missing)), "Extracting", len(missing))
         for number, shard in zip(missing, shards, strict=True):
-            with replacing_file(draft / table.shard_name(number)) as partial:
+            with replacing_file(draft / shard_name(number)) as partial:
                 partial.write_bytes(shard)
 
 
@@ -149,43 +157,3 @@ def _keep_only_if_same(draft: Path, recipe: str) -> None:
     draft.mkdir(exist_ok=True)
     for leftover in draft.glob(".*"):
         leftover.unlink()
-
-
-@contextmanager
-def _work_folder(output: Path) -> Iterator[tuple[Path, Path]]:
-    """Yield a draft that becomes `output` if the block finishes, and a scratch folder that never lasts."""
-    if output.exists() and not table.is_table(output) and (not output.is_dir() or any(output.iterdir())):
-        raise InputError(f"{output} exists and is not a feature table; choose a new or empty folder")
-    output = output.resolve()
-    if output.exists() and (others := table.foreign_files(output)):
-        raise InputError(
-            f"{output} also holds {others[0].name}, which would be lost; move it or choose another folder"
-        )
-    work = output.with_name(f".{output.name}.partial")
-    draft, scratch, earlier = work / "draft", work / "scratch", work / "earlier"
-    work.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(work / "lock", timeout=0).acquire()
-    except Timeout:
-        raise InputError(
-            f"another extraction is writing {output}; wait for it or choose another folder"
-        ) from None
-    try:
-        with lock:
-            _put_back(earlier, output)  # a kill can fall between the two renames below
-            for stale in (scratch, earlier):
-                shutil.rmtree(stale, ignore_errors=True)
-            scratch.mkdir()
-            yield draft, scratch
-            if output.exists():
-                output.rename(earlier)
-            draft.rename(output)
-    finally:
-        _put_back(earlier, output)
-        has_progress = draft.exists() and any(draft.iterdir())
-        shutil.rmtree(scratch if has_progress else work, ignore_errors=True)
-
-
-def _put_back(earlier: Path, output: Path) -> None:
-    if earlier.exists() and not output.exists():
-        earlier.rename(output)

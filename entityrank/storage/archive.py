@@ -14,8 +14,7 @@ import numpy as np
 from entityrank.data.limits import check_expansion
 from entityrank.errors import InputError
 from entityrank.storage.output import replacing_file
-
-FORMAT_VERSION = 1
+from entityrank.storage.versions import check_stamp, stamp
 
 # A member's ending gives its type: .json, .npy, .txt, or bytes for .safetensors and .model.
 _BYTES = (".safetensors", ".model")
@@ -28,7 +27,7 @@ _SIGNS_OF_DAMAGE = (
 
 
 def write_members(path: str | Path, kind: str, members: Members, *, compress: bool = True) -> None:
-    members = {"format.json": {"kind": kind, "version": FORMAT_VERSION}, **members}
+    members = {"format.json": stamp(kind), **members}
     method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
     with replacing_file(path) as partial, zipfile.ZipFile(partial, "w") as archive:
         for name, value in members.items():
@@ -39,11 +38,11 @@ def write_members(path: str | Path, kind: str, members: Members, *, compress: bo
 @contextmanager
 def reading_members(path: str | Path, kind: str) -> Iterator[Members]:
     """Yield the members. A member that the block finds missing or malformed means a damaged file."""
-    content = Path(path).read_bytes()  # so that a bad offset is not taken for a disk's fault
+    content = Path(path).expanduser().read_bytes()  # so that a bad offset is not taken for a disk's fault
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             check_expansion(path, len(content), sum(member.file_size for member in archive.infolist()))
-            check_format(json.loads(archive.read("format.json")), kind, path)
+            check_stamp(json.loads(archive.read("format.json")), kind, path)
             yield {name: _decode(name, archive.read(name)) for name in archive.namelist()}
     except InputError:
         raise
@@ -59,16 +58,6 @@ def stored_kind(path: str | Path) -> str | None:
     with suppress(OSError, *_SIGNS_OF_DAMAGE), zipfile.ZipFile(path) as archive:
         return str(json.loads(archive.open("format.json").read(1000))["kind"])
     return None
-
-
-def check_format(stated: Mapping[str, Any], kind: str, path: str | Path) -> None:
-    if stated["kind"] != kind:
-        raise InputError(f"{path} is a {stated['kind']}, not a {kind}")
-    if stated["version"] > FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {stated['version']}, and this entityrank reads up to {FORMAT_VERSION}; "
-            "upgrade entityrank"
-        )
 
 
 def _encode(name: str, value: Any) -> bytes:

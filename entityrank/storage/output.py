@@ -1,32 +1,71 @@
-"""Output that appears whole or not at all."""
+"""A file that appears whole or not at all."""
 
-import os
+import errno
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from secrets import token_hex
 
 from entityrank.errors import InputError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
 def replacing_file(destination: str | Path) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `destination` if the block finishes."""
-    destination = Path(destination)
-    if destination.is_dir():
+    path = Path(destination).expanduser()
+    if path.is_dir():
         raise InputError(f"{destination} is a folder; give the name of a file to write")
-    if destination.exists() and not destination.is_file():
-        yield destination  # a pipe or device cannot be replaced, and has nothing to lose
-        return
-    destination = destination.resolve()
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    # The name keeps its ending, which selects the compression.
-    partial = destination.with_name(f".partial-{os.getpid()}-{destination.name}")
+    with naming_full_disk(destination):
+        if is_stream(path):
+            yield path
+            return
+        path = path.resolve()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # The name keeps its ending, which selects the compression.
+        partial = path.with_name(f".partial-{token_hex(6)}-{path.name[-40:]}")
+        try:
+            yield partial
+            if path.exists():
+                shutil.copymode(path, partial)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def is_stream(path: Path) -> bool:
+    """A pipe or device cannot be replaced, and has nothing to lose."""
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
+def check_writable(destination: str | Path) -> None:
+    """Say now, and not after the work, that nothing can be made at this path. Nothing is left behind."""
     try:
-        yield partial
-        partial.replace(destination)
-    finally:
-        partial.unlink(missing_ok=True)
+        path = Path(destination).expanduser().resolve()
+        nearest = next(each for each in (*path.parents, path) if each.exists())
+        if not nearest.is_dir():
+            raise InputError(
+                f"{destination} cannot be written, since {nearest} is a file; choose another path"
+            )
+        with tempfile.TemporaryDirectory(prefix=".partial-", dir=nearest) as trial:
+            Path(trial, path.relative_to(nearest)).mkdir(parents=True)
+    except (OSError, RuntimeError) as error:  # the second is a loop of links
+        cause = getattr(error, "strerror", error)
+        raise InputError(f"{destination} cannot be written ({cause}); choose another path") from error
+
+
+@contextmanager
+def naming_full_disk(destination: str | Path) -> Iterator[None]:
+    """A failed `write` knows no file name."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in _NO_ROOM:
+            error.filename = str(destination)
+        raise
 
 
 @contextmanager

@@ -159,20 +159,10 @@ def test_a_table_of_a_later_version_is_refused(tmp_path):
         FeatureTable(tmp_path)
 
 
-@pytest.mark.parametrize("is_table", [False, True])
-def test_a_users_files_are_never_replaced(chen, news_dev, tmp_path, is_table):
-    if is_table:
-        shutil.copytree(chen.table, tmp_path, dirs_exist_ok=True)
-    (tmp_path / "notes.txt").write_text("mine")
-    with pytest.raises(InputError, match="choose"):
-        extract(news_dev, tmp_path, features=PLAIN)
-    assert (tmp_path / "notes.txt").read_text() == "mine"
-
-
 def test_two_extractions_cannot_share_an_output(news_dev, tmp_path):
     with (
         FileLock(tmp_path / ".table.partial" / "lock"),
-        pytest.raises(InputError, match="another extraction"),
+        pytest.raises(InputError, match="another run"),
     ):
         extract(news_dev, tmp_path / "table", features=PLAIN)
 
