@@ -1,14 +1,14 @@
 """What each template is worth: retrain without it, and with it alone, from one extraction."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from entityrank.analysis import report
-from entityrank.analysis.intervals import mean_interval, paired_difference
+from entityrank.analysis.intervals import holm, mean_interval, paired_difference
 from entityrank.analysis.report import Interval, Report, Row, Section
 from entityrank.analysis.result import Result
 from entityrank.data.hashing import text_hash
@@ -28,7 +28,10 @@ _READ_OTHER_TEMPLATES = ("mention_model", "slot_model")
 
 
 class TemplateWorth(NamedTuple):
-    """Accuracy without a template and with it alone. `change` is `without` less the full model's."""
+    """Accuracy without a template and with it alone, as means over the seeds.
+
+    `change` is `without` less the full model's. `p_value` is corrected for the number of templates tried.
+    """
 
     name: str
     columns: int
@@ -38,14 +41,17 @@ class TemplateWorth(NamedTuple):
     p_value: float
     alone: float | None
     alone_interval: Interval | None
+    uncorrected_p_value: float
+    change_by_seed: tuple[float, ...]
 
 
 @dataclass(frozen=True, repr=False)
 class Ablation(Result):
-    """`full` is the accuracy with every template. `notes` says what was not refitted."""
+    """`full` is the accuracy with every template. `notes` says what the figures leave out."""
 
     questions: int
     training_questions: int
+    seeds: int
     full: float
     full_interval: Interval
     templates: tuple[TemplateWorth, ...]
@@ -53,6 +59,9 @@ class Ablation(Result):
 
     def to_record(self) -> dict[str, Any]:
         return {**vars(self), "templates": [each._asdict() for each in self.templates]}
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [{**each._asdict(), "full": self.full} for each in self.templates]
 
     def _report(self) -> Report:
         axis = report.axis_for([end for each in self.templates for end in each.change_interval])
@@ -67,12 +76,14 @@ class Ablation(Result):
             ]
             for each in sorted(self.templates, key=lambda each: each.change)
         ]
-        full = report.share(self.full, self.full_interval)
         summary = (
-            f"With every template: {full.text} ({full.detail}) of {self.questions:,} questions, "
-            f"after training on {self.training_questions:,}."
+            f"With every template: {report.share(self.full, self.full_interval)} of {self.questions:,} "
+            f"questions, after training on {self.training_questions:,}."
         )
-        note = "Changes are in points, with 95% intervals from a paired bootstrap over passages."
+        note = (
+            f"Means of {self.seeds} seed(s). Changes are in points from {self.full:.1%}, with 95% intervals over "
+            f"seeds and passages. p has Holm's correction for {len(rows)} test(s)."
+        )
         headers = ["Template", "Columns", "Without", "Change", "p", "Alone"][: len(rows[0])]
         return Report("Ablation", [summary, *self.notes], [Section("Templates", note, headers, rows)])
 
@@ -84,15 +95,36 @@ def ablate(
     only: Sequence[str] = (),
     alone: bool = True,
     train_limit: int | None = None,
+    seeds: int = 3,
 ) -> Ablation:
-    """Retrain on feature tables without each template and with each `alone`, and score on `valid`.
+    """Retrain without each template, and test what that costs.
 
-    `ranker` lends its settings and the user's own templates, and is not changed. `only` names the templates
-    to try, where `"a+b"` is two at once. `train_limit` keeps the tables' first so many training questions.
-    Training stops early on the tables' set-aside groups, never on `valid`.
+    Parameters
+    ----------
+    *tables : str or Path
+        Feature tables to train on. Training stops early on their held-out groups, never on `valid`.
+    valid : iterable of Example or mappings, or a data frame
+        The questions to score.
+    ranker : EntityRanker, optional
+        Lends its settings and the user's own templates, and is not changed.
+    only : sequence of str
+        The templates to try, where `"a+b"` is two at once; by default all.
+    alone : bool
+        Whether to train on each template alone too.
+    train_limit : int, optional
+        Train on the first so many questions.
+    seeds : int
+        How many seeds to train with, counting from the ranker's.
+
+    Returns
+    -------
+    Ablation
+        `full`, the accuracy with every template, and a `TemplateWorth` for each of `templates`.
     """
     ranker = ranker or EntityRanker()
     settings = ranker._settings()
+    if seeds < 1:
+        raise InputError(f"an ablation needs at least 1 seed, not {seeds}")
     if not tables:
         raise InputError("give at least one feature table")
     opened = open_tables(tables)
@@ -108,29 +140,42 @@ def ablate(
     features = featurize_all(featurizer, examples, settings.jobs, frozenset())
     trial = _Trial(training, stopping, Labelled.of(examples, [each._rows for each in features]), settings)
     passages = [text_hash(example.passage) for example in examples]
-    full = trial.right_with_all()
+    reruns = [trial._replace(settings=replace(settings, seed=settings.seed + n)) for n in range(seeds)]
+    full = np.array([each.right_with_all() for each in reruns])
 
-    def worth(name: str) -> TemplateWorth:
-        columns = choices[name]
-        without = trial.right_with(~columns)
-        by_itself = trial.right_with(columns) if alone else None
-        log.info("Without %s: %.1f%%, from %.1f%%", name, 100 * without.mean(), 100 * full.mean())
-        return TemplateWorth(
-            name,
-            int(columns.sum()),
-            float(without.mean()),
-            *paired_difference(without, full, passages),
-            alone=None if by_itself is None else float(by_itself.mean()),
-            alone_interval=None if by_itself is None else mean_interval(by_itself, passages),
+    without, by_itself = {}, {}
+    for name, columns in track(choices.items(), "Ablating", len(choices)):
+        without[name] = np.array([each.right_with(~columns) for each in reruns])
+        if alone:
+            by_itself[name] = np.array([each.right_with(columns) for each in reruns])
+        log.info("Without %s: %.1f%%, from %.1f%%", name, 100 * without[name].mean(), 100 * full.mean())
+
+    by_seed = [each.mean(axis=1) - full.mean(axis=1) for each in without.values()]
+    changes = [paired_difference(each, full, passages, by_seed) for each in without.values()]
+    corrected = holm([change.p_value for change in changes])
+    worths = (
+        TemplateWorth(
+            name=name,
+            columns=int(choices[name].sum()),
+            without=float(without[name].mean()),
+            change=change.mean,
+            change_interval=change.interval,
+            p_value=p_value,
+            alone=float(by_itself[name].mean()) if alone else None,
+            alone_interval=mean_interval(by_itself[name], passages) if alone else None,
+            uncorrected_p_value=change.p_value,
+            change_by_seed=tuple(each_seed.tolist()),
         )
-
+        for name, change, p_value, each_seed in zip(choices, changes, corrected, by_seed, strict=True)
+    )
     return Ablation(
         questions=len(examples),
         training_questions=len(training.sizes),
+        seeds=seeds,
         full=float(full.mean()),
         full_interval=mean_interval(full, passages),
-        templates=tuple(map(worth, track(choices, "Ablating", len(choices)))),
-        notes=tuple(_notes(featurizer.feature_set, trial)),
+        templates=tuple(worths),
+        notes=tuple(_notes(featurizer.feature_set, trial, seeds)),
     )
 
 
@@ -190,7 +235,9 @@ def _read_tables(tables: Sequence[FeatureTable], limit: int | None) -> tuple[Lab
     return Labelled.join(training), Labelled.join(stopping)
 
 
-def _notes(feature_set: FeatureSet, trial: _Trial) -> Iterable[str]:
+def _notes(feature_set: FeatureSet, trial: _Trial, seeds: int) -> Iterable[str]:
+    if seeds == 1:
+        yield "With one seed, the intervals and p-values leave out the chance in training, and can mislead."
     if feature_set.shortlist:
         yield (
             "The shortlist is not refitted: every run chooses among the same candidates, which hold the answer "

@@ -1,6 +1,5 @@
 """How much of a data set shallow cues solve, and what is wrong with it."""
 
-import csv
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,13 +15,13 @@ from entityrank.analysis.findings import CHECKS, TRAINING_CHECKS, Finding, exami
 from entityrank.analysis.intervals import mean_interval
 from entityrank.analysis.report import Interval, Report, Row, Section
 from entityrank.analysis.result import Result
+from entityrank.analysis.spreadsheet import write_csv
 from entityrank.data.example import Example
 from entityrank.data.hashing import text_hash
 from entityrank.data.records import as_examples, stream_examples
 from entityrank.errors import InputError
 from entityrank.learners.baselines import BASELINES, Baseline
 from entityrank.learners.scorer import answers_of
-from entityrank.storage.output import replacing_file
 
 _DOUBTS_SHOWN = 10
 _ORDERS = {
@@ -82,26 +81,25 @@ class Audit(Result):
             "hard": len(self.hard),
         }
 
+    def _rows(self) -> list[dict[str, Any]]:
+        return self.to_record()["scorers"]
+
     def save_csv(self, path: str | Path) -> None:
         """Write a row for each question, for review in a spreadsheet."""
-        header = ["id", "question", "answers", "automatic_kind", "checks", "doubt", "hard"]
-        header += [f"right:{name}" for name in self.scorers]
-        with (
-            replacing_file(path) as partial,
-            partial.open("w", encoding="utf-8-sig", errors="replace", newline="") as file,
-        ):
-            writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-            writer.writerow(header)
-            for example, each in self._pairs():
-                texts = (
-                    each.id,
-                    example.question,
-                    "|".join(example.answers),
-                    each.kind,
-                    "|".join(each.checks),
-                )
-                flags = (each.hard, *each.right.values())
-                writer.writerow([*map(_never_a_formula, (*texts, each.doubt)), *map(int, flags)])
+        rows = [
+            {
+                "id": each.id,
+                "question": example.question,
+                "answers": "|".join(example.answers),
+                "automatic_kind": each.kind,
+                "checks": "|".join(each.checks),
+                "doubt": each.doubt,
+                "hard": int(each.hard),
+                **{f"right:{name}": int(right) for name, right in each.right.items()},
+            }
+            for example, each in self._pairs()
+        ]
+        write_csv(path, rows)
 
     def _pairs(self) -> Iterable[tuple[Example, Finding]]:
         return zip(self.examples, self.findings, strict=True)
@@ -211,7 +209,3 @@ def _bias(order: str, findings: Sequence[Finding], passages: np.ndarray) -> tupl
 def _bias_table(order: str, bands: Sequence[Band]) -> Section:
     rows = [(b.place, report.share(b.share, b.interval, bar=True), report.share(b.chance)) for b in bands]
     return Section(*_ORDERS[order], ["Place", "Answers", "By chance"], rows)
-
-
-def _never_a_formula(text: str) -> str:
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text[:1].isspace() else text

@@ -50,6 +50,9 @@ class Comparison(Result):
     def to_record(self) -> dict[str, Any]:
         return {**vars(self), "models": [each._asdict() for each in self.models]}
 
+    def _rows(self) -> list[dict[str, Any]]:
+        return self.to_record()["models"]
+
     def _report(self) -> Report:
         first, *others = self.models
         scores = [

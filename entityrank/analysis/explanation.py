@@ -78,6 +78,9 @@ class Explanation(Result):
             "note": self.note,
         }
 
+    def _rows(self) -> list[dict[str, Any]]:
+        return [each._asdict() for each in self.contributions]
+
     def _report(self) -> Report:
         contenders = [each for each in (self.winner, self.rival) if each and each.evidence]
         evidence = [[each.candidate, each.evidence or ""] for each in contenders]
@@ -132,8 +135,23 @@ class Explanation(Result):
 
 
 def explain(scorer: Scorer, question: Any, *, against: str | None = None) -> Explanation:
-    """Why the best candidate beat the runner-up, or the candidate named `against`.
+    """Show why the best candidate beat a rival.
 
+    Parameters
+    ----------
+    scorer : Scorer
+        A fitted ranker, or what `load_scorer` returns.
+    question : Example or mapping
+    against : str, optional
+        The rival's name; by default the runner-up.
+
+    Returns
+    -------
+    Explanation
+        `winner`, `rival`, and each template's part of their scores in `contributions`.
+
+    Examples
+    --------
     >>> from entityrank import load_scorer
     >>> question = {"passage": "Ada met Bo. Bo waved.", "question": "___ waved", "candidates": ["Ada", "Bo"]}
     >>> explanation = explain(load_scorer("frequency"), question)

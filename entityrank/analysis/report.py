@@ -1,4 +1,4 @@
-"""What an analysis has to say, laid out once for the terminal, a web page and Jupyter."""
+"""What an analysis has to say, laid out once for the terminal, a web page, Jupyter and a paper."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -25,6 +25,9 @@ class Figure(NamedTuple):
     text: str
     detail: str = ""
     bar: Bar | None = None
+
+    def __str__(self) -> str:
+        return f"{self.text} ({self.detail})" if self.detail else self.text
 
 
 Row = Sequence[str | Figure]
@@ -53,9 +56,11 @@ def count(number: int) -> Figure:
     return Figure(f"{number:,}")
 
 
-def share(value: float, interval: Interval | None = None, *, bar: bool = False) -> Figure:
-    detail = f"{100 * interval[0]:.1f} to {100 * interval[1]:.1f}" if interval else ""
-    return Figure(f"{value:.1%}", detail, Bar(value, interval=interval) if bar else None)
+def share(value: float, interval: Interval | None = None, *, of: int = 0, bar: bool = False) -> Figure:
+    """With `of`, the number of questions, the share's count stands beside it."""
+    details = [f"{round(value * of):,}"] if of else []
+    details += [f"{100 * interval[0]:.1f} to {100 * interval[1]:.1f}"] if interval else []
+    return Figure(f"{value:.1%}", "; ".join(details), Bar(value, interval=interval) if bar else None)
 
 
 def points(value: float, interval: Interval, axis: Interval) -> Figure:

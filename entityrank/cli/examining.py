@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 _IDS_SHOWN = 3
 
 Html = Annotated[Path | None, Option("--html", metavar="FILE", help="Also write the report as a web page.")]
+Table = Annotated[
+    Literal["latex", "markdown", "csv"] | None,
+    Option("--table", help="Print the report in this form, unless --json is given."),
+]
 
 
 def ablate(
@@ -30,11 +34,13 @@ def ablate(
     train_limit: Annotated[
         int | None, Option(min=1, metavar="N", help="Train on the first so many questions.")
     ] = None,
+    seeds: Annotated[int, Option(min=1, metavar="N", help="Train with this many seeds, from --seed up.")] = 3,
     learner: Annotated[Literal["lambdamart", "linear"], Option(help="As for train.")] = "lambdamart",
     trees: Annotated[int | None, Option(metavar="N", help="As for train.")] = None,
     leaves: Annotated[int | None, Option(metavar="N", help="As for train.")] = None,
     learning_rate: Annotated[float | None, Option(help="As for train.")] = None,
     as_json: options.Json = False,
+    table: Table = None,
     html: Html = None,
     limit: options.Limit = None,
     seed: options.Seed = 0,
@@ -47,9 +53,8 @@ def ablate(
     from entityrank.cli.building import _given
     from entityrank.pipeline.table import is_table
 
-    if table := next(filter(is_table, valid), None):
-        raise InputError(f"{table} is a feature table; give --valid the questions themselves")
-    _check_outputs([html], valid)
+    if folder := next(filter(is_table, valid), None):
+        raise InputError(f"{folder} is a feature table; give --valid the questions themselves")
     source = options.Input(valid, format, skip_bad)
     chosen = _given(features=features, n_estimators=trees, num_leaves=leaves, learning_rate=learning_rate)
     with showing_progress():
@@ -60,8 +65,9 @@ def ablate(
             only=only or (),
             alone=alone,
             train_limit=train_limit,
+            seeds=seeds,
         )
-    _show(result, source, as_json, html)
+    show(result, source, as_json, table, html)
 
 
 def explain(
@@ -74,6 +80,7 @@ def explain(
         str | None, Option(metavar="NAME", help="Set the winner against this candidate, not the runner-up.")
     ] = None,
     as_json: options.Json = False,
+    table: Table = None,
     html: Html = None,
     features: options.OwnTemplates = None,
     pipeline: options.Pipeline = None,
@@ -81,10 +88,9 @@ def explain(
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Show why a model chose its answer to one question."""
-    _check_outputs([html], [*sources, Path(model)])
     scorer = entityrank.load_scorer(model, features=features, pipeline=pipeline)
     source = options.Input(sources, format, skip_bad)
-    _show(entityrank.explain(scorer, _find(source, id), against=against), source, as_json, html)
+    show(entityrank.explain(scorer, _find(source, id), against=against), source, as_json, table, html)
 
 
 def compare(
@@ -94,6 +100,7 @@ def compare(
     ],
     on: Annotated[list[Path], Option(metavar="SRC", help="The questions to score. May be repeated.")],
     as_json: options.Json = False,
+    table: Table = None,
     html: Html = None,
     limit: options.Limit = None,
     jobs: options.Jobs = 1,
@@ -105,12 +112,11 @@ def compare(
     """Score several models on the same questions."""
     from entityrank.analysis.comparison import named_scorers
 
-    _check_outputs([html], [*on, *map(Path, models)])
     scorers = named_scorers(models, features=features, pipeline=pipeline)
     source = options.Input(on, format, skip_bad)
     with showing_progress():
         result = entityrank.compare(scorers, source.examples(limit), jobs=jobs)
-    _show(result, source, as_json, html)
+    show(result, source, as_json, table, html)
 
 
 def audit(
@@ -128,6 +134,7 @@ def audit(
     ] = None,
     csv: Annotated[Path | None, Option(metavar="FILE.csv", help="Write a row for each question.")] = None,
     as_json: options.Json = False,
+    table: Table = None,
     html: Html = None,
     limit: options.Limit = None,
     jobs: options.Jobs = 1,
@@ -139,13 +146,12 @@ def audit(
     """Report how much of a data set shallow cues solve."""
     from entityrank.analysis.comparison import named_scorers
 
-    _check_outputs([html, hard, csv], [*sources, *(train or ()), *map(Path, models or ())])
     scorers = named_scorers(models or (), features=features, pipeline=pipeline)
     source = options.Input(sources, format, skip_bad)
     training = options.Input(train, format, skip_bad).examples() if train else None
     with showing_progress():
         result = entityrank.audit(source.examples(limit), models=scorers, train=training, jobs=jobs)
-    _show(result, source, as_json, html)
+    show(result, source, as_json, table, html)
     if csv:
         result.save_csv(csv)
     if hard:
@@ -162,16 +168,12 @@ def _find(source: options.Input, id: str | None) -> "entityrank.Example":
     raise InputError(f"no question has the id {id!r}; the first ids are {', '.join(map(repr, first_ids))}")
 
 
-def _check_outputs(outputs: list[Path | None], inputs: list[Path]) -> None:
-    """Refuse before the work starts, which can be long."""
-    wanted = [output for output in outputs if output]
-    for number, output in enumerate(wanted):
-        options.Input(inputs, None, False).refuse_to_overwrite(output)
-        if output.resolve() in map(Path.resolve, wanted[:number]):
-            raise InputError(f"{output} is named for two outputs; give each its own file")
-
-
-def _show(result: "Result", source: options.Input, as_json: bool, html: Path | None) -> None:
-    print(json.dumps({**result.to_record(), "skipped": source.skipped}) if as_json else result)
+def show(
+    result: "Result", source: options.Input, as_json: bool, table: str | None, html: Path | None = None
+) -> None:
+    if as_json:
+        print(json.dumps({**result.to_record(), "skipped": source.skipped}))
+    else:
+        print(result.to_table(table).rstrip("\n") if table else result)
     if html:
         result.save_html(html)

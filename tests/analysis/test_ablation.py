@@ -1,13 +1,16 @@
 import json
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
-from entityrank import EntityRanker, Example, InputError, ablate, evaluate, extract
+import entityrank
+from entityrank import EntityRanker, Example, InputError, evaluate, extract
 from entityrank.pipeline.featurizer import Featurizer
 
 SMALL = EntityRanker(n_estimators=30)
+ablate = partial(entityrank.ablate, seeds=1)
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +26,21 @@ def test_the_full_run_is_the_model_that_train_gives(news, result):
     evaluation = evaluate(news.ranker, news.dev)
     assert (result.full, result.full_interval) == (evaluation.accuracy, evaluation.accuracy_interval)
     assert result.training_questions == news.ranker.model_.questions
-    assert result.notes == ()
+    assert len(result.notes) == 1 and "leave out the chance in training" in result.notes[0]
+
+
+def test_three_seeds_are_the_mean_of_three_runs(news):
+    arguments = {"valid": news.dev, "only": ["ngram", "position"], "alone": False}
+    together = entityrank.ablate(news.table, ranker=EntityRanker(n_estimators=5, random_state=4), **arguments)
+    apart = [
+        ablate(news.table, ranker=EntityRanker(n_estimators=5, random_state=seed), **arguments)
+        for seed in (4, 5, 6)
+    ]
+    assert len({each.full for each in apart}) > 1 and together.notes == ()
+    assert together.full == pytest.approx(np.mean([each.full for each in apart]))
+    surer, other = sorted(together.templates, key=lambda each: each.uncorrected_p_value)
+    assert surer.change_by_seed == pytest.approx([by_name(each)[surer.name].change for each in apart])
+    assert surer.p_value == min(1, 2 * surer.uncorrected_p_value) <= other.p_value
 
 
 def test_dropping_columns_equals_extracting_without_the_template(news, result):
@@ -96,7 +113,7 @@ def test_a_users_template_comes_from_the_ranker(news, tmp_path):
 
 def test_scoring_on_training_groups_is_pointed_out(news):
     result = ablate(news.table, valid=news.train[:9], ranker=SMALL, only=["ngram"], alone=False)
-    assert "9 of the scored questions share a group" in result.notes[0]
+    assert "9 of the scored questions share a group" in result.notes[-1]
 
 
 def test_answers_that_a_shortlist_pruned_count_as_wrong(news, shortlisted):
@@ -105,8 +122,8 @@ def test_answers_that_a_shortlist_pruned_count_as_wrong(news, shortlisted):
     ranks = [outcome.rank for outcome in evaluate(shortlisted.ranker, questions).outcomes]
     assert max(ranks) > 2
     assert result.full == ranks.count(1) / len(questions)
-    assert f"answer to {np.mean(np.array(ranks) <= 2):.1%} of" in result.notes[0]
-    assert "mention_model" in result.notes[1] and "not refitted" in result.notes[1]
+    assert f"answer to {np.mean(np.array(ranks) <= 2):.1%} of" in result.notes[1]
+    assert "mention_model" in result.notes[2] and "not refitted" in result.notes[2]
 
 
 def test_bad_arguments(news):
@@ -123,7 +140,7 @@ def test_bad_arguments(news):
 
 
 def test_the_command(news, result, cli, tmp_path):
-    start = ("ablate", news.table, "--valid", news.dev_file, "--trees", 30)
+    start = ("ablate", news.table, "--valid", news.dev_file, "--trees", 30, "--seeds", 1)
     record = json.loads(cli(*start, "--json", "--html", tmp_path / "a.html").out)
     assert record["full"] == result.full
     assert [(t["name"], t["without"], t["alone"]) for t in record["templates"]] == [
