@@ -5,46 +5,50 @@ import json
 import re
 import reprlib
 from collections.abc import Mapping
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 
 from entityrank.data.text_file import composed
 from entityrank.errors import InputError
 
-_WRITTEN_LIST = re.compile(r"""[\[(]\s*(["'{\d].*)?[\])]""", re.DOTALL)
+_WRITTEN = re.compile(r"""[\[({]\s*(["'{\[\d].*|np\..*)?[\])}]""", re.DOTALL)
+_ITEM = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[\d}])(\s+(?=['"{\d]))?""")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 class Fields:
-    """The fields of one kind of record, each with the other names that it may go by."""
+    """The fields of one kind of record, each with the other names that it may go by. Earlier names win."""
 
     def __init__(
         self, required: tuple[str, ...], may_be_empty: bool = False, **other_names: tuple[str, ...]
     ) -> None:
-        self.required, self._may_be_empty = required, may_be_empty
-        self._fields = {name: field for field, names in other_names.items() for name in (field, *names)}
+        self.required, self.names, self._may_be_empty = required, tuple(other_names), may_be_empty
+        self._fields = {
+            plain_name(name): field
+            for field, names in other_names.items()
+            for name in reversed((field, *names))
+        }
 
     def field(self, key: object) -> str | None:
-        return self._fields.get(str(key).strip().lower().replace(" ", "_"))
-
-    def could_be_in(self, text: str) -> bool:
-        """Tell quickly whether text holds a name for each required field."""
-        return set(self.required) <= {field for name, field in self._fields.items() if name in text.lower()}
+        return self._fields.get(plain_name(key))
 
     def values(self, record: object) -> dict[str, Any]:
-        """Return a record's filled values by field. A field's own name wins over its other names."""
+        """Return a record's filled values by field."""
         if not isinstance(record, Mapping):
             raise wrong_type("a record", f"an object with {' and '.join(self.required)}", record)
-        values = {}
-        for key, value in record.items():
-            field = self._fields.get(key) or self.field(key)
-            if field and (field not in values or str(key).lower() == field) and not is_missing(value):
-                values[field] = value
+        filled = {plain_name(key): value for key, value in record.items() if not is_missing(value)}
+        values = {field: filled[name] for name, field in self._fields.items() if name in filled}
         for field in self.required:
             if field not in values and not (self._may_be_empty and field in map(self.field, record)):
                 keys = ", ".join(map(str, record)) or "none"
                 raise InputError(f"'{field}' is missing or empty (the fields are: {keys:.200}); fill it in")
         return values
+
+
+@lru_cache(maxsize=1024)
+def plain_name(key: object) -> str:
+    return str(key).strip().lower().replace(" ", "_")
 
 
 def is_missing(value: object) -> bool:
@@ -69,34 +73,68 @@ def as_text(value: Any, what: str) -> str:
 
 
 def as_flag(value: object, what: str) -> bool:
-    if isinstance(value, bool):
-        return value
     flag = _FLAGS.get(str(value).strip().lower().removesuffix(".0"))
     if flag is None:
         raise wrong_type(what, "true or false", value)
     return flag
 
 
-def as_list(value: Any) -> list[Any]:
-    """Return the filled items of a list, tuple or array. Anything else is one item."""
+def as_plain(value: Any) -> Any:
+    """Return a value with lists in place of its arrays, as JSON would have it."""
     if hasattr(value, "tolist"):
         value = value.tolist()
+    if isinstance(value, Mapping):
+        return {key: as_plain(each) for key, each in value.items()}
+    return list(map(as_plain, value)) if isinstance(value, list | tuple) else value
+
+
+def as_list(value: Any) -> list[Any]:
+    """Return the filled items of a list. Anything else is one item."""
     return [item for item in (value if isinstance(value, list | tuple) else [value]) if not is_missing(item)]
 
 
+def as_objects(value: Any, what: str) -> list[Mapping[str, Any]]:
+    """Return a list of objects, which Hugging Face's `datasets` stores as one object of lists."""
+    value = written_value(value)
+    if isinstance(value, Mapping) and all(isinstance(each, list) for each in value.values()):
+        return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=False)]
+    if not isinstance(value, list) or not all(isinstance(each, Mapping) for each in value):
+        raise wrong_type(what, "a list of objects", value)
+    return value
+
+
 def cell_list(value: Any, separator: str) -> list[Any]:
-    """As `as_list`, but text may hold a list: written out in brackets, or with separators."""
+    """Return a list's items, empty ones too. Text may hold a list: in brackets, or with separators."""
+    value = written_value(value)
     if isinstance(value, str) and value.strip() != separator:
-        written = written_value(value) if _WRITTEN_LIST.fullmatch(value.strip()) else None
-        value = written if isinstance(written, list | tuple) else value.split(separator)
-    return as_list(value)
+        return value.split(separator)
+    return value if isinstance(value, list) else [value]
 
 
-def written_value(cell: str) -> Any:
-    """Return the value that a cell holds as JSON or, as pandas writes it, as Python; or else None."""
-    for parse in (json.loads, ast.literal_eval):
-        try:
-            return parse(cell.strip())
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            continue
-    return None
+def written_value(cell: Any) -> Any:
+    """Return the list or object that a cell spells as JSON or, as pandas writes it, as Python; or else the cell.
+
+    >>> written_value("{'text': array(['Ada', 'Bo'], dtype=object)}"), written_value("['Ada' 'Bo']")
+    ({'text': ['Ada', 'Bo']}, ['Ada', 'Bo'])
+    """
+    if isinstance(cell, str) and _WRITTEN.fullmatch(cell.strip()):
+        for parse in (json.loads, _python_value):
+            try:
+                value = as_plain(parse(cell.strip()))
+            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                continue
+            return value if isinstance(value, list | dict) else cell
+    return cell
+
+
+def _python_value(text: str) -> Any:
+    # NumPy prints an array without commas, and Python would run its strings together.
+    text = _ITEM.sub(lambda item: item[1] + ("," if item[2] else ""), text)
+    return ast.literal_eval(_WithoutCalls().visit(ast.parse(text, mode="eval")))
+
+
+class _WithoutCalls(ast.NodeTransformer):
+    """Turns `array([1], dtype=int32)` into `[1]`, and `np.int64(1)` into `1`. Nothing is run."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        return self.visit(node.args[0]) if node.args else node

@@ -1,39 +1,69 @@
 """Stream questions or documents from files, folders and archives."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
+from entityrank.data.columns import Columns, Renaming
 from entityrank.data.example import Document, Example
 from entityrank.data.fields import wrong_type
-from entityrank.data.formats import ANSWER_SUFFIXES, QUESTION_FORMATS, Format, Record
+from entityrank.data.formats import ANSWER_SUFFIXES, Format, Record, question_formats, triviaqa
 from entityrank.data.formats.documents import DOCUMENT_FORMATS, SEARCHED_FORMATS, BinaryFormat
 from entityrank.data.formats.rows import Row
-from entityrank.data.sources import source_files
+from entityrank.data.records import OnBad, stream_examples
+from entityrank.data.sources import SourceFile, source_files
 from entityrank.data.text_file import TextFile
 from entityrank.errors import InputError
 from entityrank.progress import log
 
-OnBad = Callable[[InputError], None] | None
-
 _MOST_NOTICES = 5
+_DATASETS_FILES = ("dataset_info.json", "dataset_dict.json", "state.json")  # Hugging Face's `save_to_disk`
 
 
 def read_examples(
-    *sources: str | Path, format: str | None = None, limit: int | None = None, on_bad: OnBad = None
+    *sources: Any,
+    format: str | None = None,
+    limit: int | None = None,
+    on_bad: OnBad = None,
+    columns: Columns = None,
 ) -> Iterator[Example]:
-    """Yield the questions in files, folders and archives, compressed or not, up to `limit` of them.
+    """Read questions, one at a time.
 
-    Each file's format is recognised, unless `format` names one, such as jsonl, csv or squad.
-    A malformed record raises an InputError, or is passed to `on_bad` and skipped.
+    Parameters
+    ----------
+    *sources : path, or iterable of mappings
+        Files, folders and archives, compressed or not; or records in memory, such as a data frame or a
+        Hugging Face `Dataset`.
+    format : str, optional
+        Such as `jsonl`, `csv` or `lambada`. By default each file's format is recognised.
+    limit : int, optional
+        Stop after this many questions.
+    on_bad : callable, optional
+        Is given the `InputError` of each malformed record, which is then skipped. By default it is raised.
+    columns : dict, optional
+        Your name for each field, as in ``{"passage": "body", "candidates": ["first", "second"]}``.
+
+    Returns
+    -------
+    iterator of Example
     """
     if limit is not None and limit < 0:
         raise InputError(f"the limit must be 0 or more questions, not {limit}")
-    examples = (example for _, example in _read(sources, QUESTION_FORMATS, format, on_bad, "question"))
+    formats = question_formats(Renaming(columns))
+    if sources and all(isinstance(source, Iterable) and not _holds_paths(source) for source in sources):
+        examples = (example for source in sources for example in stream_examples(source, columns, on_bad))
+    else:
+        examples = (example for _, example in _read(sources, formats, format, on_bad, "question"))
     if limit is None:
         return examples
     return (example for _, example in zip(range(limit), examples, strict=False))
+
+
+def _holds_paths(source: Any) -> bool:
+    first = source[0] if isinstance(source, list | tuple) and source else source
+    return isinstance(first, str | bytes | PathLike)
 
 
 def read_documents(
@@ -71,6 +101,8 @@ def _read(
     for source in _paths(sources):
         uses: dict[str, int] = {}
         for source_file in source_files(source, readmes):
+            if noun == "question" and not source_file.named and _holds_no_questions(source_file):
+                continue
             file = TextFile(source_file, on_bad)
             if reader := _choose(file, formats, format, noun, passed_over):
                 for record in reader.read(file):
@@ -83,6 +115,10 @@ def _read(
         raise InputError(
             f"{places}: no {noun} was found; give files in one of the formats {', '.join(formats)}"
         )
+
+
+def _holds_no_questions(file: SourceFile) -> bool:
+    return file.name.name in _DATASETS_FILES or bool(triviaqa.EVIDENCE.search(str(file.name)))
 
 
 def _paths(sources: tuple[str | Path, ...]) -> list[Path]:
@@ -109,7 +145,7 @@ def _choose(
         return None
     options = [formats[format]] if format else (f for f in formats.values() if f.recognises(file))
     chosen = next(iter(options), None)
-    if chosen and (file.is_text or isinstance(chosen, BinaryFormat)):
+    if chosen and (file.is_text or chosen.binary or isinstance(chosen, BinaryFormat)):
         return chosen
     if file.is_text and not file.opening:
         return None

@@ -1,75 +1,142 @@
-"""Examples to and from plain records: the objects of the native format, dicts, and data frame rows."""
+"""Examples to and from records: the objects of the native format, dicts, and data frame rows."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from os import PathLike
 from typing import Any
 
+from entityrank.data.columns import QUESTION_FIELDS, Columns, Renaming
 from entityrank.data.example import PLACEHOLDER, Candidate, Example, Span, guess_language
 from entityrank.data.fields import (
     Fields,
     as_flag,
     as_list,
+    as_plain,
     as_text,
     cell_list,
     is_missing,
     written_value,
     wrong_type,
 )
+from entityrank.data.layouts import layout_of
+from entityrank.data.options import Values, chosen_options, gather_options, with_keys_settled
 from entityrank.data.text_file import composed
 from entityrank.errors import InputError
+from entityrank.progress import log
 
-QUESTION_FIELDS = Fields(
-    required=("passage", "question"),
-    passage=("context",),
-    question=("query",),
-    id=(),
-    group=(),
-    answers=("answer",),
-    candidates=("options", "choices"),
-    tokenized=("tokenised",),
-    language=(),
-    entity_names=(),
-)
+Placed = Iterable[tuple[str, Any]]  # records, each with where it stands, for messages
+OnBad = Callable[[InputError], None] | None
+
 _CANDIDATE_FIELDS = Fields(required=("name",), name=(), aliases=(), mentions=(), kind=())
 _SPLIT_PLACEHOLDER = re.compile(r"@\s+placeholder\b")
+_INDEX_COLUMNS = ("", "Unnamed: 0", "__index_level_0__")
 
 
-def example_from_record(record: Mapping[str, Any]) -> Example:
-    """Check a record and return its Example.
+def as_examples(X: Any, y: Any = None, columns: Columns = None) -> list[Example]:
+    """Return scikit-learn's `X` as Examples. `y` has an answer or a list of them for each, and wins.
 
-    >>> example_from_record({"context": "It ended in 1969.", "question": "When?", "answer": 1969}).answers
+    >>> as_examples([{"context": "It ended in 1969.", "question": "When?", "answer": 1969}])[0].answers
     ('1969',)
     """
-    return RecordParser().example(record)
+    examples = list(stream_examples(X, columns))
+    return examples if y is None else _with_answers(examples, y)
+
+
+def stream_examples(X: Any, columns: Columns = None, on_bad: OnBad = None) -> Iterator[Example]:
+    """Yield Examples, mappings or a data frame's rows as Examples, one at a time."""
+    if isinstance(X, str | PathLike):
+        raise InputError(f"X must hold questions, not {str(X)!r:.60}; for a file, pass read_examples(path)")
+    if to_rows := getattr(X, "to_dicts", None) or getattr(X, "to_pylist", None):  # Polars, Arrow
+        X = to_rows()
+    elif hasattr(X, "columns") and hasattr(X, "to_dict"):
+        X = X.to_dict("records")
+    items = _one_per_question(X, "X", "a list of Examples or dicts, a data frame, or one split of a data set")
+    placed = ((f"X[{index}]", as_plain(item)) for index, item in enumerate(items))
+    yield from RecordParser(Renaming(columns), on_bad).examples(placed)
 
 
 class RecordParser:
-    """Makes Examples of records in turn. Neighbours on one passage share its text and its candidates."""
+    """Makes Examples of one source's records. Neighbours on one passage share its text and its candidates."""
 
-    def __init__(self) -> None:
+    def __init__(self, renaming: Renaming, on_bad: OnBad = None) -> None:
+        self._renaming, self._on_bad = renaming, on_bad
+        self._is_first = True
         self._written: tuple[Any, ...] = ()
         self._parsed: tuple[str, tuple[Candidate, ...] | None, tuple[tuple[str, str], ...]] = ("", None, ())
 
-    def example(self, record: object) -> Example:
-        values = QUESTION_FIELDS.values(record)
+    def examples(self, records: Placed) -> Iterator[Example]:
+        for place, values in with_keys_settled(self._questions(records)):
+            try:
+                example = values.get("example") or self._example(values)
+            except InputError as error:
+                self._reject(place, error)
+            else:
+                yield example
+
+    def _questions(self, records: Placed) -> Iterator[tuple[str, Values]]:
+        for place, record in records:
+            if isinstance(record, Example):
+                yield place, {"example": record}
+                continue
+            layout = None if "passage" in self._renaming.sources else layout_of(record)
+            try:
+                found: Any = list(layout(record)) if layout else self._values(record, place)
+            except InputError as error:
+                self._reject(place, error)
+                continue
+            if layout:
+                yield from self._questions((f"{place}, {at}" if at else place, part) for at, part in found)
+            else:
+                yield place, found
+
+    def _values(self, record: Any, place: str) -> Values:
+        if self._renaming.sources and isinstance(record, Mapping):
+            if self._is_first and (lacking := self._renaming.lacking(record)):
+                fields = ", ".join(map(str, record))
+                log.warning("%s: --columns names %r, but the fields are: %.200s", place, lacking[0], fields)
+            record, self._is_first = self._renaming.apply(record), False
+        try:
+            values = QUESTION_FIELDS.values(record)
+        except InputError as error:
+            raise InputError(f"{error}, or say which field it is with --columns FIELD=YOUR_NAME") from None
+        values["extra"] = {
+            str(key): value if isinstance(value, str | int | float | list | dict) else str(value)
+            for key, value in record.items()
+            if not (QUESTION_FIELDS.field(key) or key in _INDEX_COLUMNS or is_missing(value))
+        }
+        gather_options(values)
+        return values
+
+    def _example(self, values: Values) -> Example:
         written = (values["passage"], values.get("candidates"), values.get("entity_names"))
         if written != self._written:
             self._parsed = (*_passage_and_candidates(*written[:2]), _entity_names(written[2]))
             self._written = written
+        items = as_list(chosen_options(values) or cell_list(values.get("answers"), "|"))
+        answers = _answers(items)
+        # An answer object without text is how Hugging Face's SQuAD 2.0 says that there is no answer.
+        unanswerable = as_flag(values.get("unanswerable", bool(items) and not answers), "'unanswerable'")
         return Example(
             passage=self._parsed[0],
             question=joined_placeholder(as_text(values["question"], "the question")),
             id=as_text(values["id"], "the id") if "id" in values else "",
             group=as_text(values["group"], "the group") if "group" in values else "",
-            answers=_answers(cell_list(values.get("answers"), "|")),
+            answers=() if unanswerable else answers,
             candidates=self._parsed[1],
             tokenized=as_flag(values.get("tokenized", False), "'tokenized'"),
             language=as_text(values["language"], "the language").lower() if "language" in values else "",
             entity_names=self._parsed[2],
+            unanswerable=unanswerable,
+            extra=values["extra"],
         )
+
+    def _reject(self, place: str, error: InputError) -> None:
+        error = InputError(f"{place}: {error}")
+        if self._on_bad is None:
+            raise error from None
+        self._on_bad(error)
 
 
 def joined_placeholder(question: str) -> str:
@@ -87,6 +154,8 @@ def example_to_record(example: Example) -> dict[str, Any]:
     }
     if example.answers:
         record["answers"] = list(example.answers)
+    if example.unanswerable:
+        record["unanswerable"] = True
     if example.candidates is not None:
         record["candidates"] = [_candidate_record(candidate) for candidate in example.candidates]
     if example.tokenized:
@@ -95,26 +164,7 @@ def example_to_record(example: Example) -> dict[str, Any]:
         record["language"] = example.language
     if example.entity_names:
         record["entity_names"] = dict(example.entity_names)
-    return record
-
-
-def as_examples(X: Any, y: Any = None) -> list[Example]:
-    """Return scikit-learn's `X` as Examples. `y` has an answer or a list of them for each, and wins."""
-    examples = list(stream_examples(X))
-    return examples if y is None else _with_answers(examples, y)
-
-
-def stream_examples(X: Any) -> Iterator[Example]:
-    """Yield Examples, dicts or a data frame's rows as Examples, one at a time."""
-    if isinstance(X, str | PathLike):
-        raise InputError(f"X must hold questions, not {str(X)!r:.60}; for a file, pass read_examples(path)")
-    if hasattr(X, "columns") and hasattr(X, "to_dict"):
-        X = X.to_dict("records")
-    for index, item in enumerate(_one_per_question(X, "X", "a list of Examples or dicts, or a data frame")):
-        try:
-            yield item if isinstance(item, Example) else example_from_record(item)
-        except InputError as error:
-            raise InputError(f"X[{index}]: {error}") from None
+    return record | {key: value for key, value in example.extra.items() if not QUESTION_FIELDS.field(key)}
 
 
 def _with_answers(examples: list[Example], y: Any) -> list[Example]:
@@ -127,7 +177,10 @@ def _with_answers(examples: list[Example], y: Any) -> list[Example]:
     answered = []
     for index, (example, label) in enumerate(zip(examples, labels, strict=True)):
         try:
-            answered.append(replace(example, answers=_answers(as_list(label))))
+            items = as_list(as_plain(label))
+            answers = _answers(items)
+            unanswerable = not answers and (example.unanswerable or bool(items))
+            answered.append(replace(example, answers=answers, unanswerable=unanswerable))
         except InputError as error:
             raise InputError(f"y[{index}]: {error}") from None
     return answered
@@ -140,13 +193,20 @@ def _one_per_question(items: object, what: str, expected: str) -> Iterable[Any]:
 
 
 def _answers(items: list[Any]) -> tuple[str, ...]:
-    return tuple([as_text(item, "an answer") for item in items])
+    """Each item is an answer, or an object whose `text` has none, one or several."""
+    if not any(isinstance(item, Mapping) for item in items):
+        return tuple([as_text(item, "an answer") for item in items])
+    texts = (as_list(item.get("text", item) if isinstance(item, Mapping) else item) for item in items)
+    return tuple(dict.fromkeys(as_text(text, "an answer") for each in texts for text in each))
 
 
 def _passage_and_candidates(written: Any, value: Any) -> tuple[str, tuple[Candidate, ...] | None]:
+    if isinstance(written, list):
+        written = "\n\n".join(as_text(part, "a part of the passage") for part in as_list(written))
     if not isinstance(written, str):
         raise wrong_type("the passage", "text", written)
-    passage, candidates = composed(written), _candidates(value, written)
+    passage = composed(written)
+    candidates = None if value is None else tuple([_candidate(item, written) for item in as_list(value)])
     if candidates and len(passage) != len(written):
         candidates = tuple(_after_composing(candidate, written) for candidate in candidates)
     return passage, candidates
@@ -162,16 +222,9 @@ def _after_composing(candidate: Candidate, written: str) -> Candidate:
     return replace(candidate, mentions=tuple(spans))
 
 
-def _candidates(value: Any, passage: str) -> tuple[Candidate, ...] | None:
-    if value is None:
-        return None
-    items = cell_list(value, "|")
-    if isinstance(value, str) and items == [value] and re.search("[,;\n]", value):
-        raise wrong_type("the candidates", 'a list, as in ["Ada", "Bo"] or Ada|Bo', value)
-    return tuple([_named(item) if isinstance(item, str) else _candidate(item, passage) for item in items])
-
-
 def _candidate(item: Any, passage: str) -> Candidate:
+    if isinstance(item, str):
+        return _named(item)
     if isinstance(item, Candidate):
         item = _candidate_record(item)
     if not isinstance(item, Mapping):
@@ -192,7 +245,7 @@ def _named(name: str) -> Candidate:
 
 
 def _span(written: Any, name: str, passage: str) -> Span:
-    match written if type(written) is list else as_list(written):
+    match written:
         case [int(start), int(end)] if 0 <= start < end <= len(passage):
             return start, end
     expected = f"[start, end] in characters, with 0 <= start < end <= {len(passage)}"
@@ -213,7 +266,7 @@ def _candidate_record(candidate: Candidate) -> str | dict[str, Any]:
 def _entity_names(value: Any) -> tuple[tuple[str, str], ...]:
     if value is None:
         return ()
-    names = written_value(value) if isinstance(value, str) else value
+    names = written_value(value)
     if not isinstance(names, Mapping):
         raise wrong_type("'entity_names'", 'an object, as in {"@entity1": "Ada"}', value)
     return tuple(

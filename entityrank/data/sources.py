@@ -1,9 +1,10 @@
 """The files in a source, as streams of decompressed bytes. Nothing is unpacked to disk."""
 
 import io
+import posixpath
 import tarfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -60,15 +61,22 @@ def _file_or_members(path: Path, name: str, wanted: Wanted, named: bool) -> Iter
             yield file._replace(path=path)
 
 
-def companions(file: SourceFile, suffix: str) -> Iterator[SourceFile]:
-    """Yield the file beside this one, on disk or in its archive, whose name differs by ending in `suffix`."""
-    wanted = file.name.with_suffix(suffix)
-    if file.path and file.is_member:
-        yield from (member for member in source_files(file.path) if member.name == wanted)
-    elif file.path:
-        beside = (file.path.with_name(wanted.name + ending) for ending in ("", *_COMPRESSION_SUFFIXES))
-        for path in filter(Path.is_file, beside):
-            yield from source_files(path)
+def neighbours(
+    file: SourceFile, paths: Collection[str], read: Callable[[SourceFile], str]
+) -> Callable[[str], Iterator[str]]:
+    """A function that reads one of `paths`, if it exists. They start at the file's folder, even in an archive."""
+    if file.path and file.is_member:  # one pass gets them all, since a compressed archive cannot be searched
+        wanted = {posixpath.normpath(file.name.parent / path): path for path in paths}
+        members = (each for each in source_files(file.path) if str(each.name) in wanted)
+        texts = {wanted[str(each.name)]: read(each) for each in members}
+        return lambda path: iter([texts[path]] if path in texts else [])
+    folder = (file.path or Path()).parent
+    return lambda path: (
+        read(each)
+        for ending in ("", *_COMPRESSION_SUFFIXES)
+        if (folder / (path + ending)).is_file()
+        for each in source_files(folder / (path + ending))
+    )
 
 
 def _zip_members(path: Path, wanted: Wanted) -> Iterator[SourceFile]:

@@ -2,13 +2,14 @@
 
 import io
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from typing import IO, TypeVar
 
 from charset_normalizer import from_bytes
 
-from entityrank.data.limits import MOST_BLANK_LINES, MOST_RECORD_CHARACTERS
-from entityrank.data.sources import HEAD_BYTES, SourceFile, companions
+from entityrank.data.limits import MOST_BLANK_LINES, MOST_OBJECT_CHARACTERS, MOST_RECORD_CHARACTERS
+from entityrank.data.sources import HEAD_BYTES, SourceFile, neighbours
 from entityrank.errors import InputError
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
@@ -27,7 +28,7 @@ class TextFile:
         self.place, self.name, self.named = file.place, file.name, file.named
         self.suffix = file.name.suffix.lower()
         self.limit = MOST_RECORD_CHARACTERS  # of one record; a reader of larger ones raises it
-        self.head, self._stream, self._on_bad = file.head, file.stream, on_bad
+        self.head, self._stream, self.on_bad = file.head, file.stream, on_bad
         self._source = file
         matches = from_bytes(
             _whole_characters(file.head),
@@ -44,7 +45,9 @@ class TextFile:
 
     def lines(self) -> Iterator[Line]:
         """Yield every line with its number. Any kind of line ending becomes a newline."""
-        text = io.TextIOWrapper(self._stream, self._encoding, errors="surrogateescape")
+        # Damage becomes lone surrogates, which `composed` finds, so that only their record is lost.
+        errors = "surrogatepass" if self._encoding in ("utf_16", "utf_32") else "surrogateescape"
+        text = io.TextIOWrapper(self._stream, self._encoding, errors)
         number, last_filled = 1, 0
         try:
             while line := text.readline(self.limit + 1):
@@ -79,19 +82,38 @@ class TextFile:
         if block:
             yield start, block
 
-    def text(self) -> str:
-        """Return the whole of a file that is one record."""
+    def text(self, checked: bool = True) -> str:
+        """Return the whole of a file. If `checked`, one with a damaged line is rejected there, and is empty."""
         text = io.StringIO()
         for number, line in self.lines():
+            if checked and not line.isascii() and not list(self.parse([(number, line)], composed)):
+                return ""
             text.write(line)
             self.check_size(text.tell(), number)
         return text.getvalue()
 
+    def neighbours(self, paths: Collection[str]) -> Callable[[str], str | None]:
+        """A function that gives the text of one of these files, whose paths start from this one's folder."""
+        found = neighbours(self._source, paths, lambda file: TextFile(file, None).text())
+        return lambda path: next(found(path), None)
+
     def companion(self, suffix: str) -> list[str] | None:
         """The filled lines of the file beside this one that has this suffix, if there is one."""
-        for file in companions(self._source, suffix):
-            return list(filter(str.strip, TextFile(file, None).text().split("\n")))
-        return None
+        name = self.name.with_suffix(suffix).name
+        text = self.neighbours([name])(name)
+        return None if text is None else list(filter(str.strip, text.split("\n")))
+
+    @contextmanager
+    def seekable(self) -> Iterator[tuple[IO[bytes], int]]:
+        """The file's bytes and their number. Those of a compressed file or an archive's member are in memory."""
+        path = self._source.path
+        if path and path.is_file() and not self._source.is_member:
+            with path.open("rb") as stream:
+                if stream.peek(8)[:8] == self.head[:8]:
+                    yield stream, path.stat().st_size
+                    return
+        content = self.content(MOST_OBJECT_CHARACTERS)
+        yield io.BytesIO(content), len(content)
 
     def content(self, most_bytes: int) -> bytes:
         """Return the whole of a file that is not text."""
@@ -104,16 +126,24 @@ class TextFile:
         if characters > self.limit:
             raise self.error(f"the record is over the limit of {self.limit:,} characters; split it up", line)
 
-    def error(self, message: str, line: int | None = None) -> InputError:
-        return InputError(f"{self.place}{f', line {line}' if line else ''}: {message}")
+    def where(self, line: int | str | None) -> str:
+        """The place of a line, or of a part such as `row 3`. A whole place is returned as it is."""
+        if isinstance(line, str):
+            return line if line.startswith(self.place) else f"{self.place}, {line}"
+        return f"{self.place}, line {line}" if line else self.place
 
-    def reject(self, message: str, line: int | None = None) -> None:
+    def error(self, message: str, line: int | str | None = None) -> InputError:
+        return InputError(f"{self.where(line)}: {message}")
+
+    def reject(self, message: str, line: int | str | None = None) -> None:
         """Stop at something that cannot be read, unless the caller asked to hear of it and go on."""
-        if self._on_bad is None:
+        if self.on_bad is None:
             raise self.error(message, line) from None
-        self._on_bad(self.error(message, line))
+        self.on_bad(self.error(message, line))
 
-    def parse(self, records: Iterable[tuple[int, Raw]], parser: Callable[[Raw], Parsed]) -> Iterator[Parsed]:
+    def parse(
+        self, records: Iterable[tuple[int | str, Raw]], parser: Callable[[Raw], Parsed]
+    ) -> Iterator[Parsed]:
         """Parse records that come with their line numbers, and reject those that raise an InputError."""
         for line, record in records:
             try:

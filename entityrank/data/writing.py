@@ -13,7 +13,19 @@ from entityrank.storage.output import replacing_file
 
 
 def write_examples(examples: Iterable[Example], path: str | Path) -> int:
-    """Write questions in the native format, and return how many."""
+    """Write questions in the native format, JSON Lines.
+
+    Parameters
+    ----------
+    examples : iterable of Example
+    path : path
+        Compressed if it ends in `.gz`, `.bz2`, `.xz` or `.zst`. The file appears whole or not at all.
+
+    Returns
+    -------
+    int
+        How many were written.
+    """
     return write_json_lines(map(example_to_record, examples), path)
 
 
@@ -23,6 +35,8 @@ def write_json_lines(records: Iterable[Mapping[str, Any]], path: str | Path) -> 
     # Without threads, xopen leaves the time and the name out of a gzip header, so the bytes repeat.
     with replacing_file(path) as partial, xopen(partial, "wb", compresslevel=1, threads=0) as output:
         for record in records:
-            output.write(json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace") + b"\n")
+            output.write(
+                json.dumps(record, ensure_ascii=False, default=str).encode(errors="backslashreplace") + b"\n"
+            )
             count += 1
     return count

@@ -144,7 +144,7 @@ def test_bad_csv_row_is_placed_by_its_first_line(read, row, cause):
         ("q.csv", "body,question\na,b\n", "no header names 'passage' and 'question'"),
         ("q.csv", "passage,question,question\na,b,c\n", "'question' twice"),
         ("q.csv", 'passage,question,candidates\na,b,"Ada, Bo"\n', "must be a list"),
-        ("q.json", '[\n{"passage": "a", "question": "b"}\n]', "not JSON Lines"),
+        ("q.json", '[\n{"passage": "a", "question": "b"},\n]', "line 3: this is not valid JSON"),
         ("q.question", "", "stops before its question"),
         (
             "q.question",

@@ -6,9 +6,14 @@ from hypothesis import strategies as st
 
 from entityrank.data.example import Candidate, Example
 from entityrank.data.reading import read_examples
-from entityrank.data.records import as_examples, example_from_record, example_to_record
+from entityrank.data.records import as_examples, example_to_record
 from entityrank.data.writing import write_examples, write_json_lines
 from entityrank.errors import InputError
+
+
+def example_from_record(record):
+    return as_examples([record])[0]
+
 
 RECORD = {"passage": "Ada met Bo.", "question": "___ met Bo."}
 PLAIN = Example(**RECORD)

@@ -8,23 +8,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
 
+from entityrank.data.columns import Renaming
 from entityrank.data.example import Document, Example
-from entityrank.data.formats import (
-    cbt,
-    chen,
-    deepmind,
-    hfl,
-    json_lines,
-    lambada,
-    mctest,
-    mrqa,
-    native,
-    race,
-    record,
-    squad,
-    table,
-)
-from entityrank.data.records import QUESTION_FIELDS
+from entityrank.data.formats import arrow, cbt, chen, deepmind, hfl, lambada, mctest, native, triviaqa
 from entityrank.data.text_file import TextFile
 
 Record = TypeVar("Record", Example, Document)
@@ -34,21 +20,30 @@ Record = TypeVar("Record", Example, Document)
 class Format(Generic[Record]):
     recognises: Callable[[TextFile], bool]
     read: Callable[[TextFile], Iterator[Record]]
+    binary: bool = False  # its files need not be text
 
 
 ANSWER_SUFFIXES = (mctest.ANSWERS, hfl.ANSWERS)  # such a file is read with the questions of the same name
 
-QUESTION_FORMATS: dict[str, Format[Example]] = {
-    "hfl": Format(hfl.recognises, hfl.read),
-    "mctest": Format(mctest.recognises, mctest.read),
-    "race": Format(race.recognises, race.read),
-    "deepmind": Format(deepmind.recognises, deepmind.read),
-    "squad": Format(squad.recognises, squad.read),
-    "record": Format(record.recognises, record.read),
-    "mrqa": Format(mrqa.recognises, mrqa.read),
-    "jsonl": Format(json_lines.recognises, native.read_json_lines),
-    "csv": Format(partial(table.recognises, fields=QUESTION_FIELDS), native.read_csv),
-    "cbt": Format(cbt.recognises, cbt.read),
-    "chen": Format(chen.recognises, chen.read),
-    "lambada": Format(lambada.recognises, lambada.read),
-}
+_LAYOUTS = ("squad", "mrqa", "record", "race", "dream", "wikihop", "msmarco", "gap")
+
+
+def question_formats(renaming: Renaming) -> dict[str, Format[Example]]:
+    read = partial(native.read, renaming)
+    return {
+        "lambada": Format(lambada.recognises, lambada.read, binary=True),
+        "parquet": Format(arrow.recognises, read, binary=True),
+        "hfl": Format(hfl.recognises, hfl.read),
+        "mctest": Format(mctest.recognises, mctest.read),
+        "deepmind": Format(deepmind.recognises, deepmind.read),
+        "triviaqa": Format(triviaqa.recognises, partial(triviaqa.read, renaming), binary=True),
+        "jsonl": Format(native.is_json, partial(read, container="json")),
+        "csv": Format(partial(native.is_csv, renaming), partial(read, container="csv")),
+        "cbt": Format(cbt.recognises, cbt.read),
+        "chen": Format(chen.recognises, chen.read),
+        # These are other names for the above, since a record's keys show its layout.
+        **dict.fromkeys(("json", "arrow", *_LAYOUTS), Format(lambda _: False, read, binary=True)),
+    }
+
+
+QUESTION_FORMATS = question_formats(Renaming())

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from entityrank.data.example import Document
-from entityrank.data.fields import Fields, as_text, cell_list
+from entityrank.data.fields import Fields, as_list, as_text, cell_list
 from entityrank.data.formats import json_lines, table
 from entityrank.data.hashing import text_hash
 from entityrank.data.text_file import TextFile
@@ -30,5 +30,7 @@ def _document(record: object) -> Document | None:
     if "article" not in values:
         return None  # exports of the CNN stories keep those with no body
     text = as_text(values["article"], "the article")
-    highlights = tuple(as_text(line, "a highlight") for line in cell_list(values.get("highlights"), "\n"))
+    highlights = tuple(
+        as_text(line, "a highlight") for line in as_list(cell_list(values.get("highlights"), "\n"))
+    )
     return Document(as_text(values.get("id", text_hash(text)), "the id"), text, highlights)

@@ -7,7 +7,7 @@ such as `<qid_7>`, under which a file beside holds its answer.
 import re
 from collections.abc import Iterator, Mapping
 
-from entityrank.data.example import Example, with_one_blank
+from entityrank.data.example import PLACEHOLDER, Example, with_one_blank
 from entityrank.data.formats.tokens import tokens
 from entityrank.data.text_file import TextFile
 from entityrank.errors import InputError
@@ -49,8 +49,9 @@ def _example(lines: list[str], key: Mapping[str, str]) -> Example:
     if key and not label.isdigit() and label not in key:
         raise InputError(f"the {ANSWERS} file has no line for {label}; add it")
     answer = tokens(answer) or key.get(label, "")
+    passage = "\n".join(filter(None, (tokens(text) for _, text in sentences)))
     return Example(
-        "\n".join(filter(None, (tokens(text) for _, text in sentences))),
+        passage.replace("XXXXX", PLACEHOLDER),  # marks the blanked sentence, which is no evidence
         with_one_blank(tokens(question)),
         id="" if label.isdigit() else label.strip("<>"),
         answers=(answer,) if answer else (),

@@ -9,7 +9,7 @@ from typing import Any
 
 from entityrank.data.example import PLACEHOLDER, Example
 from entityrank.data.fields import Fields, as_text
-from entityrank.data.formats import json_lines
+from entityrank.data.formats import arrow, json_lines, native
 from entityrank.data.text_file import TextFile
 from entityrank.errors import InputError
 
@@ -22,12 +22,15 @@ _LEAST_QUESTION_WORDS = 4
 
 
 def recognises(file: TextFile) -> bool:
-    return "lambada" in file.name.name.lower()
+    """Only the name can show it, unless the file has been turned into questions already."""
+    return "lambada" in file.name.name.lower() and not re.search(
+        rb"@placeholder|XXXXX|[,;\t\"]question", file.head
+    )
 
 
 def read(file: TextFile) -> Iterator[Example]:
-    if json_lines.recognises(file):
-        return file.parse(json_lines.records(file), _example)
+    if arrow.recognises(file) or json_lines.recognises(file) or file.suffix in (".csv", ".tsv"):
+        return file.parse(native.records(file, FIELDS), _example)
     return file.parse(((number, {"text": line}) for number, line in file.lines() if line.strip()), _example)
 
 
@@ -42,4 +45,5 @@ def _example(record: Any) -> Example:
     if answer is None or start is None:
         raise InputError(f"{text[:60]!r} is not several sentences; give each passage whole, on one line")
     question = text[start : answer.start(1)] + PLACEHOLDER
-    return Example(text[:start].rstrip(), question, answers=(answer[1],), tokenized=tokenized)
+    extra = {key: value for key, value in record.items() if isinstance(value, str) and not FIELDS.field(key)}
+    return Example(text[:start].rstrip(), question, answers=(answer[1],), tokenized=tokenized, extra=extra)

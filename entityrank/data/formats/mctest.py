@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from entityrank.data.example import Example
-from entityrank.data.formats.options import multiple_choice
+from entityrank.data.layouts import Native, multiple_choice
+from entityrank.data.records import as_examples
 from entityrank.data.text_file import TextFile
 from entityrank.errors import InputError
 
@@ -27,11 +28,11 @@ def read(file: TextFile) -> Iterator[Example]:
     records = (
         (number, (line, key[at].split() if key else None)) for at, (number, line) in enumerate(stories)
     )
-    for questions in file.parse(records, lambda record: _story(*record)):
+    for questions in file.parse(records, lambda record: as_examples(_story(*record))):
         yield from questions
 
 
-def _story(line: str, letters: list[str] | None) -> list[Example]:
+def _story(line: str, letters: list[str] | None) -> list[Native]:
     cells = line.split("\t")
     if len(cells) <= _STORY_CELLS or (len(cells) - _STORY_CELLS) % _QUESTION_CELLS:
         raise InputError(

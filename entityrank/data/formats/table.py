@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from entityrank.data.fields import Fields
 from entityrank.data.text_file import Line, TextFile
 
-_MAX_HEADER_CHARACTERS = 2000
+_MOST_HEADER_CHARACTERS = 20_000
 _QUOTING_REMEDY = 'put quotes around a cell that holds a delimiter or a line break, and write " in it as ""'
 
 
@@ -24,9 +24,10 @@ def records(file: TextFile, fields: Fields) -> Iterator[tuple[int, dict[str, str
     header_line, names, delimiter = _find_header(lines, fields)
     if not names:
         columns = " and ".join(f"'{field}'" for field in fields.required)
-        file.reject(
-            f"no header names {columns}; add one, or rename the columns in {file.opening[0][:80]!r}", 1
+        remedy = (
+            "name them with --columns passage=NAME,question=NAME" if "question" in columns else "rename one"
         )
+        file.reject(f"no header names {columns} (the file starts {file.opening[0][:80]!r}); {remedy}", 1)
         return
     if repeated := [name for name in names if fields.field(name) and names.count(name) > 1]:
         file.reject(f"the header has {repeated[0]!r} twice; remove or rename one", header_line)
@@ -62,12 +63,9 @@ def _find_header(lines: Iterator[Line], fields: Fields) -> tuple[int, list[str],
 
 def _header(line: str, fields: Fields) -> tuple[list[str], str]:
     """Return a line's cells and delimiter. There are no cells unless they name the required fields."""
-    if len(line) > _MAX_HEADER_CHARACTERS or not fields.could_be_in(line):
+    if len(line) > _MOST_HEADER_CHARACTERS:
         return [], ""
-    from clevercsv import Detector
-
     # The header alone shows the delimiter: the rows are prose, full of commas and quotes of their own.
-    dialect = Detector().detect(line, delimiters=",;\t|")
-    delimiter = (dialect and dialect.delimiter) or ","
-    names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    return names if set(fields.required) <= set(map(fields.field, names)) else [], delimiter
+    splits = ((next(csv.reader([line], delimiter=each, skipinitialspace=True), []), each) for each in ",;\t|")
+    fitting = [split for split in splits if set(fields.required) <= set(map(fields.field, split[0]))]
+    return max(fitting, key=lambda split: len(split[0]), default=([], ""))
