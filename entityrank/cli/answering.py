@@ -20,11 +20,12 @@ def evaluate(
     features: options.OwnTemplates = None,
     pipeline: options.Pipeline = None,
     format: options.Format = None,
+    columns: options.Columns = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Score a model on questions with answers."""
     scorer = entityrank.load_scorer(model, features=features, pipeline=pipeline)
-    source = options.Input(sources, format, skip_bad)
+    source = options.Input(sources, format, skip_bad, columns)
     with showing_progress():
         result = entityrank.evaluate(scorer, source.examples(limit), jobs=jobs)
     if as_json:
@@ -55,14 +56,14 @@ def predict(
     features: options.OwnTemplates = None,
     pipeline: options.Pipeline = None,
     format: options.Format = None,
+    columns: options.Columns = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Rank each question's candidates, as a line of JSON."""
     from entityrank.data.writing import write_json_lines
     from entityrank.learners.scorer import stream_rankings
 
-    source = options.Input(sources, format, skip_bad)
-    source.refuse_to_overwrite(output, model)
+    source = options.Input(sources, format, skip_bad, columns)
     scorer = entityrank.load_scorer(model, features=features, pipeline=pipeline)
     rankings = stream_rankings(scorer, source.examples(limit), jobs=jobs, scheduler=scheduler)
     records = (ranking.to_record() for ranking in rankings)

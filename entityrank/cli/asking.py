@@ -50,7 +50,6 @@ def ask(
 ) -> None:
     """Answer a question from your documents."""
     source = options.Input(documents, format, skip_bad)
-    source.refuse_to_overwrite(html, *filter(None, [model]))
     _check_order(question, documents)
     question = unescaped(question)
 
@@ -104,11 +103,11 @@ def calibrate(
     features: options.OwnTemplates = None,
     pipeline: options.Pipeline = None,
     format: options.Format = None,
+    columns: options.Columns = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Teach a model to tell when a text holds no answer."""
-    source = options.Input(sources, format, skip_bad)
-    source.refuse_to_overwrite(output)
+    source = options.Input(sources, format, skip_bad, columns)
     ranker = entityrank.load_scorer(model, features=features, pipeline=pipeline)
     with showing_progress():
         entityrank.calibrate(ranker, list(source.examples(limit)), seed=seed).save(output)

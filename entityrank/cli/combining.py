@@ -24,11 +24,11 @@ def ensemble(
     features: options.OwnTemplates = None,
     pipeline: options.Pipeline = None,
     format: options.Format = None,
+    columns: options.Columns = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Join models into one, with tuned weights."""
-    source = options.Input([valid], format, skip_bad)
-    source.refuse_to_overwrite(output, *models)
+    source = options.Input([valid], format, skip_bad, columns)
     scorers = [entityrank.load_scorer(model, features=features, pipeline=pipeline) for model in models]
     with showing_progress():
         joined = entityrank.Ensemble(scorers).fit(source.examples(limit))
@@ -48,16 +48,16 @@ def rerank(
     features: options.OwnTemplates = None,
     pipeline: options.Pipeline = None,
     format: options.Format = None,
+    columns: options.Columns = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Make a model that rescores another's best candidates with language models."""
-    source = options.Input(sources, format, skip_bad)
-    source.refuse_to_overwrite(output, model, valid)
+    source = options.Input(sources, format, skip_bad, columns)
     reranker = entityrank.Reranker(
         entityrank.load_scorer(model, features=features, pipeline=pipeline), best=best
     )
     with showing_progress():
-        reranker.fit(source.examples(limit), valid=options.Input([valid], None, skip_bad).examples())
+        reranker.fit(source.examples(limit), valid=options.Input([valid], None, skip_bad, columns).examples())
     reranker.save(output)
     _report(output, reranker.weights)
 

@@ -47,6 +47,7 @@ def ablate(
     jobs: options.Jobs = 1,
     features: options.OwnTemplates = None,
     format: options.Format = None,
+    columns: options.Columns = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Retrain without each template, and with each alone."""
@@ -55,7 +56,7 @@ def ablate(
 
     if folder := next(filter(is_table, valid), None):
         raise InputError(f"{folder} is a feature table; give --valid the questions themselves")
-    source = options.Input(valid, format, skip_bad)
+    source = options.Input(valid, format, skip_bad, columns)
     chosen = _given(features=features, n_estimators=trees, num_leaves=leaves, learning_rate=learning_rate)
     with showing_progress():
         result = entityrank.ablate(
@@ -85,11 +86,12 @@ def explain(
     features: options.OwnTemplates = None,
     pipeline: options.Pipeline = None,
     format: options.Format = None,
+    columns: options.Columns = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Show why a model chose its answer to one question."""
     scorer = entityrank.load_scorer(model, features=features, pipeline=pipeline)
-    source = options.Input(sources, format, skip_bad)
+    source = options.Input(sources, format, skip_bad, columns)
     show(entityrank.explain(scorer, _find(source, id), against=against), source, as_json, table, html)
 
 
@@ -107,13 +109,14 @@ def compare(
     features: options.OwnTemplates = None,
     pipeline: options.Pipeline = None,
     format: options.Format = None,
+    columns: options.Columns = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Score several models on the same questions."""
     from entityrank.analysis.comparison import named_scorers
 
     scorers = named_scorers(models, features=features, pipeline=pipeline)
-    source = options.Input(on, format, skip_bad)
+    source = options.Input(on, format, skip_bad, columns)
     with showing_progress():
         result = entityrank.compare(scorers, source.examples(limit), jobs=jobs)
     show(result, source, as_json, table, html)
@@ -141,14 +144,15 @@ def audit(
     features: options.OwnTemplates = None,
     pipeline: options.Pipeline = None,
     format: options.Format = None,
+    columns: options.Columns = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Report how much of a data set shallow cues solve."""
     from entityrank.analysis.comparison import named_scorers
 
     scorers = named_scorers(models or (), features=features, pipeline=pipeline)
-    source = options.Input(sources, format, skip_bad)
-    training = options.Input(train, format, skip_bad).examples() if train else None
+    source = options.Input(sources, format, skip_bad, columns)
+    training = options.Input(train, format, skip_bad, columns).examples() if train else None
     with showing_progress():
         result = entityrank.audit(source.examples(limit), models=scorers, train=training, jobs=jobs)
     show(result, source, as_json, table, html)

@@ -41,6 +41,7 @@ def train(
     limit: options.Limit = None,
     seed: options.Seed = 0,
     format: options.Format = None,
+    columns: options.Columns = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Train a neural reader."""
@@ -49,8 +50,7 @@ def train(
 
     given = {"embeddings": embeddings, "seed": seed} | dict(map(_setting, changes or ()))
     settings = choose_settings(reader, preset, given)
-    source = options.Input(sources, format, skip_bad)
-    source.refuse_to_overwrite(output, *filter(None, (valid, checkpoint)))
+    source = options.Input(sources, format, skip_bad, columns)
     require_torch()
     from entityrank.neural.training import train_reader
 
@@ -58,7 +58,7 @@ def train(
         model = train_reader(
             source.examples(limit),
             settings,
-            valid=options.Input([valid], format, skip_bad).examples() if valid else None,
+            valid=options.Input([valid], format, skip_bad, columns).examples() if valid else None,
             device=device,
             max_minutes=max_minutes,
             checkpoint=checkpoint,

@@ -20,6 +20,14 @@ ModelOutput = Annotated[Path, Option("--output", "-o", metavar="MODEL", help="Th
 Format = Annotated[
     str | None, Option("--format", metavar="NAME", help="The input's format, if not recognised.")
 ]
+Columns = Annotated[
+    str | None,
+    Option(
+        "--columns",
+        metavar="FIELD=NAME,...",
+        help="Your names for the fields, as in passage=body,question=ask,answers=gold,candidates=a+b.",
+    ),
+]
 Limit = Annotated[int | None, Option(min=1, metavar="N", help="Stop after this many questions.")]
 SkipBad = Annotated[bool, Option("--skip-bad", help="Count and skip malformed records instead of stopping.")]
 Jobs = Annotated[int, Option("--jobs", "-j", metavar="N", help="Cores to use; -1 for all.")]
@@ -35,27 +43,24 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 class Input:
     """A command's sources, and the count of bad records skipped in them."""
 
-    def __init__(self, sources: Sequence[Path], format: str | None, skip_bad: bool) -> None:
-        self._sources, self._format = sources, format
+    def __init__(
+        self, sources: Sequence[Path], format: str | None, skip_bad: bool, columns: str | None = None
+    ) -> None:
+        self._sources, self._format, self._columns = sources, format, columns
         self.on_bad = self._skip if skip_bad else None
         self.skipped = 0
 
     def examples(self, limit: int | None = None) -> Iterator["entityrank.Example"]:
         return self._reporting(
-            entityrank.read_examples(*self._sources, format=self._format, limit=limit, on_bad=self.on_bad)
+            entityrank.read_examples(
+                *self._sources, format=self._format, limit=limit, on_bad=self.on_bad, columns=self._columns
+            )
         )
 
     def documents(self) -> Iterator["entityrank.Document"]:
         return self._reporting(
             entityrank.read_documents(*self._sources, format=self._format, on_bad=self.on_bad)
         )
-
-    def refuse_to_overwrite(self, output: Path | None, *other_inputs: str | Path) -> None:
-        if output and output.is_dir():  # said now, not after the work
-            raise InputError(f"{output} is a folder; give the name of a file to write")
-        inputs = map(Path, [*self._sources, *other_inputs])
-        if output and output.is_file() and any(path.exists() and output.samefile(path) for path in inputs):
-            raise InputError(f"{output} is also an input; write to another file")
 
     def _skip(self, error: InputError) -> None:
         self.skipped += 1
