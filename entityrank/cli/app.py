@@ -1,10 +1,12 @@
 """The list of commands, and how their failures reach the user."""
 
+import errno
 import io
 import logging
 import os
 import signal
 import sys
+import tempfile
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from functools import wraps
@@ -14,7 +16,7 @@ from typing import Annotated, Any, NoReturn, get_args
 import typer
 
 from entityrank.cli import answering, asking, building, combining, examining, neural
-from entityrank.errors import InputError
+from entityrank.errors import InputError, escaped
 from entityrank.progress import log
 from entityrank.storage.guard import check_outputs, refusing_to_read
 
@@ -101,13 +103,21 @@ def main(arguments: list[str] | None = None) -> None:
     except BrokenPipeError:
         sys.exit(1)
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2)
+        _fail(_explained(error), 2)
     except MemoryError:
         _fail("there is not enough memory; use shorter passages, fewer questions or fewer --jobs", 1)
     except BrokenExecutor:
         _fail(
             "a worker process died, perhaps for lack of memory; run the command again, with fewer --jobs", 1
         )
+
+
+def _explained(error: OSError) -> str:
+    if error.filename:
+        return f"{error.filename}: {os.strerror(error.errno) if error.errno else error.strerror}"
+    if error.errno == errno.ENOSPC:  # named outputs give their names
+        return f"{error.strerror}, for standard output or for temporary files in {tempfile.gettempdir()}"
+    return str(error)
 
 
 def _flush_results() -> None:
@@ -120,5 +130,5 @@ def _flush_results() -> None:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    print(f"Error: {message}", file=sys.stderr)
+    print(f"Error: {escaped(message)}", file=sys.stderr)
     sys.exit(status)

@@ -82,7 +82,7 @@ def extract(
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Turn questions into a feature table."""
-    with showing_progress():
+    with showing_progress(stages=True):
         table = entityrank.extract(
             options.Input(sources, format, skip_bad).examples(limit),
             output,
@@ -124,7 +124,7 @@ def train(
     source = options.Input([valid] if valid else [], format, skip_bad)
     chosen = _given(features=features, n_estimators=trees, num_leaves=leaves, learning_rate=learning_rate)
     ranker = entityrank.EntityRanker(learner=learner, random_state=seed, n_jobs=jobs, **chosen)
-    with showing_progress():
+    with showing_progress(stages=True):
         ranker.fit_tables(*tables, valid=source.examples() if valid and not is_table(valid) else valid)
     ranker.save(output)
     log.info("Wrote %s, trained on %s questions", output, f"{ranker.model_.questions:,}")

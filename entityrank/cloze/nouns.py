@@ -18,6 +18,8 @@ from entityrank.text.tokenizing import tokenize_passage
 _SENTENCES = 20
 _LEAST_SENTENCES = 3  # of a passage
 _MOST_PER_NOUN = 3  # in one passage, or its hero would be the answer to most questions
+# Each question repeats its passage. In a text with few sentence ends, that would fill the disk.
+_MOST_WORDS_WRITTEN = 100_000  # for every `_SENTENCES` sentences asked
 
 
 class _Sentence(NamedTuple):
@@ -95,14 +97,18 @@ def _following(sentences: Sequence[_Sentence]) -> Iterator[_Setting]:
 def _blanked(settings: Iterable[_Setting], random: Random) -> Iterator[tuple[str, str, str]]:
     """Passage, question and answer."""
     uses: Counter[tuple[int, str]] = Counter()
+    written: Counter[int] = Counter()
     numbered = list(enumerate(settings))
     chosen = []
     for number, (passage, asked, own) in random.sample(numbered, len(numbered)):
         counts = Counter(word for sentence in passage for word in sentence.words)
+        stretch, size = number // _SENTENCES, counts.total()
         for place in asked.nouns:
-            if counts[asked.words[place]] > (own is not None):
-                uses[key := (number // _SENTENCES, asked.words[place])] += 1
-                chosen += [(number, place)] * (uses[key] <= _MOST_PER_NOUN)
+            if counts[noun := asked.words[place]] > (own is not None):
+                uses[stretch, noun] += 1
+                if uses[stretch, noun] <= _MOST_PER_NOUN and written[stretch] < _MOST_WORDS_WRITTEN:
+                    written[stretch] += size
+                    chosen.append((number, place))
     for number, place in sorted(chosen):
         passage, asked, own = numbered[number][1]
         lines = (sentence.text(place if at == own else -1) for at, sentence in enumerate(passage))

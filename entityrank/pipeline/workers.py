@@ -1,8 +1,11 @@
 """Run one function over many chunks of work: here, in other processes, or on a Dask cluster."""
 
+import os
 import pickle
+import shutil
 import tempfile
 import threading
+import time
 import uuid
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -22,6 +25,8 @@ from entityrank.pipeline.cluster import Cluster
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_SCRATCH_PREFIX = f"entityrank-{uuid.uuid4().hex[:12]}-"
 
 _unpacked: dict[str, Any] = {}
 _one_task_at_a_time = threading.Lock()  # a Dask worker may have threads, which cannot share a spaCy pipeline
@@ -69,10 +74,8 @@ class Workers(Generic[Shared]):
             pack = partial(_Parcel, uuid.uuid4().hex, cloudpickle.dumps(self.shared))
             self._cluster = self._resources.enter_context(closing(Cluster(self._scheduler, pack)))
         elif self.jobs > 1:
-            file = (
-                Path(self._resources.enter_context(tempfile.TemporaryDirectory(prefix="entityrank-")))
-                / "shared"
-            )
+            scratch = self._resources.enter_context(tempfile.TemporaryDirectory(prefix=_SCRATCH_PREFIX))
+            file = Path(scratch, "shared")
             file.write_bytes(cloudpickle.dumps(self.shared))
             self._parcel = _Parcel(uuid.uuid4().hex, file)
         return self
@@ -86,11 +89,26 @@ class Workers(Generic[Shared]):
             return self._cluster.run(partial(_in_worker, function, chunk=chunk) for chunk in chunks)
         if self._parcel is None:
             return (_on_one_thread(function, self.shared, chunk) for chunk in chunks)
-        with joblib.parallel_config("loky", inner_max_num_threads=1):
+        parent = os.getpid(), _SCRATCH_PREFIX
+        with joblib.parallel_config("loky", inner_max_num_threads=1, initializer=_end_with, initargs=parent):
             parallel = joblib.Parallel(self.jobs, return_as="generator", batch_size=1, max_nbytes=None)
             results = parallel(joblib.delayed(_in_worker)(function, self._parcel, chunk) for chunk in chunks)
         self._resources.callback(_abandon, results)
         return results
+
+
+def _end_with(parent: int, scratch_prefix: str) -> None:
+    """A parent that is killed outright can neither stop its workers nor remove its files."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        for folder in Path(tempfile.gettempdir()).glob(f"{scratch_prefix}*"):
+            shutil.rmtree(folder, ignore_errors=True)
+        os._exit(1)
+
+    if os.name == "posix":  # on Windows a launcher may stand between the two
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _abandon(results: Generator[Any, None, None]) -> None:

@@ -13,11 +13,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get("ENTITYRANK_CACHE") or user_cache_path("entityrank"))
 
 
-def sealed(content: bytes) -> bytes:
-    return blake2b(content, digest_size=_SEAL_BYTES).digest() + content
+def sealed(content: bytes, key: object = "") -> bytes:
+    return blake2b(str(key).encode() + content, digest_size=_SEAL_BYTES).digest() + content
 
 
-def unsealed(entry: bytes) -> bytes | None:
-    """What `sealed` was given, or None if the entry has changed since."""
+def unsealed(entry: bytes, key: object = "") -> bytes | None:
+    """What `sealed` was given, or None if the entry has changed since or belongs to another key."""
     content = entry[_SEAL_BYTES:]
-    return content if sealed(content) == entry else None
+    return content if sealed(content, key) == entry else None

@@ -1,8 +1,8 @@
 """A stored folder that appears whole or not at all, and keeps whatever the user has put in the earlier one."""
 
-import json
 import os
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +14,8 @@ from entityrank.errors import InputError
 from entityrank.progress import log
 from entityrank.storage.folders import FolderKind, StoredFolder, write_manifest
 from entityrank.storage.output import check_writable, naming_full_disk
+
+_turns: dict[Path, threading.Lock] = {}
 
 
 class Draft(NamedTuple):
@@ -30,7 +32,7 @@ def check_destination(destination: str | Path, kind: FolderKind) -> None:
         try:
             StoredFolder(path, kind)
         except InputError as error:
-            if not isinstance(error.__cause__, json.JSONDecodeError | UnicodeError):
+            if not isinstance(error.__cause__, ValueError):  # a damaged manifest is a reason to replace it
                 raise InputError(
                     f"{destination} cannot be replaced; choose another folder. {error}"
                 ) from error
@@ -42,14 +44,14 @@ def check_destination(destination: str | Path, kind: FolderKind) -> None:
 def writing_folder(destination: str | Path, kind: FolderKind, *, resumable: bool = False) -> Iterator[Draft]:
     """Yield a draft, which becomes `destination` if the block finishes.
 
-    A `resumable` draft holds what a run that was cut short had written. Such runs are long, so a second one is
-    refused; other writers wait their turn.
+    A `resumable` draft holds what a run that was cut short had written. Threads take turns; another process
+    is refused.
     """
     check_writable(destination)
     output = Path(destination).expanduser().resolve()
     work = output.with_name(f".{output.name}.partial")
     draft, earlier = Draft(work / "draft", {}, work / "scratch"), work / "earlier"
-    with naming_full_disk(destination), _locked(work, destination, wait=not resumable):
+    with _turns.setdefault(work, threading.Lock()), naming_full_disk(destination), _locked(work, destination):
         try:
             _settle(earlier, output, kind)  # a kill can fall between the renames below, or just after them
             check_destination(destination, kind)
@@ -71,11 +73,11 @@ def writing_folder(destination: str | Path, kind: FolderKind, *, resumable: bool
 
 
 @contextmanager
-def _locked(work: Path, destination: str | Path, wait: bool) -> Iterator[None]:
+def _locked(work: Path, destination: str | Path) -> Iterator[None]:
     """Hold the folder `work`, and remove it afterwards unless it holds a draft."""
     work.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(work / "lock", timeout=-1 if wait else 0).acquire()
+        lock = FileLock(work / "lock", timeout=0).acquire()
     except Timeout:
         raise InputError(
             f"another run is writing {destination}; wait for it or choose another folder"

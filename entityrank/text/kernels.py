@@ -24,7 +24,7 @@ from entityrank.data.hashing import text_hash
 from entityrank.errors import InputError
 from entityrank.progress import log
 from entityrank.storage.caches import cache_folder, sealed, unsealed
-from entityrank.storage.output import replacing_file
+from entityrank.storage.output import check_writable, replacing_file
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -81,7 +81,15 @@ def _package_digest() -> str:
 
 @cache
 def _before_first_compile() -> None:
-    log.info("Compiling inner loops for this machine, which can take two minutes; later runs reuse them")
+    notice = "Compiling inner loops for this machine, which can take two minutes"
+    try:
+        check_writable(_kernel_folder() / _package_digest() / "kernel")
+        log.info("%s; later runs reuse them", notice)
+    except InputError:
+        variable = "NUMBA_CACHE_DIR" if os.environ.get("NUMBA_CACHE_DIR") else "ENTITYRANK_CACHE"
+        log.warning(
+            "%s; to keep them for later runs, set %s to a folder that you can write to", notice, variable
+        )
     with suppress(OSError):
         for folder in _kernel_folder().iterdir():
             if folder.name != _package_digest() and folder.stat().st_mtime < time.time() - _KEPT_SECONDS:

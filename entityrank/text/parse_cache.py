@@ -4,17 +4,20 @@ import json
 import os
 import sqlite3
 from collections.abc import Collection, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from filelock import FileLock
 
 from entityrank.errors import InputError
 from entityrank.progress import log
-from entityrank.storage.caches import cache_folder
+from entityrank.storage.caches import cache_folder, sealed, unsealed
 
 DEFAULT_MEGABYTES = 2000
-_LAYOUT = 1  # raise when the bytes of a parse change meaning
+_LAYOUT = 2  # raise when the bytes of a parse change meaning
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+_reported: set[Path] = set()
 
 
 class ParseCache:
@@ -31,20 +34,22 @@ class ParseCache:
     def get(self, keys: Collection[int]) -> dict[int, bytes]:
         if self._limit <= 0 or not keys:
             return {}
-        query = "SELECT key, arcs FROM parses WHERE key IN (SELECT value FROM json_each(?))"
+        query = "SELECT key, CAST(arcs AS BLOB) FROM parses WHERE key IN (SELECT value FROM json_each(?))"
         try:
             with closing(_connect(self.path)) as database:
-                return dict(database.execute(query, [json.dumps(list(keys))]))
+                rows = database.execute(query, [json.dumps(list(keys))]).fetchall()
         except (sqlite3.Error, OSError) as error:
             self._give_up(error)
             return {}
+        return {key: content for key, entry in rows if (content := unsealed(entry or b"", key)) is not None}
 
     def put(self, entries: Mapping[int, bytes]) -> None:
         if self._limit <= 0 or not entries:
             return
         try:
             with closing(_connect(self.path)) as database, database:
-                database.executemany("INSERT OR IGNORE INTO parses VALUES (?, ?)", entries.items())
+                rows = ((key, sealed(content, key)) for key, content in entries.items())
+                database.executemany("INSERT OR REPLACE INTO parses VALUES (?, ?)", rows)
                 while _bytes_used(database) > self._limit and _drop_oldest(database):
                     pass
         except (sqlite3.Error, OSError) as error:
@@ -52,7 +57,16 @@ class ParseCache:
 
     def _give_up(self, error: Exception) -> None:
         # A cache only saves time, so a broken one must not stop the work.
-        log.warning("Going on without the parse cache %s (%s); it is safe to delete", self.path, error)
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+            for ending in ("", "-wal", "-shm"):
+                with suppress(OSError):
+                    Path(f"{self.path}{ending}").unlink()
+        if self.path.parent not in _reported:
+            log.warning(
+                "Going on without the parse cache %s (%s); it is safe to delete, and ENTITYRANK_CACHE moves it",
+                *(self.path, error),
+            )
+        _reported.add(self.path.parent)
         self._limit = 0
 
 

@@ -5,9 +5,11 @@ import importlib.util
 import json
 import re
 import tempfile
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+from hashlib import blake2b, file_digest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +24,11 @@ if TYPE_CHECKING:
 DEFAULT_PIPELINE = "en_core_web_md"
 _SPACY_SERIES = "3.8"
 _OFFICIAL_NAME = re.compile(r"[a-z]{2,3}_(core|dep|ent)_[a-z]+_(sm|md|lg)")
+_MOST_WORDS = 300_000  # spaCy never forgets a word, so a pipeline that has met more is loaded afresh
+_QUERY_SECONDS, _DOWNLOAD_SECONDS = 60, 900
+
+_one_thread = threading.RLock()  # the others then find the pipeline fetched or loaded
+_loaded: dict[tuple[str, tuple[str, ...]], "Language"] = {}
 
 
 @cache
@@ -34,8 +41,9 @@ def locate_pipeline(name: str = DEFAULT_PIPELINE) -> Path:
         package = Path(spec.origin).parent
     elif _OFFICIAL_NAME.fullmatch(name):
         download = cache_folder() / "pipelines" / f"{name}-{_SPACY_SERIES}"
-        if not download.exists():
-            _fetch(name, download)
+        with _one_thread:
+            if not download.exists():
+                _fetch(name, download)
         package = download / "site-packages" / name
     else:
         package = None
@@ -46,39 +54,70 @@ def locate_pipeline(name: str = DEFAULT_PIPELINE) -> Path:
     )
 
 
-@cache
 def describe_pipeline(name: str) -> str:
-    """The pipeline's own name and version, as in `en_core_web_md-3.8.0`."""
+    """An official package's name and version, as in `en_core_web_md-3.8.0`.
+
+    Any other pipeline may have changed under the same name, so `+` and a digest of its files follow.
+    """
     with _reading_pipeline(name) as folder:
-        meta = json.loads((folder / "meta.json").read_bytes())
-        return f"{meta['lang']}_{meta['name']}-{meta['version']}"
+        is_official = bool(_OFFICIAL_NAME.fullmatch(name)) and folder != Path(name)
+        return _describe(folder, is_official, (folder / "meta.json").stat().st_mtime_ns)
 
 
 @cache
+def _describe(folder: Path, is_official: bool, _saved: int) -> str:
+    meta = json.loads((folder / "meta.json").read_bytes())
+    label = f"{meta['lang']}_{meta['name']}-{meta['version']}"
+    if is_official:
+        return label
+    digest = blake2b(digest_size=8)
+    for part in ("config.cfg", "tokenizer", "vocab", *meta.get("components", ())):
+        for path in filter(Path.is_file, [folder / part, *sorted((folder / part).rglob("*"))]):
+            with path.open("rb") as file:
+                digest.update(file_digest(file, "sha1").digest())
+    return f"{label}+{digest.hexdigest()}"
+
+
+def is_same_pipeline(one: str, other: str) -> bool:
+    """Compare two descriptions as far as both go: files of format version 1 have no digest."""
+    return one == other or one.startswith(f"{other}+") or other.startswith(f"{one}+")
+
+
 def load_pipeline(name: str = DEFAULT_PIPELINE, exclude: tuple[str, ...] = ()) -> "Language":
+    """One copy for the whole process."""
+    key = describe_pipeline(name), exclude
+    with _one_thread:
+        if key not in _loaded or len(_loaded[key].vocab) > _MOST_WORDS:
+            _loaded[key] = _load(name, exclude)
+        return _loaded[key]
+
+
+load_pipeline.cache_clear = _loaded.clear  # type: ignore[attr-defined]
+
+
+def load_segmenter(name: str) -> "Language":
+    """A new copy of a pipeline's tokeniser alone."""
+    return _load(name, (*_components(name), "vocab"))
+
+
+def load_vocabulary(name: str) -> "Vocab":
+    """A pipeline's words and vectors alone."""
+    return load_pipeline(name, (*_components(name), "tokenizer")).vocab
+
+
+def _load(name: str, exclude: tuple[str, ...]) -> "Language":
     import spacy
 
     with _reading_pipeline(name) as folder:
         return spacy.load(folder, exclude=exclude)
 
 
-def load_segmenter(name: str) -> "Language":
-    """A pipeline's tokeniser alone."""
-    return _load_without_components(name, "vocab")
-
-
 @cache
-def load_vocabulary(name: str) -> "Vocab":
-    """A pipeline's words and vectors alone."""
-    return _load_without_components(name, "tokenizer").vocab
-
-
-def _load_without_components(name: str, *others: str) -> "Language":
+def _components(name: str) -> list[str]:
     import spacy
 
     with _reading_pipeline(name) as folder:
-        components = spacy.util.load_config(folder / "config.cfg")["nlp"]["pipeline"]
-        return spacy.load(folder, exclude=[*components, *others])
+        return list(spacy.util.load_config(folder / "config.cfg")["nlp"]["pipeline"])
 
 
 @contextmanager
@@ -101,19 +140,21 @@ def _fetch(name: str, destination: Path) -> None:
     from concurrent.futures import ThreadPoolExecutor
 
     log.warning("Fetching the spaCy pipeline %s from conda-forge into %s", name, destination.parent)
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=destination.parent) as scratch, ThreadPoolExecutor(1) as thread:
-        unpacked = Path(scratch) / name
-        try:
+    try:
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=destination.parent) as scratch, ThreadPoolExecutor(1) as thread:
+            unpacked = Path(scratch) / name
             # A thread of its own, because a notebook's thread already runs an event loop.
             thread.submit(asyncio.run, _download(name, unpacked)).result()
-        except Exception as error:
-            raise InputError(
-                f"the spaCy pipeline {name} is not installed and could not be fetched ({error}); "
-                f"install it with `python -m spacy download {name}`, or give its folder with --pipeline"
-            ) from error
-        if not destination.exists():
-            unpacked.rename(destination)
+            with suppress(OSError):  # another process was quicker
+                unpacked.rename(destination)
+    except Exception as error:
+        cause = "the server took too long" if isinstance(error, TimeoutError) else error
+        raise InputError(
+            f"the spaCy pipeline {name} is not installed and could not be fetched ({cause}); install it with "
+            f"`python -m spacy download {name}`. Offline, `pip install` its wheel from "
+            "github.com/explosion/spacy-models/releases, or give its folder with --pipeline"
+        ) from error
 
 
 async def _download(name: str, folder: Path) -> None:
@@ -121,9 +162,11 @@ async def _download(name: str, folder: Path) -> None:
     from rattler.package_streaming import download_and_extract
 
     package = f"spacy-model-{name} {_SPACY_SERIES}.*"
-    found = await Gateway().query(["conda-forge"], ["noarch"], [package], recursive=False)
+    async with asyncio.timeout(_QUERY_SECONDS):
+        found = await Gateway().query(["conda-forge"], ["noarch"], [package], recursive=False)
     records = [record for channel in found for record in channel]
     if not records:
         raise LookupError(f"conda-forge has no {package}")
     newest = max(records, key=lambda record: (record.version, record.build_number))
-    await download_and_extract(Client(), newest.url, folder, newest.sha256)
+    async with asyncio.timeout(_DOWNLOAD_SECONDS):
+        await download_and_extract(Client(), newest.url, folder, newest.sha256)

@@ -42,7 +42,8 @@ def test_a_full_disk_keeps_the_earlier_model(cli, job, tmp_path, monkeypatch, co
 
     (tmp_path / "model").write_text("earlier")
     monkeypatch.setattr(zipfile.ZipFile, "writestr", no_space)
-    assert "No space left" in cli("train", job.table, "--trees", 3, "-o", tmp_path / "model", status=2).err
+    finished = cli("train", job.table, "--trees", 3, "-o", tmp_path / "model", status=2)
+    assert f"{tmp_path / 'model'}: No space left" in finished.err
     assert contents(tmp_path) == {"model": b"earlier"}
 
 

@@ -1,8 +1,18 @@
 import json
+import os
 from signal import SIGKILL
 
 from entityrank import Example, load_scorer, read_examples, write_examples
 from entityrank.learners.scorer import stream_rankings
+
+KILLED_PARENT = """
+import operator, os
+from entityrank.pipeline.workers import Workers
+
+with Workers(3, jobs=2) as workers:
+    print(list(workers.map(operator.mul, range(3))), flush=True)
+    os.kill(os.getpid(), 9)
+"""
 
 
 def test_two_jobs_extract_the_same_table(cli, job, tmp_path, contents):
@@ -44,6 +54,12 @@ def test_a_killed_worker_is_reported(cli, job, tmp_path):
     job.arm(SIGKILL)
     assert "a worker process died" in cli(*job.predict(tmp_path / "out"), "--jobs", 2, status=1).err
     assert list(tmp_path.iterdir()) == []
+
+
+def test_workers_end_with_a_killed_parent(spawn, tmp_path):
+    parent = spawn("-c", KILLED_PARENT, env=os.environ | {"TMPDIR": str(tmp_path)})
+    assert parent.communicate(timeout=120)[0] == "[0, 3, 6]\n"  # returns once no worker holds the pipe
+    assert parent.returncode == -SIGKILL and list(tmp_path.glob("entityrank-*")) == []
 
 
 def test_rankings_can_be_abandoned_without_a_warning(job, recwarn):

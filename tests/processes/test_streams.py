@@ -47,7 +47,8 @@ def test_short_output_to_a_closed_pipe_ends_quietly(spawn):
 def test_output_to_a_full_disk_is_one_line_of_error(spawn):
     with Path("/dev/full").open("w") as full:
         process = spawn("-m", "entityrank", "--version", stdout=full, env=os.environ | BUFFERED)
-    assert (process.stderr.read(), process.wait()) == ("Error: [Errno 28] No space left on device\n", 2)
+    (line,) = process.stderr.readlines()
+    assert line.startswith("Error: No space left on device, for standard output") and process.wait() == 2
 
 
 def test_an_ascii_locale_changes_no_answer(spawn, cli, tmp_path, monkeypatch):

@@ -1,10 +1,12 @@
-import json
 import os
+import sqlite3
+from contextlib import closing
 
 import pytest
+import spacy
 
 from entityrank import InputError
-from entityrank.text import parsing
+from entityrank.text.ner import recognize
 from entityrank.text.parse_cache import ParseCache
 
 WRITER = """
@@ -60,19 +62,27 @@ def test_a_damaged_cache_costs_one_warning(caplog):
     assert cache.get([1]) == {}
     cache.put({1: b"one"})
     assert caplog.text.count("safe to delete") == 1
+    ParseCache("some-1").put({1: b"one"})
+    assert ParseCache("some-1").get([1]) == {1: b"one"}
 
 
-def test_parses_are_kept_by_the_pipelines_name_and_version(case_of, tmp_path, monkeypatch):
-    sentence, parsed_by = case_of("@entity0 left .").sentence(0), []
-    monkeypatch.setattr(parsing, "_parse", lambda pipeline, _: parsed_by.append(pipeline) or [b""])
-    pipelines = {"first": ("a", "1"), "copy": ("a", "1"), "newer": ("a", "2"), "other": ("b", "1")}
-    for folder, (name, version) in pipelines.items():
-        path = tmp_path / folder
-        path.mkdir()
-        (path / "config.cfg").touch()
-        (path / "meta.json").write_text(json.dumps({"lang": "en", "name": name, "version": version}))
-        parsing.Parser(str(path)).prepare([sentence])
-    assert parsed_by == [str(tmp_path / folder) for folder in ("first", "newer", "other")]
+@pytest.mark.parametrize("value", ["x''", "'text'", "7", "(SELECT arcs FROM parses WHERE key = 2)"])
+def test_an_overwritten_entry_is_made_again(value):
+    cache = ParseCache("some-1")
+    cache.put({1: b"one", 2: b"two"})
+    with closing(sqlite3.connect(cache.path)) as database, database:
+        database.execute(f"UPDATE parses SET arcs = {value} WHERE key = 1")
+    assert cache.get([1, 2]) == {2: b"two"}
+    cache.put({1: b"one"})
+    assert cache.get([1]) == {1: b"one"}
+
+
+def test_pipelines_of_one_name_and_version_share_nothing(tmp_path):
+    for folder, name, span in [("one", "Ada", (0, 3)), ("two", "Bo", (8, 10)), ("one", "met", (4, 7))]:
+        nlp = spacy.blank("en")
+        nlp.add_pipe("entity_ruler").add_patterns([{"label": "PERSON", "pattern": name}])
+        nlp.to_disk(tmp_path / folder)
+        assert recognize(["Ada met Bo"], str(tmp_path / folder)) == [[(*span, "PERSON")]]
 
 
 def test_several_processes_fill_one_new_cache(spawn):

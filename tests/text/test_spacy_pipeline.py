@@ -1,10 +1,15 @@
+import asyncio
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
+import rattler
 import spacy
 
 from entityrank import InputError
 from entityrank.text import spacy_pipeline as pipeline
 from entityrank.text.parsing import load_parser
-from entityrank.text.spacy_pipeline import describe_pipeline, locate_pipeline
+from entityrank.text.spacy_pipeline import describe_pipeline, is_same_pipeline, load_pipeline, locate_pipeline
 
 
 @pytest.fixture
@@ -36,6 +41,37 @@ def test_a_failed_fetch_gives_the_remedy_and_leaves_nothing(no_pipelines, monkey
     assert list(no_pipelines.iterdir()) == []
 
 
+def test_a_server_that_never_answers_is_given_up(no_pipelines, monkeypatch):
+    monkeypatch.setattr(rattler.Gateway, "query", lambda *_, **__: asyncio.sleep(60))
+    monkeypatch.setattr(pipeline, "_QUERY_SECONDS", 0.01)
+    with pytest.raises(InputError, match=r"took too long.*Offline"):
+        locate_pipeline("qq_core_web_sm")
+
+
+def test_a_cache_that_cannot_be_written_gives_the_remedy(no_pipelines):
+    no_pipelines.touch()
+    with pytest.raises(InputError, match="spacy download qq_core_web_sm"):
+        locate_pipeline("qq_core_web_sm")
+
+
+def test_a_pipeline_of_ones_own_is_known_by_its_content(tmp_path):
+    nlp = spacy.blank("en")
+    nlp.to_disk(tmp_path / "one")
+    shutil.copytree(tmp_path / "one", tmp_path / "copy")
+    nlp.tokenizer.rules = {}
+    nlp.to_disk(tmp_path / "other")
+    one, copy, other = (describe_pipeline(str(tmp_path / name)) for name in ("one", "copy", "other"))
+    assert one == copy and not is_same_pipeline(one, other)
+    assert is_same_pipeline("en_pipeline-0.0.0", one) and not is_same_pipeline("en_pipeline-0.0.1", one)
+    assert "+" not in describe_pipeline(pipeline.DEFAULT_PIPELINE)
+
+
+def test_threads_share_one_copy(tmp_path):
+    spacy.blank("en").to_disk(tmp_path)
+    with ThreadPoolExecutor(8) as threads:
+        assert len(set(threads.map(load_pipeline, [str(tmp_path)] * 8))) == 1
+
+
 @pytest.mark.parametrize("name", ["no_such_pipeline", "no/such/folder", "json"])
 def test_what_is_no_pipeline_is_refused(name):
     with pytest.raises(InputError, match="is not a spaCy pipeline"):
@@ -44,7 +80,6 @@ def test_what_is_no_pipeline_is_refused(name):
 
 def test_a_folder_without_a_parser_is_refused(tmp_path):
     spacy.blank("en").to_disk(tmp_path)
-    assert describe_pipeline(str(tmp_path)) == "en_pipeline-0.0.0"
     with pytest.raises(InputError, match="has no parser"):
         load_parser(str(tmp_path))
 
