@@ -2,11 +2,22 @@
 
 from collections.abc import Collection, Mapping
 
+import numpy as np
+
 from entityrank.data.hashing import word_hash
 from entityrank.errors import InputError
 
 FOLDS = 3
 MOST_HELD_OUT = 10_000  # questions; more would sharpen early stopping no further
+
+RandomState = int | np.random.RandomState | np.random.Generator | None
+
+
+def seed_from(random_state: RandomState) -> int:
+    """scikit-learn's `random_state` as a seed that a file can record. None is 0, so that every run repeats."""
+    if isinstance(random_state, np.random.RandomState | np.random.Generator):
+        return int.from_bytes(random_state.bytes(4)) >> 1
+    return int(random_state or 0)
 
 
 def fold_of(group: str) -> int:

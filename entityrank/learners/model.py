@@ -12,8 +12,9 @@ from entityrank.data.ranking import Ranking
 from entityrank.errors import InputError
 from entityrank.learners.answerability import NoAnswer
 from entityrank.learners.baselines import BASELINES
-from entityrank.learners.learners import Learner, Linear, Settings, Trees, fit_learner, fit_temperature
+from entityrank.learners.learners import Learner, fit_learner, fit_temperature, learner_from
 from entityrank.learners.scorer import ranking_of
+from entityrank.learners.settings import Settings
 from entityrank.pipeline.featurizer import Featurizer, Rows
 from entityrank.pipeline.labelled import Labelled
 from entityrank.pipeline.stored import featurizer_from, featurizer_members
@@ -68,9 +69,11 @@ class Model:
         return rankings
 
     def write(self, path: str | Path) -> None:
+        if any(map(callable, self.settings.lightgbm_params.values())):
+            raise InputError("a model file cannot hold a function of lightgbm_params; use joblib.dump")
         settings = {name: value for name, value in vars(self.settings).items() if name != "jobs"}
         description = {"temperature": self.temperature, "settings": settings, "questions": self.questions}
-        members = {"model.json": description, self.learner.member: self.learner.stored}
+        members = {"model.json": description, **self.learner.members()}
         if self.no_answer:
             members["no_answer.json"] = asdict(self.no_answer)
         write_members(path, "model", members | featurizer_members(self.featurizer))
@@ -80,11 +83,9 @@ class Model:
         with reading_members(path, "model") as members:
             description = members["model.json"]
             settings = Settings(**description["settings"])
-            kind = Linear if settings.learner == "linear" else Trees
-            learner = kind(members[kind.member])
             return cls(
                 featurizer_from(members),
-                learner,
+                learner_from(members, settings),
                 description["temperature"],
                 settings,
                 description["questions"],

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,12 +13,19 @@ from sklearn.utils.validation import check_is_fitted
 from entityrank.data.example import Example
 from entityrank.data.ranking import Ranking
 from entityrank.data.records import as_examples
+from entityrank.data.splits import RandomState, seed_from
 from entityrank.errors import InputError
-from entityrank.learners.learners import Settings
+from entityrank.learners.lambdamart import by_main_names
 from entityrank.learners.model import Model, find_model
-from entityrank.learners.scorer import Scorer, accuracy_of
+from entityrank.learners.scorer import Scorer, as_weights
+from entityrank.learners.settings import Settings
 from entityrank.pipeline import table
-from entityrank.pipeline.feature_extractor import FeatureExtractor, QuestionFeatures, featurize_all
+from entityrank.pipeline.feature_extractor import (
+    FeatureExtractor,
+    QuestionFeatures,
+    as_features,
+    featurize_all,
+)
 from entityrank.pipeline.feature_set import Features
 from entityrank.pipeline.featurizer import Featurizer
 from entityrank.pipeline.labelled import Labelled
@@ -28,9 +36,31 @@ from entityrank.text.parsing import load_parser
 class EntityRanker(Scorer, BaseEstimator):
     """Rank each question's candidates by their features. One sample is one question.
 
-    `n_estimators` is the most trees; training stops early on `valid`, or else on the groups that
-    `validation_fraction` sets aside. `lightgbm_params` overrides any other setting of LightGBM.
+    Parameters
+    ----------
+    features : str, path, function or a list of those, default "full"
+        Feature sets by name or TOML file, and templates by name or as functions.
+    learner : "lambdamart", "linear" or a scikit-learn classifier
+        A classifier learns whether each candidate is right, and the ranker sorts by its scores.
+    n_estimators, num_leaves, learning_rate
+        The most trees, their size and their weight. Only LambdaMART reads these.
+    lightgbm_params : dict, optional
+        Overrides any setting of LightGBM, under its name or an alias.
+    validation_fraction : float, default 0.1
+        The share of questions held out, in whole groups, to stop early and to calibrate.
+    pipeline : str, optional
+        The spaCy pipeline, if not the language's usual one.
+    random_state : int or RandomState, default 0
+    n_jobs : int, optional
+        The cores to use; -1 for all.
 
+    Attributes
+    ----------
+    feature_names_, feature_importances_ : ndarray of shape (columns,)
+    template_importances_ : dict
+
+    Examples
+    --------
     >>> passage = "Ada wrote the report. Bo checked the figures."
     >>> questions = [
     ...     {"passage": passage, "question": "___ wrote the report", "candidates": ["Ada", "Bo"]},
@@ -45,14 +75,14 @@ class EntityRanker(Scorer, BaseEstimator):
         self,
         *,
         features: Features = "full",
-        learner: str = Settings.learner,
+        learner: Any = Settings.learner,
         n_estimators: int = Settings.trees,
         num_leaves: int = Settings.leaves,
         learning_rate: float = Settings.learning_rate,
         lightgbm_params: Mapping[str, Any] | None = None,
         validation_fraction: float = 0.1,
         pipeline: str | None = None,
-        random_state: int = 0,
+        random_state: RandomState = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.features = features
@@ -66,29 +96,59 @@ class EntityRanker(Scorer, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any = None, *, valid: Any = None) -> Self:
-        """`X` holds questions, or a `FeatureExtractor`'s output. `y` is optional where they carry answers."""
-        settings = self._settings()
-        if not _are_features(X):
-            shared = ("features", "validation_fraction", "pipeline", "random_state", "n_jobs")
-            X, y = (
-                FeatureExtractor(**{name: getattr(self, name) for name in shared}).fit_transform(X, y),
-                None,
-            )
-        featurizer, questions = X[0]._featurizer, _labelled(X, y)
-        _check_made_by(featurizer, X)
+    def fit(self, X: Any, y: Any = None, *, valid: Any = None, sample_weight: Any = None) -> Self:
+        """Train on questions.
+
+        Parameters
+        ----------
+        X : Examples, dicts, a data frame, or a `FeatureExtractor`'s output
+        y : list, optional
+            An answer, or a list of them, for each question, if `X` does not carry them.
+        valid : as `X`, optional
+            Questions to stop early and calibrate on, in place of held-out groups.
+        sample_weight : array of shape (questions,), optional
+            Weights for the learner. A first stage weighs all questions alike; one of weight 0 is left out.
+
+        Returns
+        -------
+        self
+        """
+        settings, features = self._settings(), as_features(X)
+        examples = _examples_of(X, y)
+        weights = as_weights(sample_weight, len(examples))
+        if weights is not None:
+            examples, features = (list(compress(each, weights)) for each in (examples, features))
+            weights = weights[weights > 0]
+        if not features:
+            shared = {
+                name: getattr(self, name)
+                for name in ("features", "validation_fraction", "pipeline", "n_jobs")
+            }
+            extractor = FeatureExtractor(**shared, random_state=settings.seed)
+            features = extractor.fit_transform(examples)
+        featurizer = features[0]._featurizer
+        questions = _labelled(featurizer, features, examples)._replace(weights=weights)
         if valid is None:
-            set_aside = np.array([each.set_aside for each in X])
-            questions, validation = questions.select(~set_aside), questions.select(set_aside)
+            held_out = np.array([each.set_aside for each in features])
+            questions, validation = questions.select(~held_out), questions.select(held_out)
         else:
             validation = self._validation_rows(featurizer, valid)
         self.model_ = Model.fit(featurizer, questions.instructive(), validation.instructive(), settings)
         return self
 
     def fit_tables(self, *folders: str | Path, valid: Any = None) -> Self:
-        """Train on what `extract` wrote. `valid` holds questions, or is the folder of another table.
+        """Train on what `extract` wrote. The tables settle the feature set; `features` only supplies own templates.
 
-        The tables settle the feature set, so `features` only supplies the user's own templates.
+        Parameters
+        ----------
+        *folders : paths
+            Feature tables.
+        valid : questions, or another table's folder, optional
+            To stop early and calibrate on, in place of the tables' held-out groups.
+
+        Returns
+        -------
+        self
         """
         settings = self._settings()
         if not folders:
@@ -108,15 +168,35 @@ class EntityRanker(Scorer, BaseEstimator):
 
     def rank(self, X: Any) -> list[Ranking]:
         check_is_fitted(self)
-        if not _are_features(X):
+        if not (features := as_features(X)):
             return super().rank(X)
-        _check_made_by(self.model_.featurizer, X)
-        return self.model_.rank([each.example for each in X], [each._rows for each in X])
+        _check_made_by(self.model_.featurizer, features)
+        return self.model_.rank([each.example for each in features], [each._rows for each in features])
 
-    def score(self, X: Any, y: Any = None) -> float:
-        if not _are_features(X):
-            return super().score(X, y)
-        return accuracy_of(self.rank(X), as_examples([each.example for each in X], y))
+    def _ranked(self, X: Any, y: Any = None) -> tuple[list[Example], list[Ranking]]:
+        examples = _examples_of(X, y)
+        return examples, self.rank(as_features(X) or examples)
+
+    @property
+    def feature_names_(self) -> np.ndarray:
+        """The columns' names."""
+        check_is_fitted(self)
+        return np.array(self.model_.featurizer.feature_set.columns, object)
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each column's share of the trees' gain; for a linear learner, of the standardised weights."""
+        check_is_fitted(self)
+        importances = self.model_.learner.importances()
+        return importances / (importances.sum() or 1)
+
+    @property
+    def template_importances_(self) -> dict[str, float]:
+        """The sum of `feature_importances_` over each template's columns, greatest first."""
+        importances, totals = self.feature_importances_.tolist(), dict[str, float]()
+        for name, share in zip(self.model_.featurizer.feature_set.column_templates, importances, strict=True):
+            totals[name] = totals.get(name, 0) + share
+        return dict(sorted(totals.items(), key=lambda item: -item[1]))
 
     def rank_batch(self, examples: Sequence[Example]) -> list[Ranking]:
         model = self._ready_model()
@@ -136,6 +216,12 @@ class EntityRanker(Scorer, BaseEstimator):
             load_parser(self.model_.featurizer.pipeline)
 
     def save(self, path: str | Path) -> None:
+        """Write a model file. With a scikit-learn classifier as the learner, use `joblib.dump` instead.
+
+        Parameters
+        ----------
+        path : path
+        """
         check_is_fitted(self)
         self.model_.write(path)
 
@@ -143,7 +229,21 @@ class EntityRanker(Scorer, BaseEstimator):
     def load(
         cls, model: str | Path, *, features: Features | None = None, pipeline: str | None = None
     ) -> Self:
-        """Open a model file, or a shipped model by name. `features` supplies the user's own templates."""
+        """Open a model.
+
+        Parameters
+        ----------
+        model : path or str
+            A model file, or a shipped model's name.
+        features : optional
+            Supplies the user's own templates, if the model has any.
+        pipeline : str, optional
+            A spaCy pipeline to use in place of the model's.
+
+        Returns
+        -------
+        EntityRanker
+        """
         stored = Model.read(find_model(model))
         featurizer, settings = stored.featurizer.ready_to_run(features, pipeline, model), stored.settings
         ranker = cls(
@@ -160,27 +260,36 @@ class EntityRanker(Scorer, BaseEstimator):
         return ranker
 
     def _settings(self) -> Settings:
+        parameters = {name: _plain(value) for name, value in (self.lightgbm_params or {}).items()}
+        by_main_names(parameters)  # a misspelling should not wait for the features
         return Settings(
             learner=self.learner,
             trees=int(self.n_estimators),
             leaves=int(self.num_leaves),
             learning_rate=float(self.learning_rate),
-            lightgbm_params=dict(self.lightgbm_params or {}),
-            seed=int(self.random_state or 0),
+            lightgbm_params=parameters,
+            seed=seed_from(self.random_state),
             jobs=count_jobs(self.n_jobs),
         )
 
     def _validation_rows(self, featurizer: Featurizer, valid: Any) -> Labelled:
-        if not _are_features(valid):
-            valid = featurize_all(featurizer, as_examples(valid), self.n_jobs, frozenset())
-        if not any(each.example.answers for each in valid):
+        features = as_features(valid) or featurize_all(
+            featurizer, as_examples(valid), self.n_jobs, frozenset()
+        )
+        if not any(each.example.answers for each in features):
             raise InputError("the validation questions have no answers")
-        _check_made_by(featurizer, valid)
-        return _labelled(valid, None)
+        return _labelled(featurizer, features, [each.example for each in features])
 
 
-def _are_features(X: Any) -> bool:
-    return isinstance(X, list | tuple) and len(X) > 0 and isinstance(X[0], QuestionFeatures)
+def _plain(value: Any) -> Any:
+    """Without the NumPy types of a grid search, which JSON cannot hold."""
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+
+
+def _examples_of(X: Any, y: Any) -> list[Example]:
+    return as_examples([each.example for each in as_features(X)] or X, y)
 
 
 def _check_made_by(featurizer: Featurizer, features: Sequence[QuestionFeatures]) -> None:
@@ -191,8 +300,11 @@ def _check_made_by(featurizer: Featurizer, features: Sequence[QuestionFeatures])
         )
 
 
-def _labelled(features: Sequence[QuestionFeatures], y: Any) -> Labelled:
-    return Labelled.of(as_examples([each.example for each in features], y), [each._rows for each in features])
+def _labelled(
+    featurizer: Featurizer, features: Sequence[QuestionFeatures], examples: Sequence[Example]
+) -> Labelled:
+    _check_made_by(featurizer, features)
+    return Labelled.of(examples, [each._rows for each in features])
 
 
 def _instructive(tables: Sequence[table.FeatureTable], set_aside: bool | None) -> Labelled:

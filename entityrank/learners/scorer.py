@@ -26,6 +26,7 @@ class Scorer:
     n_jobs: int | None = None
 
     def rank_batch(self, examples: Sequence[Example]) -> list[Ranking]:
+        """`rank`, for a list of `Example`s, in this process."""
         raise NotImplementedError
 
     def warm_up(self) -> None:
@@ -33,27 +34,109 @@ class Scorer:
         self.rank_batch([Example("@entity0 met @entity1 .", "@placeholder met @entity1", tokenized=True)])
 
     def rank(self, X: Any) -> list[Ranking]:
-        """A ranking for each question. `X` holds `Example`s, dicts or a data frame's rows."""
+        """Rank each question's candidates.
+
+        Parameters
+        ----------
+        X : Examples, dicts or a data frame
+            The questions.
+
+        Returns
+        -------
+        list of Ranking
+        """
         return list(stream_rankings(self, as_examples(X), jobs=self.n_jobs))
 
     def predict(self, X: Any) -> np.ndarray:
-        """The best candidate's name for each question, or None where there is no candidate."""
+        """Answer each question.
+
+        Parameters
+        ----------
+        X : Examples, dicts or a data frame
+
+        Returns
+        -------
+        ndarray of shape (questions,)
+            The best candidate's name, or None where there is no candidate.
+        """
         return np.array([ranking.answer for ranking in self.rank(X)], object)
 
-    def score(self, X: Any, y: Any = None) -> float:
-        """Accuracy. A question whose answer is not a candidate counts as wrong."""
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Give each candidate's probability.
+
+        Parameters
+        ----------
+        X : Examples, dicts or a data frame
+
+        Returns
+        -------
+        ndarray of shape (questions, most candidates)
+            In the order of a question's `candidates`, or best first if it lists none. Short rows end in 0.
+        """
+        return self._by_candidate(X, "probabilities", 0.0)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Give each candidate's score.
+
+        Parameters
+        ----------
+        X : Examples, dicts or a data frame
+
+        Returns
+        -------
+        ndarray of shape (questions, most candidates)
+            In the order of `predict_proba`. Short rows end in minus infinity.
+        """
+        return self._by_candidate(X, "scores", -np.inf)
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Measure accuracy. A question whose answer is not a candidate counts as wrong.
+
+        Parameters
+        ----------
+        X : Examples, dicts or a data frame
+        y : list, optional
+            An answer, or a list of them, for each question, if `X` does not carry them.
+        sample_weight : array of shape (questions,), optional
+
+        Returns
+        -------
+        float
+        """
+        examples, rankings = self._ranked(X, y)
+        if not examples:
+            raise InputError("there are no questions to score")
+        right = [
+            ranking.rank_of(answers_of(example), is_open(example)) == 1
+            for ranking, example in zip(rankings, examples, strict=True)
+        ]
+        return float(np.average(right, weights=as_weights(sample_weight, len(right))))
+
+    def _ranked(self, X: Any, y: Any = None) -> tuple[list[Example], list[Ranking]]:
         examples = as_examples(X, y)
-        return accuracy_of(self.rank(examples), examples)
+        return examples, self.rank(examples)
+
+    def _by_candidate(self, X: Any, field: str, padding: float) -> np.ndarray:
+        rows = []
+        for example, ranking in zip(*self._ranked(X), strict=True):
+            values = dict(zip(ranking.candidates, getattr(ranking, field), strict=True))
+            # A candidate that is listed twice has its value at its first place only.
+            rows.append([values.pop(each, padding) for each in example.candidates or ranking.candidates])
+        width = max(map(len, rows), default=0)
+        return np.array([row + [padding] * (width - len(row)) for row in rows]).reshape(len(rows), width)
 
 
-def accuracy_of(rankings: Sequence[Ranking], examples: Sequence[Example]) -> float:
-    if not examples:
-        raise InputError("there are no questions to score")
-    ranks = [
-        ranking.rank_of(answers_of(example), is_open(example))
-        for ranking, example in zip(rankings, examples, strict=True)
-    ]
-    return ranks.count(1) / len(ranks)
+def as_weights(sample_weight: Any, questions: int) -> Scores | None:
+    if sample_weight is None:
+        return None
+    weights = np.asarray(sample_weight, np.float64)
+    if weights.shape != (questions,):
+        raise InputError(
+            f"sample_weight has the shape {weights.shape}; give one number for each of the {questions} questions"
+        )
+    if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
+        raise InputError("sample_weight must hold finite numbers, 0 or more, of which some are above 0")
+    return weights
 
 
 def answers_of(example: Example) -> tuple[str, ...]:

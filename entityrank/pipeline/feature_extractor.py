@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from entityrank.data.example import Example
 from entityrank.data.records import as_examples
-from entityrank.data.splits import choose_validation_groups
+from entityrank.data.splits import RandomState, choose_validation_groups, seed_from
 from entityrank.pipeline.cross_fitting import fit_featurizer
 from entityrank.pipeline.feature_set import Features, load_feature_set
 from entityrank.pipeline.featurizer import Featurizer, Rows
@@ -48,6 +48,13 @@ class FeatureExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
     As with scikit-learn's `TargetEncoder`, `fit_transform` cross-fits and `transform` does not, so
     train on the former.
 
+    Parameters
+    ----------
+    features, validation_fraction, pipeline, random_state, n_jobs
+        As for `EntityRanker`.
+
+    Examples
+    --------
     >>> question = {"passage": "Ada met Bo. Bo waved.", "question": "___ waved", "candidates": ["Ada", "Bo"]}
     >>> extractor = FeatureExtractor(features=["frequency", "position"])
     >>> extractor.fit_transform([question])[0].matrix.tolist()
@@ -62,7 +69,7 @@ class FeatureExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         features: Features = "full",
         validation_fraction: float = 0.1,
         pipeline: str | None = None,
-        random_state: int = 0,
+        random_state: RandomState = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.features = features
@@ -88,7 +95,7 @@ class FeatureExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         return np.array(self.featurizer_.feature_set.columns, object)
 
     def _fit(self, examples: Sequence[Example]) -> tuple[list[Example], frozenset[str]]:
-        feature_set, seed = load_feature_set(self.features), self.random_state or 0
+        feature_set, seed = load_feature_set(self.features), seed_from(self.random_state)
         with tempfile.TemporaryDirectory(prefix="entityrank-") as scratch:
             spool = Spool(examples, Path(scratch))
             spool.held_out = choose_validation_groups(spool.group_sizes(), self.validation_fraction, seed)
@@ -101,6 +108,11 @@ class FeatureExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
                 jobs=count_jobs(self.n_jobs),
             )
             return [example for chunk in spool.chunks() for example in chunk.examples()], spool.held_out
+
+
+def as_features(X: Any) -> list[QuestionFeatures]:
+    """`X` if it is an extractor's output, and otherwise an empty list."""
+    return list(X) if isinstance(X, list | tuple) and X and isinstance(X[0], QuestionFeatures) else []
 
 
 def featurize_all(

@@ -14,12 +14,13 @@ _MOST_ROWS = 10_000  # LightGBM's limit for one question
 
 
 class Labelled(NamedTuple):
-    """`matrix` and `labels` have an entry for each row; `sizes` and `groups` for each question."""
+    """`matrix` and `labels` have an entry for each row; `sizes`, `groups` and any `weights` for each question."""
 
     matrix: Floats
     labels: Bools
     sizes: Ints
     groups: np.ndarray
+    weights: np.ndarray | None = None
 
     @classmethod
     def of(cls, examples: Sequence[Example], rows: Sequence[Rows]) -> "Labelled":
@@ -37,13 +38,18 @@ class Labelled(NamedTuple):
 
     @classmethod
     def join(cls, parts: Iterable["Labelled"]) -> "Labelled":
-        matrices, *rest = zip(*parts, strict=True)
+        matrices, labels, sizes, groups, weights = zip(*parts, strict=True)
         matrix = np.empty((sum(map(len, matrices)), matrices[0].shape[1]), np.float32)  # in row order
+        rest = (labels, sizes, groups) if weights[0] is None else (labels, sizes, groups, weights)
         return cls(np.concatenate(matrices, out=matrix), *map(np.concatenate, rest))
 
     @property
     def starts(self) -> Ints:
         return np.cumsum(self.sizes) - self.sizes
+
+    @property
+    def row_weights(self) -> np.ndarray | None:
+        return None if self.weights is None else np.repeat(self.weights, self.sizes)
 
     def log_softmax(self, scores: np.ndarray) -> np.ndarray:
         """From a score for each row, its log-probability within its question."""
@@ -54,7 +60,10 @@ class Labelled(NamedTuple):
 
     def select(self, questions: Bools) -> "Labelled":
         rows = np.repeat(questions, self.sizes)
-        return Labelled(self.matrix[rows], self.labels[rows], self.sizes[questions], self.groups[questions])
+        weights = None if self.weights is None else self.weights[questions]
+        return Labelled(
+            self.matrix[rows], self.labels[rows], self.sizes[questions], self.groups[questions], weights
+        )
 
     def instructive(self) -> "Labelled":
         """The questions that a ranker can learn from: those with both a right and a wrong candidate."""
