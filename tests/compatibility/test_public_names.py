@@ -20,6 +20,18 @@ from entityrank.pipeline.feature_set import BUILT_IN_SETS
 
 SNAPSHOT = Path(__file__).with_name("public.txt")
 MADE_BY_THE_LIBRARY = ("Answer", "Answers", "Case", "Evaluation", "Index", "InputError")
+# What docs/templates.md offers a template, beside the methods of `Case`, with each record's fields.
+TOKEN_FIELDS, ARC_FIELDS = "form word stem start end sentence candidate", "head label tag"
+OF_A_CASE = {
+    **dict.fromkeys(["size", "candidates", "blank", "passage.text", "passage.bounds", "question.text"], ""),
+    **{"tokens": TOKEN_FIELDS, "asked": TOKEN_FIELDS, "mentions": "candidate start end sentence"},
+    **{"question_arcs()": ARC_FIELDS, "passage_arcs([0])": ARC_FIELDS},
+}
+CASE_USES = [
+    use
+    for part, fields in OF_A_CASE.items()
+    for use in [f"case.{part}[{field!r}]" for field in fields.split()] or [f"case.{part}"]
+]
 
 
 def signature(function):
@@ -66,11 +78,25 @@ def public_lines():
         "model": sorted(path.stem for path in Path(entityrank.__file__).parent.glob("models/*.model")),
     }
     named = (f"{kind} {name}" for kind, names in tables.items() for name in names)
-    return [*python_lines(), *command_lines(typer.main.get_command(app), "entityrank"), *named]
+    return [*python_lines(), *command_lines(typer.main.get_command(app), "entityrank"), *named, *CASE_USES]
 
 
 def test_nothing_public_changes_unseen():
     assert public_lines() == SNAPSHOT.read_text().splitlines()
+
+
+def test_a_case_has_what_templates_may_use(case_of):
+    case = case_of("Ada met Bo . Bo left .", "then @placeholder left", candidates=["Ada", "Bo"])
+    found = {use: eval(use, {"case": case}) for use in CASE_USES}
+    assert (found["case.size"], found["case.blank"], list(found["case.passage.bounds"])) == (2, 1, [0, 4, 7])
+    assert list(found["case.tokens['candidate']"]) == [0, -1, 1, -1, 1, -1, -1]
+    assert list(found["case.tokens['start']"]) == [0, 4, 8, 11, 13, 16, 21]
+    assert [list(found[f"case.mentions[{field!r}]"]) for field in ("start", "end", "sentence")] == [
+        [0, 2, 4],
+        [1, 3, 5],
+        [0, 0, 1],
+    ]
+    assert list(found["case.passage_arcs([0])['head']"]) == [1, 0, -1, -2, 0, 0, 0]
 
 
 def test_the_shell_completes_commands(cli, monkeypatch):
