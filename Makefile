@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := build/lowest
 DEMO := build/demo
 
 # Without bytecode, each process that a test starts takes seconds longer to import its libraries.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install test test-installs demo
+.PHONY: install test test-installs test-lowest demo
 
 install: .venv/installed
 
@@ -23,6 +24,17 @@ test: install
 
 test-installs: install
 	ENTITYRANK_INSTALLS="wheel sdist git" $(BIN)/pytest tests/test_installs.py
+
+# The extras are named one by one, since `dev` pins torch. Test tools come afterwards, at their newest.
+$(LOWEST)/installed: setup.cfg
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/pip install --quiet uv
+	$(LOWEST)/bin/uv pip install --python $(LOWEST) --resolution lowest-direct --editable ".[dask,neural,notebooks,zh]"
+	$(LOWEST)/bin/uv pip install --python $(LOWEST) hypothesis playwright pytest
+	touch $@
+
+test-lowest: $(LOWEST)/installed
+	OMP_NUM_THREADS=1 $(LOWEST)/bin/pytest --ignore tests/test_installs.py
 
 demo: install
 	mkdir -p $(DEMO)
