@@ -65,13 +65,15 @@ def extract(
     ] = None,
     like: Annotated[
         str | None,
-        Option(metavar="DIR|MODEL", help="Reuse this one's statistics, and by default its feature set."),
+        Option(
+            metavar="DIR|MODEL", help="Reuse this one's fitted components, and by default its feature set."
+        ),
     ] = None,
     tune: Annotated[
-        bool, Option("--tune", help="Let the statistics of --like go on learning from these questions.")
+        bool, Option("--tune", help="Let the components of --like go on learning from these questions.")
     ] = False,
     valid_fraction: Annotated[
-        float, Option(help="The share of questions to set aside, in whole groups.")
+        float, Option(help="The share of questions to hold out, in whole groups.")
     ] = 0.1,
     limit: options.Limit = None,
     seed: options.Seed = 0,
@@ -95,7 +97,7 @@ def extract(
             jobs=jobs,
             scheduler=scheduler,
         )
-    counts = f"{table.questions:,} questions ({table.set_aside:,} set aside), {len(table.columns)} columns"
+    counts = f"{table.questions:,} questions ({table.set_aside:,} held out), {len(table.columns)} columns"
     log.info("Wrote %s to %s", counts, output)
 
 
@@ -104,7 +106,7 @@ def train(
     output: options.ModelOutput,
     valid: Annotated[
         Path | None,
-        Option(metavar="SRC|DIR", help="Stop early on these, and train on the groups set aside too."),
+        Option(metavar="SRC|DIR", help="Stop early on these, and train on the held-out groups too."),
     ] = None,
     learner: Annotated[
         Literal["lambdamart", "linear"], Option(help="Trees, or one weight a column.")

@@ -17,6 +17,7 @@ _TITLE_LINE = re.compile(r"^_BOOK_TITLE_.*$", re.MULTILINE)
 _GUTENBERG_START = re.compile(r"^\*\*\* ?START OF .*PROJECT GUTENBERG.*$", re.MULTILINE)
 _GUTENBERG_END = re.compile(r"^\*\*\* ?END OF .*PROJECT GUTENBERG", re.MULTILINE)
 _SENTENCE_LINE_END = re.compile(r" [.?!]+(?: (?:''|'|-R[RSC]B-))*[^\S\n]*$", re.MULTILINE)
+_MOST_WORDS = 2000  # of a passage with its question
 _SAME_WORK_SHARE = 0.25
 _SAME_WORK_PHRASES = 20  # sampled, so about 1,300 words
 
@@ -28,6 +29,13 @@ class Book(NamedTuple):
     group: str
     sentences: Sequence[Sequence[str]]
     elsewhere: Counter[str]
+
+    def can_ask(self, start: int, number: int) -> bool:
+        """Whether the sentences from `start` make a passage for sentence `number`.
+
+        Every blank repeats the passage, so an index or other text with few sentence ends would fill the disk.
+        """
+        return start >= 0 and sum(map(len, self.sentences[start : number + 1])) <= _MOST_WORDS
 
 
 def read_books(documents: Iterable[Document]) -> Iterator[Book]:

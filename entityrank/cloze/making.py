@@ -36,16 +36,38 @@ def make_cloze(
     limit: int | None = None,
     pipeline: str | None = None,
 ) -> Iterator[Example]:
-    """Questions like CNN's (`"highlights"`), the Children's Book Test's (`"next-sentence"`) or CMRC's (`"in-place"`).
+    """Make synthetic cloze questions from unlabelled text.
 
-    `"last-word"` questions are like LAMBADA's, and `"any-word"` blanks any word that the passage has used.
-    `anonymize` replaces a story's names by `@entityN`; `as_written` keeps its text as it is, and blanks dates
-    and numbers too. `word_class` is what a next-sentence question blanks, `"entity"` or `"noun"`, and `seed`
-    draws its candidates. `entities` are found by `"rules"` or by `"spacy"`. `limit` counts questions. The
-    questions on one passage come together.
+    Parameters
+    ----------
+    documents : iterable of Document
+    style : {"highlights", "next-sentence", "in-place", "any-word", "last-word"}
+        Questions like CNN's, the Children's Book Test's or CMRC's; a blank for any word that the passage has
+        used; or questions like LAMBADA's.
+    anonymize : bool
+        Replace a story's names by `@entityN`.
+    as_written : bool
+        Keep a story's text as it is, and blank dates and numbers too.
+    word_class : {"entity", "noun"}
+        What a next-sentence question blanks.
+    entities : {"rules", "spacy"}
+        How to find entities.
+    seed : int
+        Draws the candidates of next-sentence questions, and the nouns of in-place ones.
+    limit : int, optional
+        The most questions.
+    pipeline : str, optional
+        The spaCy pipeline's name or folder.
 
+    Returns
+    -------
+    iterator of Example
+        The questions on one passage come together.
+
+    Examples
+    --------
     >>> story = Document("a", "Ada King flew to Peru. King loved it.", ("King enjoys her trip",))
-    >>> [(made.question, made.answers) for made in make_cloze([story])]
+    >>> [(each.question, each.answers) for each in make_cloze([story])]
     [('@placeholder enjoys her trip', ('Ada King',))]
     """
     _check_choice("style", style, *_WHY_NONE)

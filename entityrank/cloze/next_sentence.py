@@ -31,7 +31,12 @@ def next_sentence_questions(
         for number, last in enumerate(classes):
             # Editions of one work repeat most of their sentences.
             ending = hash(tuple(lines[max(number - _REPEAT_SENTENCES, 0) : number + 1]))
-            if number >= PASSAGE_SENTENCES and ending not in asked and not BLANK.search(lines[number]):
+            is_new = ending not in asked
+            if (
+                is_new
+                and book.can_ask(number - PASSAGE_SENTENCES, number)
+                and not BLANK.search(lines[number])
+            ):
                 pool, spare = _candidate_pools(window, word_class)
                 blanks = _blanks(book.sentences[number], last, pool, word_class, trust_tags=bool(tagger))
                 if blanks and len(pool | spare) >= CANDIDATES:

@@ -23,7 +23,7 @@ def repeated_word_questions(documents: Iterable[Document], *, last_word: bool) -
         for number, words in enumerate(book.sentences):
             start = _short_start(book.sentences, number) if last_word else number - PASSAGE_SENTENCES
             pair = hash(tuple(lines[max(number - 1, 0) : number + 1]))  # editions repeat most sentences
-            if start < 0 or pair in asked or BLANK.search(lines[number]):
+            if not book.can_ask(start, number) or pair in asked or BLANK.search(lines[number]):
                 continue
             asked.add(pair)
             passage = "\n".join(lines[start:number])

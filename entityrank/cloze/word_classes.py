@@ -46,7 +46,9 @@ _NOT_NOUNS = (
 _NOUN_FOLLOWERS = (FUNCTION_WORDS | _PAST_TENSES) - word_set("one two three other")
 _BEFORE_DATE = word_set("next following last previous")
 _AFTER_DATE = word_set("ago later earlier before old")
-_VERB_CUES = word_set("to i he she we they will would shall should could can may might must did do not n't")
+_BEFORE_VERBS = word_set(
+    "to i he she we they will would shall should could can may might must did do not n't"
+)
 _CLAUSE_OPENERS = word_set("`` ` '' ' : . -LRB- -LSB- -RRB- -RSB-")
 _ROMAN_NUMERAL = re.compile(r"[IVXLC]+\.?")
 _COMMON_NAMES_PERCENT = 40
@@ -115,7 +117,7 @@ def is_date(words: Sequence[str], at: int) -> bool:
 
 def could_be_noun(words: Sequence[str], at: int) -> bool:
     """Whether a word that is a noun elsewhere in the passage may be one here."""
-    return words[at] not in LOWER_CASE_ENTITIES and (not at or words[at - 1].lower() not in _VERB_CUES)
+    return words[at] not in LOWER_CASE_ENTITIES and (not at or words[at - 1].lower() not in _BEFORE_VERBS)
 
 
 def _ends_name(words: Sequence[str], at: int) -> bool:
