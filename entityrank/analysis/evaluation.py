@@ -2,27 +2,38 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from entityrank.analysis import report
 from entityrank.analysis.intervals import mean_interval
+from entityrank.analysis.report import Figure, Report, Section
+from entityrank.analysis.result import Result
+from entityrank.data.columns import Columns
 from entityrank.data.example import Example
 from entityrank.data.hashing import text_hash
 from entityrank.data.ranking import Ranking, is_open, normalize_answer
 from entityrank.data.records import stream_examples
 from entityrank.errors import InputError
 from entityrank.learners.scorer import CHUNK_QUESTIONS, Scorer, answers_of
+from entityrank.pipeline.diagnosis import Coverage
 from entityrank.pipeline.workers import Workers, in_chunks
-from entityrank.progress import bar
+from entityrank.progress import bar, log
 
+NO_ANSWER_THRESHOLD = 0.5
 _CALIBRATION_BINS = 10
+_RARELY = 0.05
 
 
 class Outcome(NamedTuple):
-    """How one question went. `rank` is the right answer's place, or None if it was not a candidate."""
+    """How one question went. `rank` is the right answer's place, or None if it was not a candidate.
+
+    Where the scorer abstains, "no answer" takes the first place. So a question is right if `rank` is 1.
+    """
 
     id: str
     passage: str  # a hash
@@ -32,17 +43,60 @@ class Outcome(NamedTuple):
 
     @classmethod
     def of(cls, example: Example, ranking: Ranking) -> "Outcome":
-        answers = answers_of(example)
-        by_wording = is_open(example)
-        rank = ranking.rank_of(answers, by_wording)
-        overlap = max(word_f1(ranking.answer or "", answer) for answer in answers)
-        f1 = 1.0 if rank == 1 and not by_wording else overlap  # an alias may share no word with the name
+        """A ranking without candidates, or whose answer is empty, says that there is no answer."""
+        by_wording, answer = is_open(example), ranking.answer or ""
+        if example.unanswerable:
+            abstains = not (normalize_answer(answer) if by_wording else answer)
+            rank, f1 = (1, 1.0) if abstains else (None, 0.0)
+        else:
+            answers = answers_of(example)
+            rank = ranking.rank_of(answers, by_wording) if answer else None
+            overlap = max(word_f1(answer, each) for each in answers)
+            f1 = 1.0 if rank == 1 and not by_wording else overlap  # an alias may share no word with the name
         return cls(example.id, text_hash(example.passage), rank, f1, next(iter(ranking.probabilities), 0.0))
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    """Scores are fractions of 1. `seconds` is the time spent reading and ranking, without start-up."""
+class _Judged(NamedTuple):
+    """`outcome` is the question's if the scorer gives its best candidate, however likely `no_answer` is."""
+
+    outcome: Outcome
+    unanswerable: bool
+    no_answer: float | None
+
+    def at(self, threshold: float) -> Outcome:
+        outcome, no_answer = self.outcome, self.no_answer
+        if no_answer is None:
+            return outcome
+        if no_answer <= threshold:
+            return outcome._replace(confidence=(1 - no_answer) * outcome.confidence)
+        rank = 1 if self.unanswerable else outcome.rank and outcome.rank + 1
+        return outcome._replace(rank=rank, f1=float(self.unanswerable), confidence=no_answer)
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation(Result):
+    """What `evaluate` found. Scores are fractions of 1.
+
+    Attributes
+    ----------
+    questions : int
+    accuracy, mrr, f1, calibration_error : float
+        For plain questions, `accuracy` and `f1` are SQuAD's exact match and F1.
+    accuracy_interval : tuple of float
+        The 95% interval, from a bootstrap over passages.
+    seconds : float
+        Spent reading and ranking, without start-up.
+    outcomes : list
+        Each question's `id`, `passage` (a hash), `rank`, `f1` and `confidence`.
+    answer_in_candidates : float or None
+        The share of the answerable questions whose answer is a candidate, which bounds their accuracy.
+    answerable, unanswerable : dict or None
+        If some questions are unanswerable, each part's `questions`, `accuracy` and `f1`.
+    best_threshold : dict or None
+        The `accuracy` and `f1` at the no-answer thresholds that are best on these very questions.
+    warnings : tuple of str
+        What in the set-up may explain a poor score.
+    """
 
     questions: int
     accuracy: float
@@ -52,39 +106,159 @@ class Evaluation:
     calibration_error: float
     seconds: float
     outcomes: Sequence[Outcome] = field(repr=False)
+    answer_in_candidates: float | None = None
+    answerable: dict[str, float] | None = None
+    unanswerable: dict[str, float] | None = None
+    best_threshold: dict[str, float] | None = None
+    warnings: tuple[str, ...] = ()
 
     def to_record(self) -> dict[str, Any]:
+        """What the command's `--json` prints."""
         return {name: value for name, value in vars(self).items() if name != "outcomes"}
 
+    def _figures(self) -> dict[str, str]:
+        low, high = self.accuracy_interval
+        figures = {
+            "Questions": f"{self.questions:,}",
+            "Accuracy": f"{self.accuracy:.1%} (95% interval {low:.1%} to {high:.1%})",
+            "MRR": f"{self.mrr:.3f}",
+            "F1": f"{self.f1:.1%}",
+        }
+        if self.answerable:
+            figures["Answerable"] = "{accuracy:.1%} of {questions:,}; F1 {f1:.1%}".format(**self.answerable)
+        if self.unanswerable:
+            figures["Unanswerable"] = "{accuracy:.1%} of {questions:,}".format(**self.unanswerable)
+        if self.best_threshold:
+            best = "{accuracy:.1%} at {accuracy_threshold:.2f}; F1 {f1:.1%} at {f1_threshold:.2f}"
+            figures["Best threshold"] = best.format(**self.best_threshold)
+        if self.answer_in_candidates is not None:
+            figures["Answer in candidates"] = str(report.share(self.answer_in_candidates))
+        return figures | {
+            "Calibration error": f"{self.calibration_error:.3f}",
+            "Seconds": f"{self.seconds:.2f}",
+        }
 
-def evaluate(scorer: Scorer, examples: Any, *, jobs: int = 1) -> Evaluation:
-    """Every question counts: one whose answer is not a candidate is wrong."""
-    outcomes: list[Outcome] = []
+    def _report(self) -> Report:
+        rows = [(name, Figure(text)) for name, text in self._figures().items()]
+        summary = [f"{warning}." for warning in self.warnings]
+        return Report("Evaluation", summary, [Section("Scores", "", ["Measure", "Value"], rows)])
+
+
+def evaluate(
+    scorer: Scorer,
+    examples: Any,
+    *,
+    jobs: int = 1,
+    columns: Columns = None,
+    no_answer_threshold: float = NO_ANSWER_THRESHOLD,
+) -> Evaluation:
+    """Score a model or baseline, and warn of a set-up that explains a poor score.
+
+    Every question counts: one whose answer is not a candidate is wrong.
+
+    Parameters
+    ----------
+    scorer : Scorer
+        As from `load_scorer`.
+    examples : Examples, dicts or a data frame
+        Each has answers, or is unanswerable.
+    jobs : int
+        Cores to use; -1 for all.
+    columns : dict, optional
+        Your names for the fields, as for `read_examples`.
+    no_answer_threshold : float
+        If some questions are unanswerable, as in SQuAD 2.0, a model with an answerability score abstains
+        wherever no answer is likelier than this.
+
+    Returns
+    -------
+    Evaluation
+    """
+    result = quiet_evaluation(scorer, stream_examples(examples, columns), jobs, no_answer_threshold)
+    for warning in result.warnings:
+        log.warning("%s", warning)
+    return result
+
+
+def quiet_evaluation(
+    scorer: Scorer, examples: Iterable[Example], jobs: int = 1, threshold: float = NO_ANSWER_THRESHOLD
+) -> Evaluation:
+    """`evaluate`, for a caller that shows the warnings itself."""
+    if not 0 <= threshold <= 1:
+        raise InputError(f"the no-answer threshold must be a probability, from 0 to 1, not {threshold}")
+    judged: list[_Judged] = []
+    coverage = Coverage()
     with Workers(scorer, jobs) as workers, bar("Evaluating") as advance:
         list(workers.map(_warm_up, range(workers.jobs)))
         start = time.perf_counter()
-        for chunk in workers.map(_judge, in_chunks(stream_examples(examples), CHUNK_QUESTIONS)):
-            outcomes += chunk
+        may_abstain = False
+        if _has_answerability(scorer):
+            examples = list(examples)
+            may_abstain = any(example.unanswerable for example in examples)
+        for chunk, counts in workers.map(partial(_judge, may_abstain), in_chunks(examples, CHUNK_QUESTIONS)):
+            judged += chunk
+            coverage.update(counts)
             advance(len(chunk))
         seconds = time.perf_counter() - start
-    return _summed_up(outcomes, seconds)
-
-
-def _summed_up(outcomes: Sequence[Outcome], seconds: float) -> Evaluation:
-    if not outcomes:
+    if not judged:
         raise InputError("there are no questions to score")
-    _, passages, ranks, f1, confidences = zip(*outcomes, strict=True)
-    right = np.array([rank == 1 for rank in ranks])
+    return _summed_up(judged, threshold, coverage, seconds)
+
+
+def _summed_up(judged: Sequence[_Judged], threshold: float, coverage: Coverage, seconds: float) -> Evaluation:
+    outcomes = [each.at(threshold) for each in judged]
+    _, passages, ranks, overlaps, confidences = zip(*outcomes, strict=True)
+    right, f1 = np.array([rank == 1 for rank in ranks]), np.array(overlaps)
+    unanswerable = np.array([each.unanswerable for each in judged])
+    warnings, can_abstain = coverage.warnings(), judged[0].no_answer is not None
+    if unanswerable.any() and not can_abstain and right[unanswerable].mean() < _RARELY:
+        warnings.append(
+            f"{unanswerable.sum():,} questions are unanswerable, but the model has no answerability score to "
+            "abstain by; give it one with `calibrate`"
+        )
+
+    def part(chosen: np.ndarray) -> dict[str, float] | None:
+        if not (chosen.any() and unanswerable.any()):
+            return None
+        return {
+            "questions": int(chosen.sum()),
+            "accuracy": float(right[chosen].mean()),
+            "f1": float(f1[chosen].mean()),
+        }
+
     return Evaluation(
         questions=len(outcomes),
         accuracy=float(right.mean()),
         accuracy_interval=mean_interval(right, passages),
         mrr=float(np.mean([1 / rank if rank else 0 for rank in ranks])),
-        f1=float(np.mean(f1)),
+        f1=float(f1.mean()),
         calibration_error=calibration_error(np.array(confidences), right),
         seconds=seconds,
         outcomes=outcomes,
+        answer_in_candidates=coverage.answer_in_candidates,
+        answerable=part(~unanswerable),
+        unanswerable=part(unanswerable),
+        best_threshold=_best_thresholds(judged) if can_abstain else None,
+        warnings=tuple(warnings),
     )
+
+
+def _best_thresholds(judged: Sequence[_Judged]) -> dict[str, float]:
+    """Start by abstaining on every question, and answer them one by one, the most answerable first."""
+    judged = sorted(judged, key=lambda each: each.no_answer or 0.0)
+    thresholds = np.array([0.0, *(each.no_answer for each in judged)])
+    unanswerable = np.array([each.unanswerable for each in judged])
+    scores = {
+        "accuracy": [each.outcome.rank == 1 for each in judged],
+        "f1": [each.outcome.f1 for each in judged],
+    }
+    best = {}
+    for name, answered in scores.items():
+        totals = np.cumsum([unanswerable.sum(), *(np.array(answered, float) - unanswerable)])
+        totals[:-1][thresholds[:-1] == thresholds[1:]] = -1  # no threshold parts equal probabilities
+        best[name] = float(totals.max() / len(judged))
+        best[f"{name}_threshold"] = float(thresholds[totals.argmax()])
+    return best
 
 
 def word_f1(predicted: str, gold: str) -> float:
@@ -104,5 +278,26 @@ def _warm_up(scorer: Scorer, _: int) -> None:
     scorer.warm_up()
 
 
-def _judge(scorer: Scorer, examples: list[Example]) -> list[Outcome]:
-    return list(map(Outcome.of, examples, scorer.rank_batch(examples)))
+def _judge(may_abstain: bool, scorer: Scorer, examples: list[Example]) -> tuple[list[_Judged], Coverage]:
+    if may_abstain:
+        ranked = _rank_with_answerability(scorer, examples)
+    else:
+        ranked = [(ranking, None) for ranking in scorer.rank_batch(examples)]
+    judged = [
+        _Judged(Outcome.of(example, ranking), example.unanswerable, no_answer)
+        for example, (ranking, no_answer) in zip(examples, ranked, strict=True)
+    ]
+    return judged, Coverage.of(examples, (ranking.candidates for ranking, _ in ranked))
+
+
+def _has_answerability(scorer: Scorer) -> bool:
+    return getattr(getattr(scorer, "model_", None), "no_answer", None) is not None
+
+
+def _rank_with_answerability(scorer: Scorer, examples: list[Example]) -> list[tuple[Ranking, float | None]]:
+    """Each ranking, with the probability that none of its candidates is right."""
+    from scipy.special import expit
+
+    from entityrank.qa.reading import read_passages
+
+    return [(each.ranking, float(1 - expit(each.log_odds))) for each in read_passages(scorer, examples)]

@@ -8,13 +8,19 @@ from typer import Option
 
 import entityrank
 from entityrank.cli import options
+from entityrank.cli.examining import Table, show
 from entityrank.progress import log, showing_progress
 
 
 def evaluate(
     model: options.ModelName,
     sources: options.Sources,
+    no_answer_threshold: Annotated[
+        float,
+        Option(metavar="P", help="If some questions are unanswerable, abstain where no answer is likelier."),
+    ] = 0.5,
     as_json: options.Json = False,
+    table: Table = None,
     limit: options.Limit = None,
     jobs: options.Jobs = 1,
     features: options.OwnTemplates = None,
@@ -27,20 +33,15 @@ def evaluate(
     scorer = entityrank.load_scorer(model, features=features, pipeline=pipeline)
     source = options.Input(sources, format, skip_bad, columns)
     with showing_progress():
-        result = entityrank.evaluate(scorer, source.examples(limit), jobs=jobs)
-    if as_json:
-        print(json.dumps({"questions": result.questions, "skipped": source.skipped, **result.to_record()}))
+        result = entityrank.evaluate(
+            scorer, source.examples(limit), jobs=jobs, no_answer_threshold=no_answer_threshold
+        )
+    if as_json or table:
+        show(result, source, as_json, table)
         return
-    low, high = result.accuracy_interval
-    lines = {
-        "Questions": f"{result.questions:,}" + (f" ({source.skipped:,} skipped)" if source.skipped else ""),
-        "Accuracy": f"{result.accuracy:.1%} (95% interval {low:.1%} to {high:.1%})",
-        "MRR": f"{result.mrr:.3f}",
-        "F1": f"{result.f1:.1%}",
-        "Calibration error": f"{result.calibration_error:.3f}",
-        "Seconds": f"{result.seconds:.2f}",
-    }
-    print("\n".join(f"{name:<19}{value}" for name, value in lines.items()))
+    figures = result._figures()
+    figures["Questions"] += f" ({source.skipped:,} skipped)" if source.skipped else ""
+    print("\n".join(f"{name:<22}{value}" for name, value in figures.items()))
 
 
 def predict(
