@@ -8,7 +8,7 @@ from typer import Option
 
 import entityrank
 from entityrank.cli import options
-from entityrank.cli.examining import Table, show
+from entityrank.cli.examining import Table
 from entityrank.progress import log, showing_progress
 
 
@@ -36,12 +36,14 @@ def evaluate(
         result = entityrank.evaluate(
             scorer, source.examples(limit), jobs=jobs, no_answer_threshold=no_answer_threshold
         )
-    if as_json or table:
-        show(result, source, as_json, table)
-        return
-    figures = result._figures()
-    figures["Questions"] += f" ({source.skipped:,} skipped)" if source.skipped else ""
-    print("\n".join(f"{name:<22}{value}" for name, value in figures.items()))
+    if as_json:
+        print(json.dumps({"questions": result.questions, "skipped": source.skipped, **result.to_record()}))
+    elif table:
+        print(result.to_table(table).rstrip("\n"))
+    else:
+        figures = result._figures()
+        figures["Questions"] += f" ({source.skipped:,} skipped)" if source.skipped else ""
+        print("\n".join(f"{name:<22}{value}" for name, value in figures.items()))
 
 
 def predict(

@@ -81,12 +81,13 @@ def extract(
     scheduler: options.Scheduler = None,
     pipeline: options.Pipeline = None,
     format: options.Format = None,
+    columns: options.Columns = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Turn questions into a feature table."""
     with showing_progress(stages=True):
         table = entityrank.extract(
-            options.Input(sources, format, skip_bad).examples(limit),
+            options.Input(sources, format, skip_bad, columns).examples(limit),
             output,
             features=features,
             like=like,
@@ -118,12 +119,13 @@ def train(
     jobs: options.Jobs = 1,
     features: options.OwnTemplates = None,
     format: options.Format = None,
+    columns: options.Columns = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Train a ranker on feature tables."""
     from entityrank.pipeline.table import is_table
 
-    source = options.Input([valid] if valid else [], format, skip_bad)
+    source = options.Input([valid] if valid else [], format, skip_bad, columns)
     chosen = _given(features=features, n_estimators=trees, num_leaves=leaves, learning_rate=learning_rate)
     ranker = entityrank.EntityRanker(learner=learner, random_state=seed, n_jobs=jobs, **chosen)
     with showing_progress(stages=True):

@@ -20,6 +20,7 @@ from entityrank.learners.model import Model, find_model
 from entityrank.learners.scorer import Scorer, as_weights
 from entityrank.learners.settings import Settings
 from entityrank.pipeline import table
+from entityrank.pipeline.diagnosis import Coverage, constant_column_warnings
 from entityrank.pipeline.feature_extractor import (
     FeatureExtractor,
     QuestionFeatures,
@@ -30,6 +31,7 @@ from entityrank.pipeline.feature_set import Features
 from entityrank.pipeline.featurizer import Featurizer
 from entityrank.pipeline.labelled import Labelled
 from entityrank.pipeline.workers import count_jobs
+from entityrank.progress import log
 from entityrank.text.parsing import load_parser
 
 
@@ -58,6 +60,8 @@ class EntityRanker(Scorer, BaseEstimator):
     ----------
     feature_names_, feature_importances_ : ndarray of shape (columns,)
     template_importances_ : dict
+    answer_in_candidates_ : float or None
+        After training, the share of the answered questions whose answer was a candidate.
 
     Examples
     --------
@@ -133,7 +137,11 @@ class EntityRanker(Scorer, BaseEstimator):
             questions, validation = questions.select(~held_out), questions.select(held_out)
         else:
             validation = self._validation_rows(featurizer, valid)
-        self.model_ = Model.fit(featurizer, questions.instructive(), validation.instructive(), settings)
+        training = questions.instructive()
+        self._diagnose(
+            Coverage.of(examples, (each._rows.candidates for each in features)), featurizer, training
+        )
+        self.model_ = Model.fit(featurizer, training, validation.instructive(), settings)
         return self
 
     def fit_tables(self, *folders: str | Path, valid: Any = None) -> Self:
@@ -271,6 +279,13 @@ class EntityRanker(Scorer, BaseEstimator):
             seed=seed_from(self.random_state),
             jobs=count_jobs(self.n_jobs),
         )
+
+    def _diagnose(self, coverage: Coverage, featurizer: Featurizer, training: Labelled) -> None:
+        self.answer_in_candidates_ = coverage.answer_in_candidates
+        for warning in coverage.warnings() + constant_column_warnings(
+            training.matrix, featurizer.feature_set
+        ):
+            log.warning("%s", warning)
 
     def _validation_rows(self, featurizer: Featurizer, valid: Any) -> Labelled:
         features = as_features(valid) or featurize_all(

@@ -140,9 +140,11 @@ def as_weights(sample_weight: Any, questions: int) -> Scores | None:
 
 
 def answers_of(example: Example) -> tuple[str, ...]:
-    if not example.answers:
+    """An unanswerable question has none, so that no candidate is right."""
+    if not example.answers and not example.unanswerable:
         raise InputError(
-            f"question {example.id} has no answer, so it cannot be scored; use `predict` instead"
+            f"question {example.id} has no answer, so it cannot be scored; name the answers' field with "
+            "--columns answers=NAME, mark the question `unanswerable`, or use `predict` instead"
         )
     return example.answers
 

@@ -42,6 +42,8 @@ def read_pairings(scorer: Scorer, examples: Sequence[Example], seed: int = 0) ->
         lacking = []
         for (number, _), example, reading in zip(batch, own, read_passages(scorer, own), strict=True):
             yield Pairing(OWN, example, reading)
+            if example.unanswerable:
+                continue
             is_odd, mentions = number % 2, _answer_mentions(example, reading)
             cuts = mentions if is_odd else [reading.clues.evidence((span,)).sentence for span in mentions]
             passages = {

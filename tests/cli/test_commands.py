@@ -23,7 +23,8 @@ def test_evaluate_prints_one_json_object(cli, chen, chen_ranker, news_dev):
     result = json.loads(cli("evaluate", chen.model, chen.dev, "--json").out)
     assert list(result) == [
         *("questions", "skipped", "accuracy", "accuracy_interval"),
-        *("mrr", "f1", "calibration_error", "seconds"),
+        *("mrr", "f1", "calibration_error", "seconds", "answer_in_candidates"),
+        *("answerable", "unanswerable", "best_threshold", "warnings"),
     ]
     assert (result["questions"], result["skipped"]) == (len(news_dev), 0)
     assert result["accuracy"] == result["f1"] == chen_ranker.score(news_dev)
