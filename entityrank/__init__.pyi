@@ -19,6 +19,8 @@ from .learners.loading import load_scorer as load_scorer
 from .learners.ranker import EntityRanker as EntityRanker
 from .learners.reranking import Reranker as Reranker
 from .neural.reader import NeuralReader as NeuralReader
+from .pipeline.exporting import export as export
+from .pipeline.exporting import feature_frame as feature_frame
 from .pipeline.feature_extractor import FeatureExtractor as FeatureExtractor
 from .pipeline.table_writing import extract as extract
 from .qa.answers import Answer as Answer

@@ -15,7 +15,7 @@ from typing import Annotated, Any, NoReturn, get_args
 
 import typer
 
-from entityrank.cli import answering, asking, building, combining, examining, neural
+from entityrank.cli import answering, asking, building, combining, examining, exporting, neural
 from entityrank.errors import InputError, escaped
 from entityrank.progress import log
 from entityrank.storage.guard import check_outputs, refusing_to_read
@@ -51,7 +51,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     *(asking.ask, asking.index),
     *(building.make_cloze, building.extract, building.train, answering.evaluate, answering.predict),
     *(examining.explain, examining.ablate, examining.compare, examining.audit),
-    *(asking.calibrate, combining.ensemble, combining.rerank),
+    *(asking.calibrate, combining.ensemble, combining.rerank, exporting.export),
 )
 for command in _COMMANDS:
     app.command()(command)

@@ -1,6 +1,7 @@
 """Any scorers as one: a weighted sum of their log-probabilities."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,36 +18,75 @@ from entityrank.storage.archive import reading_members, write_members
 KIND = "ensemble"
 
 
-class Ensemble(Scorer):
-    """`scorers` may be model files or names too. They weigh the same until `fit` tunes `weights`.
+class Ensemble(mixing.Combination):
+    """Rank by a weighted sum of several scorers' log-probabilities. It ranks without being fitted too.
 
     The candidates are the first scorer's, and the others' are matched to them by name or alias.
 
+    Parameters
+    ----------
+    scorers : list of trained scorers, model files or names
+    weights : list of float, optional
+        One for each scorer, until `fit` tunes them. By default they are equal.
+
+    Attributes
+    ----------
+    scorers_, weights_
+        The loaded scorers and the weights in use, which `scorers` and `weights` also give.
+
+    Examples
+    --------
     >>> question = {"passage": "Ada sang. Bo met Bo.", "question": "___ sang", "answer": "Ada"}
     >>> Ensemble(["frequency", "word-distance"]).fit([question]).predict([question])
     array(['Ada'], dtype=object)
     """
 
+    scorers, weights = mixing.Resolved(), mixing.Resolved()
+
     def __init__(
         self, scorers: Sequence[Scorer | str | Path], *, weights: Sequence[float] | None = None
     ) -> None:
+        self.scorers = scorers
+        self.weights = weights
+
+    @cached_property
+    def scorers_(self) -> list[Scorer]:
+        scorers = self.get_params()["scorers"]
         if isinstance(scorers, str | Path | Scorer) or not scorers:
             raise InputError("an ensemble needs a list of at least one scorer")
-        self.scorers = list(map(mixing.as_scorer, scorers))
-        self.weights = (
-            np.full(len(scorers), 1 / len(scorers)) if weights is None else np.array(weights, float)
-        )
-        if self.weights.shape != (len(scorers),) or not np.isfinite(self.weights).all():
-            raise InputError(f"give one finite weight for each of the {len(scorers)} scorers, not {weights}")
+        return list(map(mixing.as_scorer, scorers))
+
+    @cached_property
+    def weights_(self) -> Scores:
+        given, count = self.get_params()["weights"], len(self.scorers)
+        weights = np.full(count, 1 / count) if given is None else np.array(given, float)
+        if weights.shape != (count,) or not np.isfinite(weights).all():
+            raise InputError(f"give one finite weight for each of the {count} scorers, not {given}")
+        return weights
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Tune the weights on questions that no scorer was trained on. The scorers stay as they are."""
+        """Tune the weights. The scorers stay as they are.
+
+        Parameters
+        ----------
+        X : Examples, dicts or a data frame
+            Questions that no scorer was trained on.
+        y : list, optional
+            Their answers, if `X` does not carry them.
+
+        Returns
+        -------
+        self
+        """
         examples = as_examples(X, y)
         answers = list(map(answers_of, examples))
         opinions = list(zip(*(scorer.rank(examples) for scorer in self.scorers), strict=True))
         right = [mark_right(each[0].candidates, own) for each, own in zip(opinions, answers, strict=True)]
         usual = np.full(len(self.scorers), 1 / len(self.scorers))
-        self.weights = mixing.fit_weights(list(map(_log_probabilities, opinions)), right, usual)
+        self.weights_ = mixing.fit_weights(list(map(_log_probabilities, opinions)), right, usual)
         return self
 
     def rank_batch(self, examples: Sequence[Example]) -> list[Ranking]:
@@ -60,7 +100,12 @@ class Ensemble(Scorer):
             scorer.warm_up()
 
     def save(self, path: str | Path) -> None:
-        """One file, which holds every scorer."""
+        """Write one model file, which holds every scorer.
+
+        Parameters
+        ----------
+        path : path
+        """
         members: dict[str, Any] = {"weights.json": self.weights.tolist()}
         for number, scorer in enumerate(self.scorers):
             members |= mixing.scorer_members(f"scorer-{number}", scorer)
@@ -68,11 +113,22 @@ class Ensemble(Scorer):
 
     @classmethod
     def load(cls, path: str | Path, **loading: Any) -> Self:
-        """`loading` goes to `load_scorer`."""
+        """Open what `save` wrote.
+
+        Parameters
+        ----------
+        path : path
+        **loading
+            `features` and `pipeline`, as for `load_scorer`.
+
+        Returns
+        -------
+        Ensemble
+        """
         with reading_members(path, KIND) as members:
             weights = members["weights.json"]
             scorers = [mixing.scorer_from(members, f"scorer-{n}", **loading) for n in range(len(weights))]
-            return cls(scorers, weights=weights)
+            return cls(scorers, weights=[float(weight) for weight in weights])
 
 
 def _log_probabilities(rankings: Sequence[Ranking]) -> Scores:

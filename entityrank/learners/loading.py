@@ -12,7 +12,21 @@ from entityrank.storage.archive import stored_kind
 def load_scorer(
     model: str | Path, *, features: Features | None = None, pipeline: str | None = None
 ) -> Scorer:
-    """A model file of any kind, a shipped model's name or a baseline's. `features` supplies the user's templates."""
+    """Open whatever the commands take as `MODEL`.
+
+    Parameters
+    ----------
+    model : path or str
+        A model file of any kind, or the name of a shipped model or of a baseline.
+    features : optional
+        Supplies the user's own templates, if the model has any.
+    pipeline : str, optional
+        A spaCy pipeline to use in place of the model's.
+
+    Returns
+    -------
+    An object with `rank`, `predict`, `predict_proba`, `decision_function` and `score`.
+    """
     is_file = Path(model).is_file()
     if str(model) in BASELINES and not is_file:
         return Baseline(str(model))

@@ -3,10 +3,11 @@
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy.optimize import minimize
+from sklearn.base import BaseEstimator
 
 from entityrank.errors import InputError
 from entityrank.learners.baselines import Baseline
@@ -17,6 +18,38 @@ from entityrank.storage.archive import Members
 
 LEAST_PROBABILITY = 1e-8  # so that no one scorer has a veto
 _PENALTY = 1.0
+
+
+class Resolved:
+    """A parameter that is stored as given, and read as its namesake with an underscore: loaded, or tuned."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, instance: Any, owner: type) -> Any:
+        return self if instance is None else getattr(instance, f"{self._name}_")
+
+    def __set__(self, instance: Any, value: Any) -> None:
+        vars(instance)[self._name] = value
+        vars(instance).pop(f"{self._name}_", None)
+
+
+class Combination(Scorer, BaseEstimator):
+    """A scorer made of trained scorers, which `fit` and `clone` leave trained."""
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's arguments, as they were given."""
+        return {name: vars(self)[name] for name in self._get_param_names()}
+
+    def __sklearn_clone__(self) -> Self:
+        copy = type(self)(**self.get_params())
+        vars(copy).update({name: value for name, value in vars(self).items() if name == "_metadata_request"})
+        return copy
+
+    def __getstate__(self) -> dict[str, Any]:
+        for name in self.get_params():
+            getattr(self, name)  # loads the scorers, since another machine may lack their files
+        return super().__getstate__()
 
 
 def fit_weights(matrices: Sequence[Scores], right: Sequence[Sequence[bool]], usual: Scores) -> Scores:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -28,23 +29,64 @@ _COLUMNS = {
 _UNCHANGED = np.array([1.0, 0, 0, 0])
 
 
-class Reranker(Scorer):
-    """Rescores the `best` candidates of `scorer` with global, local and word-class language models."""
+class Reranker(mixing.Combination):
+    """Rescore another scorer's best candidates with global, local and word-class language models.
+
+    Parameters
+    ----------
+    scorer : a trained scorer, a model file or a name
+    best : int, default 5
+        The number of candidates to rescore.
+
+    Attributes
+    ----------
+    scorer_, weights_
+        The loaded scorer, and a weight for it and for each language model. `scorer` and `weights` give them too.
+    """
+
+    scorer = mixing.Resolved()
+    featurizer_: Featurizer
 
     def __init__(self, scorer: Scorer | str | Path, *, best: int = 5) -> None:
-        if best < 2:
-            raise InputError(f"re-ranking needs at least the best 2 candidates, not {best}")
-        self.scorer, self.best = mixing.as_scorer(scorer), best
-        self.weights = dict(zip(("scorer", *_COLUMNS), _UNCHANGED.tolist(), strict=True))
-        self._featurizer: Featurizer | None = None
+        self.scorer = scorer
+        self.best = best
+
+    @cached_property
+    def scorer_(self) -> Scorer:
+        return mixing.as_scorer(self.get_params()["scorer"])
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        return dict(zip(("scorer", *_COLUMNS), _UNCHANGED.tolist(), strict=True))
+
+    @property
+    def weights_(self) -> dict[str, float]:
+        return self.weights
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "featurizer_")
 
     def fit(self, X: Any, y: Any = None, *, valid: Any) -> Self:
-        """Fit the language models to the passages of `X`, and tune the `weights` on the questions in `valid`."""
+        """Fit the language models, and tune the weights.
+
+        Parameters
+        ----------
+        X, y
+            Questions, as for `EntityRanker.fit`. Their passages are the training text.
+        valid : Examples, dicts or a data frame
+            Questions with answers, which the scorer was not trained on, to tune the weights.
+
+        Returns
+        -------
+        self
+        """
+        if self.best < 2:
+            raise InputError(f"re-ranking needs at least the best 2 candidates, not {self.best}")
         examples = as_examples(valid)
         answers = list(map(answers_of, examples))
         templates = [column.partition(".")[0] for column in _COLUMNS.values()]
         extractor = FeatureExtractor(features=templates, validation_fraction=0, n_jobs=self.n_jobs).fit(X, y)
-        self._featurizer = extractor.featurizer_.without_folds()
+        self.featurizer_ = extractor.featurizer_.without_folds()
         rankings = self.scorer.rank(examples)
         right = [mark_right(r.candidates, own)[: self.best] for r, own in zip(rankings, answers, strict=True)]
         weights = mixing.fit_weights(list(map(self._evidence, examples, rankings)), right, _UNCHANGED)
@@ -72,23 +114,40 @@ class Reranker(Scorer):
         return np.column_stack([_logs(ranking.probabilities[: self.best]), matrix[wanted][:, columns]])
 
     def _fitted(self) -> Featurizer:
-        if self._featurizer is None:
+        if not self.__sklearn_is_fitted__():
             raise InputError("this Reranker has no language models yet; call `fit` first")
-        return self._featurizer
+        return self.featurizer_
 
     def save(self, path: str | Path) -> None:
-        members = {"reranker.json": {"best": self.best, "weights": self.weights}}
+        """Write one model file, which holds the scorer too.
+
+        Parameters
+        ----------
+        path : path
+        """
+        members = {"reranker.json": {"best": int(self.best), "weights": self.weights}}
         scorer = mixing.scorer_members("scorer", self.scorer)
         write_members(path, KIND, members | featurizer_members(self._fitted()) | scorer)
 
     @classmethod
     def load(cls, path: str | Path, **loading: Any) -> Self:
-        """`loading` goes to `load_scorer`."""
+        """Open what `save` wrote.
+
+        Parameters
+        ----------
+        path : path
+        **loading
+            `features` and `pipeline`, as for `load_scorer`.
+
+        Returns
+        -------
+        Reranker
+        """
         with reading_members(path, KIND) as members:
             stored = members["reranker.json"]
             reranker = cls(mixing.scorer_from(members, "scorer", **loading), best=stored["best"])
             reranker.weights = {name: float(stored["weights"][name]) for name in reranker.weights}
-            reranker._featurizer = featurizer_from(members)
+            reranker.featurizer_ = featurizer_from(members)
             return reranker
 
 

@@ -14,7 +14,9 @@ from sklearn.utils.validation import check_is_fitted
 from entityrank.data.example import Example
 from entityrank.data.records import as_examples
 from entityrank.data.splits import RandomState, choose_validation_groups, seed_from
+from entityrank.errors import InputError
 from entityrank.pipeline.cross_fitting import fit_featurizer
+from entityrank.pipeline.exporting import feature_frame
 from entityrank.pipeline.feature_set import Features, load_feature_set
 from entityrank.pipeline.featurizer import Featurizer, Rows
 from entityrank.pipeline.spool import Spool
@@ -22,6 +24,7 @@ from entityrank.pipeline.workers import Workers, count_jobs, in_chunks
 from entityrank.text.arrays import Floats
 
 _CHUNK_QUESTIONS = 1000
+_SOURCE = "_entityrank_features"  # of a frame; not in its `attrs`, which pandas copies and writes to files
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,20 +82,89 @@ class FeatureExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Hold some groups out, and fit the feature set's components to the rest.
+
+        Parameters
+        ----------
+        X : Examples, dicts or a data frame
+        y : list, optional
+            An answer, or a list of them, for each question, if `X` does not carry them.
+
+        Returns
+        -------
+        self
+        """
         self._fit(as_examples(X, y))
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> list[QuestionFeatures]:
-        examples, set_aside = self._fit(as_examples(X, y))
-        return featurize_all(self.featurizer_, examples, self.n_jobs, set_aside)
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Fit, and give features to train on: no question's have seen an answer of its own group.
 
-    def transform(self, X: Any) -> list[QuestionFeatures]:
+        Parameters
+        ----------
+        X, y
+            As for `fit`.
+
+        Returns
+        -------
+        As for `transform`.
+        """
+        examples, held_out = self._fit(as_examples(X, y))
+        return self._output(featurize_all(self.featurizer_, examples, self.n_jobs, held_out))
+
+    def transform(self, X: Any) -> Any:
+        """Give the features of new questions.
+
+        Parameters
+        ----------
+        X : Examples, dicts or a data frame
+
+        Returns
+        -------
+        list, or after `set_output` a data frame
+            For each question, an object whose `matrix` has a row for each of its `candidates`.
+        """
         check_is_fitted(self)
-        return featurize_all(self.featurizer_, as_examples(X), self.n_jobs)
+        return self._output(featurize_all(self.featurizer_, as_examples(X), self.n_jobs))
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Choose the form of the features. scikit-learn's global setting does not, since a row is no sample.
+
+        Parameters
+        ----------
+        transform : "default", "pandas" or None
+            "pandas" gives the flat frame of `feature_frame`. None changes nothing.
+
+        Returns
+        -------
+        self
+        """
+        if transform not in ("default", "pandas", None):
+            raise InputError(f"the output must be 'default' or 'pandas', not {transform!r}")
+        if transform:
+            self._sklearn_output_config = {"transform": transform}  # the name that `clone` copies
+        return self
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name the features.
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        ndarray of shape (columns,)
+        """
         check_is_fitted(self)
         return np.array(self.featurizer_.feature_set.columns, object)
+
+    def _output(self, features: list[QuestionFeatures]) -> Any:
+        if getattr(self, "_sklearn_output_config", {}).get("transform") != "pandas":
+            return features
+        frame = feature_frame(features)
+        vars(frame)[_SOURCE] = features
+        return frame
 
     def _fit(self, examples: Sequence[Example]) -> tuple[list[Example], frozenset[str]]:
         feature_set, seed = load_feature_set(self.features), seed_from(self.random_state)
@@ -111,7 +183,15 @@ class FeatureExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
 
 
 def as_features(X: Any) -> list[QuestionFeatures]:
-    """`X` if it is an extractor's output, and otherwise an empty list."""
+    """The features, if `X` is an extractor's output, and otherwise an empty list."""
+    if {"qid", "candidate"} <= set(getattr(X, "columns", ())) and "passage" not in X.columns:
+        features = vars(X).get(_SOURCE)
+        if not features or not X.equals(feature_frame(features)):
+            raise InputError(
+                "a ranker takes a frame of features only as its FeatureExtractor gave it, since it must make "
+                "the same features of new questions; to change the columns, change `features`"
+            )
+        return features
     return list(X) if isinstance(X, list | tuple) and X and isinstance(X[0], QuestionFeatures) else []
 
 

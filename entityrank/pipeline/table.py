@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -22,14 +23,14 @@ KEY_COLUMNS = ("question_number", "question_id", "group", "set_aside", "candidat
 is_table = TABLE.is_at
 
 
-def encode_shard(
+def shard_of(
     columns: Sequence[str],
     examples: Sequence[Example],
     rows: Sequence[Rows],
     first: int,
     set_aside: Collection[str],
-) -> bytes:
-    """A Parquet file with a row for each candidate that was not pruned."""
+) -> pa.Table:
+    """A row for each candidate that was not pruned."""
     labelled = Labelled.of(examples, rows)
     question = np.repeat(np.arange(len(examples)), labelled.sizes)
     keys = [
@@ -40,8 +41,12 @@ def encode_shard(
         _strings([candidate.name for each in rows for candidate in each.candidates[: len(each.matrix)]]),
         pa.array(labelled.labels.astype(np.int8)),
     ]
-    table = pa.table([*keys, *np.ascontiguousarray(labelled.matrix.T)], names=[*KEY_COLUMNS, *columns])
-    sink = pa.BufferOutputStream()
+    return pa.table([*keys, *np.ascontiguousarray(labelled.matrix.T)], names=[*KEY_COLUMNS, *columns])
+
+
+def encode_shard(*arguments: Any) -> bytes:
+    """`shard_of` these arguments, as a Parquet file."""
+    table, sink = shard_of(*arguments), pa.BufferOutputStream()
     pq.write_table(table, sink, compression="zstd", use_dictionary=list(KEY_COLUMNS), write_statistics=False)
     return sink.getvalue().to_pybytes()
 
@@ -83,20 +88,24 @@ class FeatureTable:
         self._stored.mapped(_FEATURIZER).check()
         return load_featurizer(self.folder)
 
+    def shards(self) -> Iterator[pa.Table]:
+        for shard in self._shards:
+            with self._stored.reading(shard):
+                table = pq.ParquetFile(pa.BufferReader(self._stored.read(shard))).read(use_threads=False)
+                table = table.select([*KEY_COLUMNS, *self.columns])
+            yield table
+
     def parts(
         self, set_aside: bool | None = None, columns: Sequence[str] | None = None
     ) -> Iterator[Labelled]:
         """Each shard's questions: all of them, or those that were or were not set aside."""
         columns = list(self.columns if columns is None else columns)
-        for shard in self._shards:
-            with self._stored.reading(shard):
-                table = pq.ParquetFile(pa.BufferReader(self._stored.read(shard))).read(use_threads=False)
-                if set_aside is not None:
-                    table = table.filter(table["set_aside"].to_numpy() == set_aside)
-                numbers, labels, groups = (
-                    table[name].to_numpy() for name in ("question_number", "label", "group")
-                )
-                matrix = np.array([table[name].to_numpy() for name in columns], np.float32).T
+        for whole in self.shards():
+            table = whole if set_aside is None else whole.filter(whole["set_aside"].to_numpy() == set_aside)
+            numbers, labels, groups = (
+                table[name].to_numpy() for name in ("question_number", "label", "group")
+            )
+            matrix = np.array([table[name].to_numpy() for name in columns], np.float32).T
             _, firsts, sizes = np.unique(numbers, return_index=True, return_counts=True)
             yield Labelled(matrix, labels > 0, sizes, groups[firsts])
 

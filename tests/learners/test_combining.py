@@ -1,8 +1,11 @@
 import json
+import pickle
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
 
 from entityrank import Candidate, Ensemble, Example, InputError, Reranker, load_scorer, write_examples
 from entityrank.learners.scorer import Scorer, ranking_of
@@ -35,7 +38,7 @@ def test_tuning_silences_a_scorer_that_is_always_wrong():
 
 def test_bad_ensembles_are_refused(tmp_path):
     with pytest.raises(InputError, match="one finite weight for each"):
-        Ensemble(["frequency"], weights=[1, 2])
+        Ensemble(["frequency"], weights=[1, 2]).rank([QUESTION])
     with pytest.raises(InputError, match="nothing to tune"):
         Ensemble(["frequency"]).fit([replace(QUESTION, answers="Cy")])
     with pytest.raises(InputError, match="has no `save`"):
@@ -49,6 +52,29 @@ def test_an_ensembles_file_holds_its_models(cli, chen, news_dev, tmp_path):
     expected = Ensemble([copy, "word-distance"]).fit(news_dev).rank(news_dev)
     copy.unlink()
     assert load_scorer(joined).rank(news_dev) == expected
+
+
+def test_a_clone_keeps_the_scorers_trained_and_forgets_the_tuning(chen_ranker, news_dev):
+    ensemble = Ensemble([chen_ranker, "frequency"]).fit(news_dev)
+    assert ensemble.get_params() == {"scorers": [chen_ranker, "frequency"], "weights": None}
+    assert ensemble.scorers[1].name == "frequency"
+    assert ensemble.weights.tolist() != clone(ensemble).weights.tolist() == [0.5, 0.5]
+    assert clone(ensemble).fit(news_dev).rank(news_dev) == ensemble.rank(news_dev)
+    ensemble.weights = [1, 0]
+    assert ensemble.predict(news_dev).tolist() == chen_ranker.predict(news_dev).tolist()
+
+
+def test_a_grid_search_chooses_among_ensembles(news_dev):
+    choices = [["frequency"], ["frequency", "word-distance"]]
+    search = GridSearchCV(Ensemble(["no such model"]), {"scorers": choices}, cv=2, error_score="raise")
+    assert search.fit(news_dev).best_params_ == {"scorers": choices[1]}
+
+
+def test_a_pickled_ensemble_holds_its_models(chen, chen_ranker, news_dev, tmp_path):
+    (copy := tmp_path / "copy.model").write_bytes(chen.model.read_bytes())
+    pickled = pickle.dumps(Ensemble([copy]))
+    copy.unlink()
+    assert pickle.loads(pickled).predict(news_dev).tolist() == chen_ranker.predict(news_dev).tolist()
 
 
 def fables(count, question, answer):
@@ -87,4 +113,5 @@ def test_reranking_leaves_the_rest_in_order(news_train, news_dev):
         assert after.candidates[2:] == before.candidates[2:]
         assert sum(after.probabilities) == pytest.approx(1)
     with pytest.raises(InputError, match="call `fit` first"):
-        Reranker("frequency").rank(news_dev)
+        clone(reranker).rank(news_dev)
+    assert clone(reranker).get_params() == {"scorer": "word-distance", "best": 2}

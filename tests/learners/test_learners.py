@@ -2,8 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from entityrank import EntityRanker, Example, InputError
+from entityrank.pipeline.table import FeatureTable
 
 LEARNERS = ["lambdamart", "linear"]
 UNPARSED = ["in_question", "frequency", "ngram", "word_distance"]
@@ -83,6 +85,35 @@ def test_the_seed_changes_the_trees(chen, news_dev):
     assert first.rank(news_dev) != second.rank(news_dev)
 
 
+@pytest.mark.parametrize(
+    ("alias", "name", "value"),
+    [
+        ("min_child_samples", "min_data_in_leaf", np.int64(3)),
+        ("colsample_bytree", "feature_fraction", np.float32(1)),
+        ("eta", "learning_rate", 0.5),
+        ("max_leaves", "num_leaves", 2),
+        ("random_state", "seed", 7),
+        ("n_estimators", "num_iterations", 2),
+        ("monotone_constraint", "monotone_constraints", np.full(8, -1)),
+    ],
+)
+def test_lightgbms_aliases_and_numpy_values_take_effect(chen, tmp_path, alias, name, value):
+    columns = len(FeatureTable(chen.table).columns)
+    value = np.resize(value, columns) if np.ndim(value) else value
+    default, by_alias, by_name = (
+        EntityRanker(n_estimators=5, lightgbm_params=given).fit_tables(chen.table, valid=chen.table)
+        for given in ({}, {alias: value}, {name: value})
+    )
+    assert default.model_.learner.stored != by_alias.model_.learner.stored == by_name.model_.learner.stored
+    by_alias.save(tmp_path / "model")
+    assert EntityRanker.load(tmp_path / "model").lightgbm_params == {alias: np.array(value).tolist()}
+
+
+def test_subsampling_that_lightgbm_would_ignore_gets_a_warning(chen, caplog):
+    EntityRanker(n_estimators=2, lightgbm_params={"subsample": 0.5}).fit_tables(chen.table)
+    assert "bagging_freq" in caplog.text
+
+
 def test_training_stops_early(chen_ranker):
     assert 0 < chen_ranker.model_.learner.stored.count("\nTree=") < chen_ranker.n_estimators / 2
 
@@ -95,6 +126,10 @@ def test_training_stops_early(chen_ranker):
         ({"n_jobs": 0}, "jobs cannot be 0"),
         ({"validation_fraction": 1}, "under 1"),
         ({"lightgbm_params": {"feature_fraction": 7}}, "LightGBM cannot train"),
+        ({"lightgbm_params": {"num_leafs": 7}}, "does not know; did you mean 'num_leaf'"),
+        ({"lightgbm_params": {"eta": 0.1, "learning_rate": 0.2}}, "sets learning_rate twice"),
+        ({"learner": LinearRegression()}, "or a scikit-learn classifier"),
+        ({"learner": LogisticRegression}, "or a scikit-learn classifier"),
     ],
 )
 def test_bad_settings_are_refused_by_fit(news_dev, settings, message):
