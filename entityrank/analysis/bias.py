@@ -18,6 +18,8 @@ class Band(NamedTuple):
     share: float
     interval: Interval
     chance: float
+    answers: int  # at these places
+    questions: int  # that have such an order
 
 
 def place_bias(places: Sequence[int], sizes: Sequence[int], passages: Sequence[str]) -> tuple[Band, ...]:
@@ -27,8 +29,7 @@ def place_bias(places: Sequence[int], sizes: Sequence[int], passages: Sequence[s
         if (size > before).any():
             inside = (place > before) & (place <= last)
             chance = (size.clip(before, last) - before) / size
-            bands.append(
-                Band(name, float(inside.mean()), mean_interval(inside, passages), float(chance.mean()))
-            )
+            share = float(inside.mean()), mean_interval(inside, passages)
+            bands.append(Band(name, *share, float(chance.mean()), int(inside.sum()), len(inside)))
         before = last
     return tuple(bands)

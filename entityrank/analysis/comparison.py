@@ -1,6 +1,6 @@
 """Several scorers on the same questions, with a paired test against the first."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,34 +9,40 @@ import numpy as np
 
 from entityrank.analysis import report
 from entityrank.analysis.evaluation import evaluate
-from entityrank.analysis.intervals import paired_difference
+from entityrank.analysis.intervals import Difference, holm, paired_difference
+from entityrank.analysis.predictions import Predictions, is_predictions
 from entityrank.analysis.report import Figure, Interval, Report, Section
 from entityrank.analysis.result import Result
+from entityrank.analysis.slices import Slice, members_by, slice_table
+from entityrank.data.example import Example
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
 from entityrank.learners.loading import load_scorer
 from entityrank.learners.scorer import Scorer
 
-Scorers = Mapping[str, Scorer] | Sequence[str | Path]
+Scorers = Mapping[str, Scorer | str | Path | Mapping[Any, Any]] | Sequence[str | Path]
 
 
 class Standing(NamedTuple):
     """One scorer's figures. `difference` is its accuracy less the first scorer's.
 
     `right_where_wrong` counts, for each other scorer, the questions that this one gets right and that one wrong.
+    Predictions have no speed, and no `mrr` unless they are rankings.
     """
 
     name: str
     accuracy: float
     accuracy_interval: Interval
-    mrr: float
+    mrr: float | None
     f1: float
-    seconds: float
-    questions_per_second: float
+    seconds: float | None
+    questions_per_second: float | None
     difference: float
     difference_interval: Interval
     p_value: float
     right_where_wrong: dict[str, int]
+    uncorrected_p_value: float
+    warnings: tuple[str, ...]
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,22 +52,31 @@ class Comparison(Result):
     questions: int
     any_right: float
     models: tuple[Standing, ...]
+    by: str | None
+    slices: tuple[Slice, ...]
 
     def to_record(self) -> dict[str, Any]:
-        return {**vars(self), "models": [each._asdict() for each in self.models]}
+        models, slices = [each._asdict() for each in self.models], [each.to_record() for each in self.slices]
+        return {**vars(self), "models": models, "slices": slices}
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return self.to_record()["models"]
+    def _rows(self) -> Iterator[dict[str, Any]]:
+        whole = {"slice": "all"} if self.slices else {}
+        for each in self.models:
+            yield {**whole, "name": each.name, "questions": self.questions, **each._asdict()}
+        for value, questions, scorers in self.slices:
+            for name, (accuracy, interval) in scorers.items():
+                figures = {"questions": questions, "accuracy": accuracy, "accuracy_interval": interval}
+                yield {"slice": value, "name": name, **figures}
 
     def _report(self) -> Report:
         first, *others = self.models
         scores = [
             (
                 each.name,
-                report.share(each.accuracy, each.accuracy_interval, bar=True),
-                Figure(f"{each.mrr:.3f}"),
+                report.share(each.accuracy, each.accuracy_interval, of=self.questions, bar=True),
+                "" if each.mrr is None else Figure(f"{each.mrr:.3f}"),
                 report.share(each.f1),
-                Figure(f"{each.questions_per_second:,.{0 if each.questions_per_second >= 10 else 2}f}"),
+                _speed(each.questions_per_second),
             )
             for each in self.models
         ]
@@ -80,16 +95,18 @@ class Comparison(Result):
             for each in self.models
             if others
         ]
+        correction = f" p has Holm's correction for {len(others)} tests." if len(others) > 1 else ""
         sections = [
             Section(
-                "Scores",
-                "With 95% intervals from a bootstrap over passages. Speed depends on what the parse cache holds.",
-                ["Model", "Accuracy", "MRR", "F1", "Questions a second"],
-                scores,
+                "Scores", report.BRACKETS, ["Model", "Accuracy", "MRR", "F1", "Questions a second"], scores
             ),
             Section(
-                f"Against {first.name}", "Points of accuracy, paired.", ["Model", "Difference", "p"], tests
+                f"Against {first.name}",
+                f"Points of accuracy, paired.{correction}",
+                ["Model", "Difference", "p"],
+                tests,
             ),
+            slice_table(f"Accuracy by {self.by}", "", self.by or "", self.slices),
             Section(
                 "Disagreements",
                 "Questions that the row gets right and the column wrong.",
@@ -97,51 +114,107 @@ class Comparison(Result):
                 wins,
             ),
         ]
-        summary = (
-            f"{self.questions:,} questions, of which at least one model gets {self.any_right:.1%} right."
-        )
-        return Report("Comparison", [summary], sections)
+        any_right = report.share(self.any_right, of=self.questions)
+        summary = [
+            f"{self.questions:,} questions, of which at least one model gets {any_right} right.",
+            *(f"{each.name}: {warning}" for each in self.models for warning in each.warnings),
+        ]
+        return Report("Comparison", summary, sections)
 
 
-def compare(models: Scorers, questions: Any, *, jobs: int = 1) -> Comparison:
-    """`models` maps names to scorers, or lists model files and the names of shipped models and baselines.
+def compare(models: Scorers, questions: Any, *, by: str | None = None, jobs: int = 1) -> Comparison:
+    """Score several models on the same questions, and test each against the first.
 
-    >>> question = {"passage": "Ada sang. Bo met Bo.", "question": "___ sang", "answer": "Ada"}
-    >>> [each.accuracy for each in compare(["frequency", "word-distance"], [question]).models]
+    Parameters
+    ----------
+    models : mapping or sequence
+        Model files, files of predictions, and names of shipped models and baselines. A mapping names each,
+        and also takes scorers, and dicts from a question's id to its answer.
+    questions : iterable of Example or mappings, or a data frame
+    by : str, optional
+        A field of the questions. Accuracy is also given for each of its values.
+    jobs : int
+        Cores to use; -1 for all.
+
+    Returns
+    -------
+    Comparison
+        With a `Standing` for each of `models`.
+
+    Examples
+    --------
+    >>> question = {"id": "q1", "passage": "Ada sang. Bo met Bo.", "question": "___ sang", "answer": "Ada"}
+    >>> [each.accuracy for each in compare({"a": "frequency", "b": {"q1": "Ada"}}, [question]).models]
     [0.0, 1.0]
     """
     scorers, examples = named_scorers(models), as_examples(questions)
     if not scorers:
         raise InputError("give at least one model to compare")
+    if not examples:
+        raise InputError("there are no questions to score")
+    members, warnings = members_by(by, examples), prediction_warnings(scorers, examples)
     evaluations = {name: evaluate(scorer, examples, jobs=jobs) for name, scorer in scorers.items()}
     right = {name: np.array([o.rank == 1 for o in each.outcomes]) for name, each in evaluations.items()}
     first = next(iter(scorers))
     passages = [outcome.passage for outcome in evaluations[first].outcomes]
-    standings = (
-        Standing(
-            name,
-            each.accuracy,
-            each.accuracy_interval,
-            each.mrr,
-            each.f1,
-            each.seconds,
-            each.questions / each.seconds,
-            *paired_difference(right[name], right[first], passages),
-            {other: int((right[name] & ~right[other]).sum()) for other in scorers if other != name},
+    differences = [paired_difference(each, right[first], passages) for each in right.values()]
+    corrected = [1.0, *holm([each.p_value for each in differences[1:]])]
+
+    def standing(name: str, difference: Difference, p_value: float) -> Standing:
+        scorer, found = scorers[name], evaluations[name]
+        is_saved = isinstance(scorer, Predictions)
+        return Standing(
+            name=name,
+            accuracy=found.accuracy,
+            accuracy_interval=found.accuracy_interval,
+            mrr=None if isinstance(scorer, Predictions) and not scorer.are_ranked else found.mrr,
+            f1=found.f1,
+            seconds=None if is_saved else found.seconds,
+            questions_per_second=None if is_saved else found.questions / found.seconds,
+            difference=difference.mean,
+            difference_interval=difference.interval,
+            p_value=p_value,
+            right_where_wrong={n: int((right[name] & ~right[n]).sum()) for n in scorers if n != name},
+            uncorrected_p_value=difference.p_value,
+            warnings=warnings[name] if is_saved else (),
         )
-        for name, each in evaluations.items()
+
+    return Comparison(
+        questions=len(examples),
+        any_right=float(np.any(list(right.values()), axis=0).mean()),
+        models=tuple(map(standing, scorers, differences, corrected)),
+        by=by,
+        slices=tuple(Slice.of(*each, right, np.array(passages)) for each in members.items()),
     )
-    return Comparison(len(examples), float(np.any(list(right.values()), axis=0).mean()), tuple(standings))
 
 
 def named_scorers(models: Scorers, **loading: Any) -> dict[str, Scorer]:
     """`loading` goes to `load_scorer`."""
     if isinstance(models, Mapping):
-        return {str(n): m if isinstance(m, Scorer) else load_scorer(m, **loading) for n, m in models.items()}
+        return {str(name): _as_scorer(model, loading) for name, model in models.items()}
     listed = [models] if isinstance(models, str | Path | Scorer) else list(models)
-    if any(isinstance(model, Scorer) for model in listed):
+    if any(isinstance(model, Scorer | Mapping) for model in listed):
         raise InputError('a scorer needs a name; pass a dict, as in {"mine": ranker}')
     names = list(map(str, listed))
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f"the model {repeated[0]} is given twice; name each once")
-    return {name: load_scorer(name, **loading) for name in names}
+    return {name: _as_scorer(name, loading) for name in names}
+
+
+def prediction_warnings(
+    scorers: Mapping[str, Scorer], examples: Sequence[Example]
+) -> dict[str, tuple[str, ...]]:
+    return {n: tuple(s.warnings(n, examples)) for n, s in scorers.items() if isinstance(s, Predictions)}
+
+
+def _as_scorer(model: Any, loading: Mapping[str, Any]) -> Scorer:
+    if isinstance(model, Scorer):
+        return model
+    if isinstance(model, Mapping):
+        return Predictions.of(model)
+    path = Path(model).expanduser()
+    return Predictions.read(path) if is_predictions(path) else load_scorer(model, **loading)
+
+
+def _speed(per_second: float | None) -> str | Figure:
+    return "" if per_second is None else Figure(f"{per_second:,.{0 if per_second >= 10 else 2}f}")

@@ -1,16 +1,20 @@
 """How a candidate's sentences match the question. These are rules, and no model takes part."""
 
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from entityrank.candidates.annotating import Passage, Question
 from entityrank.templates.context import matching_run
-from entityrank.text.arrays import NOT_CONTENT, Bools, Ints, Tokens
+from entityrank.text.arrays import NOT_CONTENT, PUNCTUATION, Bools, Ints, Tokens
+from entityrank.text.tokenizing import tokenize_phrase
 
 EXACT_MATCH_TOKENS = 3
 PARAPHRASE_SHARE = 0.5
 KINDS = ("exact match", "paraphrase", "several sentences", "partial clue", "no clue", "answer missing")
+UNANSWERABLE = "unanswerable"
 
 
 class Support(NamedTuple):
@@ -66,14 +70,38 @@ class Overlap:
         )
 
 
-def kind_of(supports: list[Support]) -> str:
+def supports_by_words(passage: Passage, question: Question, answer: str) -> list[Support]:
+    """For an answer that the passage need not quote: one for each sentence with a word that it adds to the question.
+
+    The shares are then of the question's and the answer's content words together.
+    """
+    asked = set(question.tokens["stem"][_is_content(question.tokens)].tolist())
+    own = stems_of(answer, passage.tokenized, passage.language, NOT_CONTENT) - asked
+    wanted, stems = asked | own, passage.tokens["stem"].tolist()
+    shared = [wanted.intersection(stems[start:end]) for start, end in pairwise(passage.bounds.tolist())]
+    return [
+        Support(
+            0, len(found) / len(wanted), len(found.union(*shared[max(n - 1, 0) : n + 2])) / len(wanted), n
+        )
+        for n, found in enumerate(shared)
+        if found & own
+    ]
+
+
+@lru_cache(maxsize=4096)
+def stems_of(text: str, tokenized: bool, language: str, without: int = PUNCTUATION) -> frozenset[int]:
+    tokens = tokenize_phrase(text, tokenized, language)
+    return frozenset(tokens["stem"][tokens["traits"] & without == 0].tolist())
+
+
+def kind_of(supports: list[Support], answer_missing: bool) -> str:
     """A question's kind, from what speaks for its answer: the first of `KINDS` whose rule holds."""
     rules = (
         any(each.is_exact for each in supports),
         any(each.share >= PARAPHRASE_SHARE for each in supports),
         any(each.nearby_share >= PARAPHRASE_SHARE for each in supports),
         any(each.share > 0 for each in supports),
-        bool(supports),
+        not answer_missing,
         True,
     )
     return KINDS[rules.index(True)]

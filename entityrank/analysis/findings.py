@@ -6,15 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from entityrank.analysis.duplicates import Leak, Repetition, find_leaks, find_repetitions
-from entityrank.analysis.evidence import Overlap, kind_of
+from entityrank.analysis.evaluation import Outcome
+from entityrank.analysis.evidence import UNANSWERABLE, Overlap, kind_of, supports_by_words
 from entityrank.candidates.annotating import Passage, Question, annotate
 from entityrank.data.example import Example
-from entityrank.data.ranking import Ranking, mark_right
+from entityrank.data.ranking import Ranking, is_open, mark_right
 from entityrank.learners.baselines import Baseline
 from entityrank.learners.scorer import Scorer, stream_rankings
 from entityrank.progress import track
 
 _COPIED_TOKENS = 5
+_SAMPLED = 200
 _SURE, _RULED_OUT = 0.9, 0.02
 
 CHECKS = {
@@ -59,13 +61,22 @@ def examine(
         [Leak(False, False, False)] * len(examples) if training is None else find_leaks(examples, training)
     )
     verdicts = [_verdicts(name, scorer, examples, jobs) for name, scorer in scorers.items()]
+    sample = examples[:: len(examples) // _SAMPLED + 1]
+    with_options = sum(
+        _has_options(e, passage) for e, (passage, _) in zip(sample, annotate(sample), strict=True)
+    )
+    is_exam = 2 * with_options > len(
+        sample
+    )  # then options are options, even where the passage quotes them all
     each_question = zip(
         examples, annotate(examples), find_repetitions(examples), leaks, *verdicts, strict=True
     )
     for example, (passage, question), repetition, leak, *judged in track(
         each_question, "Auditing", len(examples)
     ):
-        yield _finding(example, passage, question, repetition, leak, dict(zip(scorers, judged, strict=True)))
+        has_options = bool(is_exam and example.candidates) or _has_options(example, passage)
+        by_name = dict(zip(scorers, judged, strict=True))
+        yield _finding(example, passage, question, has_options, repetition, leak, by_name)
 
 
 class _Verdict(NamedTuple):
@@ -77,8 +88,8 @@ def _verdicts(name: str, scorer: Scorer, examples: Sequence[Example], jobs: int)
     calibrated = not isinstance(scorer, Baseline)
 
     def verdict(example: Example, ranking: Ranking) -> _Verdict:
-        rank, chances = ranking.rank_of(example.answers), ranking.probabilities
-        if calibrated and rank and chances[0] >= _SURE and chances[rank - 1] <= _RULED_OUT:
+        rank, chances = Outcome.of(example, ranking).rank, ranking.probabilities
+        if calibrated and rank and rank > 1 and chances[0] >= _SURE and chances[rank - 1] <= _RULED_OUT:
             return _Verdict(False, f"{name} gives {ranking.answer} {chances[0]:.0%}")
         return _Verdict(rank == 1, "")
 
@@ -91,18 +102,23 @@ def _finding(
     example: Example,
     passage: Passage,
     question: Question,
+    has_options: bool,
     repetition: Repetition,
     leak: Leak,
     verdicts: Mapping[str, _Verdict],
 ) -> Finding:
-    right = np.array(mark_right(passage.candidates, example.answers), np.bool_)
+    right = np.array(mark_right(passage.candidates, example.answers, is_open(example)), np.bool_)
     answers = np.flatnonzero(right).tolist()
     counts = np.bincount(passage.mentions["candidate"], minlength=len(right))
     overlap = Overlap(passage, question)
     supports = [support for answer in answers for support in overlap.supports(answer)]
+    if has_options or (is_open(example) and not supports):
+        supports += [
+            each for answer in example.answers for each in supports_by_words(passage, question, answer)
+        ]
     failed = (
-        not answers,
-        bool(answers) and not supports,
+        not answers and not example.unanswerable,
+        bool(answers) and not supports and not has_options,
         not set(answers).isdisjoint(question.tokens["candidate"].tolist()),
         *repetition,
         *leak,
@@ -112,20 +128,34 @@ def _finding(
         "" if any(each.is_exact for each in supports) else _copied_around_another(overlap, passage, right),
         *(verdict.doubt for verdict in verdicts.values()),
     ]
-    orders = {
-        "position": right[counts > 0],
-        "frequency": right[np.argsort(-counts, kind="stable")][: np.count_nonzero(counts)],
-        "listed": np.array(mark_right(example.candidates or (), example.answers)),
-    }
+    listed = np.array(mark_right(example.candidates or (), example.answers))
+    orders = {"listed": listed}
+    if has_options:
+        lengths = [-len(option.name) for option in example.candidates or ()]
+        orders["length"] = listed[np.argsort(lengths, kind="stable")]
+    else:
+        orders["position"] = right[counts > 0]
+        orders["frequency"] = right[np.argsort(-counts, kind="stable")][: np.count_nonzero(counts)]
     return Finding(
         id=example.id,
-        kind=kind_of(supports),
+        kind=UNANSWERABLE
+        if example.unanswerable
+        else kind_of(supports, not (answers if has_options else supports)),
         chance=len(answers) / max(len(right), 1),
         places={name: (int(each.argmax()) + 1, len(each)) for name, each in orders.items() if each.any()},
         checks=tuple(name for name, fails in zip(CHECKS | TRAINING_CHECKS, failed, strict=True) if fails),
         doubt="; ".join(filter(None, doubts)),
         right={name: verdict.right for name, verdict in verdicts.items()},
     )
+
+
+def _has_options(example: Example, passage: Passage) -> bool:
+    """Whether the candidates are free wordings, as in multiple choice, and not names from the passage."""
+    mentioned = set(passage.mentions["candidate"].tolist())
+    unquoted = [each.name for number, each in enumerate(passage.candidates) if number not in mentioned]
+    if example.has_blank:
+        return 2 * len(unquoted) >= len(passage.candidates) and any(" " in name for name in unquoted)
+    return bool(example.candidates and unquoted)
 
 
 def _copied_around_another(overlap: Overlap, passage: Passage, right: np.ndarray) -> str:

@@ -60,8 +60,10 @@ def _cells(section: Section, escaped: Callable[[str | Figure], str]) -> Iterator
 
 
 def _latex(cell: str | Figure) -> str:
-    text = printable(str(cell)).translate(_LATEX_ESCAPES)
-    return text.replace("-", "$-$") if isinstance(cell, Figure) else _HYPHEN_BEFORE_HYPHEN.sub("-{}", text)
+    if isinstance(cell, str):
+        return _HYPHEN_BEFORE_HYPHEN.sub("-{}", printable(cell).translate(_LATEX_ESCAPES))
+    text, detail = (part.translate(_LATEX_ESCAPES).replace("-", "$-$") for part in (cell.text, cell.detail))
+    return rf"{text} {{\scriptsize ({detail})}}" if detail else text
 
 
 def _markdown(cell: str | Figure) -> str:

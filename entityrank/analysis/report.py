@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 Interval = tuple[float, float]
 
+BRACKETS = "Beside each share are its count and its 95% interval, from a bootstrap over passages."
+
 
 class Bar(NamedTuple):
     """A bar from 0 to `value` on an axis that includes 0."""

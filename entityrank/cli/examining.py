@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _IDS_SHOWN = 3
 
 Html = Annotated[Path | None, Option("--html", metavar="FILE", help="Also write the report as a web page.")]
+By = Annotated[str | None, Option(metavar="FIELD", help="Also give accuracy for each value of this field.")]
 Table = Annotated[
     Literal["latex", "markdown", "csv"] | None,
     Option("--table", help="Print the report in this form, unless --json is given."),
@@ -98,9 +99,13 @@ def explain(
 def compare(
     models: Annotated[
         list[str],
-        Argument(metavar="MODEL...", help="Models and baselines; each is tested against the first."),
+        Argument(
+            metavar="MODEL|PREDICTIONS...",
+            help="Models, baselines and files of predictions; each is tested against the first.",
+        ),
     ],
     on: Annotated[list[Path], Option(metavar="SRC", help="The questions to score. May be repeated.")],
+    by: By = None,
     as_json: options.Json = False,
     table: Table = None,
     html: Html = None,
@@ -118,7 +123,7 @@ def compare(
     scorers = named_scorers(models, features=features, pipeline=pipeline)
     source = options.Input(on, format, skip_bad, columns)
     with showing_progress():
-        result = entityrank.compare(scorers, source.examples(limit), jobs=jobs)
+        result = entityrank.compare(scorers, source.examples(limit), by=by, jobs=jobs)
     show(result, source, as_json, table, html)
 
 
@@ -126,7 +131,9 @@ def audit(
     sources: options.Sources,
     models: Annotated[
         list[str] | None,
-        Option("--model", metavar="MODEL", help="Score this beside the baselines. May be repeated."),
+        Option(
+            "--model", metavar="MODEL|PREDICTIONS", help="Score this beside the baselines. May be repeated."
+        ),
     ] = None,
     train: Annotated[
         list[Path] | None,
@@ -136,6 +143,7 @@ def audit(
         Path | None, Option(metavar="FILE.jsonl[.gz]", help="Write the questions that every scorer fails.")
     ] = None,
     csv: Annotated[Path | None, Option(metavar="FILE.csv", help="Write a row for each question.")] = None,
+    by: By = None,
     as_json: options.Json = False,
     table: Table = None,
     html: Html = None,
@@ -147,14 +155,14 @@ def audit(
     columns: options.Columns = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
-    """Report how much of a data set shallow cues solve."""
+    """Report how much of a data set shallow features solve."""
     from entityrank.analysis.comparison import named_scorers
 
     scorers = named_scorers(models or (), features=features, pipeline=pipeline)
     source = options.Input(sources, format, skip_bad, columns)
     training = options.Input(train, format, skip_bad, columns).examples() if train else None
     with showing_progress():
-        result = entityrank.audit(source.examples(limit), models=scorers, train=training, jobs=jobs)
+        result = entityrank.audit(source.examples(limit), models=scorers, train=training, by=by, jobs=jobs)
     show(result, source, as_json, table, html)
     if csv:
         result.save_csv(csv)

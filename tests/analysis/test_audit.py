@@ -54,6 +54,53 @@ def test_each_kind_follows_its_rule():
     assert "automatic" in str(result)
 
 
+def test_options_are_traced_by_their_words():
+    options = ("Engines .", "A road that snow had covered .", "Fly to a home .")
+    kinds = {
+        asked("What did Ada repair?", options[0], candidates=options): "paraphrase",
+        asked("What keeps drivers from travelling north?", options[1], candidates=options): "partial clue",
+        asked("What will Bo do?", options[2], candidates=options): "no clue",
+        asked("Bo will ___", options[2], candidates=options): "no clue",
+        asked("What will Cy do?", "Sing.", candidates=options): "answer missing",
+        asked("What did Ada repair at dawn?", "the broken engine", candidates=None): "paraphrase",
+    }
+    result = audit(list(kinds))
+    assert [each.kind for each in result.findings] == list(kinds.values())
+    assert result.checks["not_in_passage"] == 0
+    assert [band.answers for band in result.bias["length"]] == [1, 2, 1]
+    assert set(result.bias) == {"listed", "length"}
+
+
+def test_partial_input_baselines_find_what_each_part_gives_away():
+    def accuracies(wording):
+        random, questions = np.random.default_rng(0), []
+        for number in range(120):
+            options = [f"{word} w{number}" for word in random.permutation(["red", "tan", "sky", "ash"])]
+            passage, question = wording(options[0])
+            fields = {"passage": f"{passage} on day{number}", "candidates": tuple(sorted(options))}
+            questions.append(asked(question, options[0], **fields))
+        return [each.accuracy for each in audit(questions).partial_input.values()]
+
+    chance = pytest.approx(0.25, abs=0.12)
+    assert accuracies(lambda answer: ("it rained", f"Was it {answer} ?")) == [1, chance]
+    assert accuracies(lambda answer: (f"it was {answer}", "What was it ?")) == [chance, 1]
+    # Were a baseline scored on what it learnt from, these words would give every answer away.
+    assert accuracies(lambda answer: ("it rained", "What was it ?")) == [chance, chance]
+
+
+def test_slices_and_counts(news):
+    questions = [replace(e, extra={"level": n % 3 * 5} if n else {}) for n, e in enumerate(news.dev)]
+    result = audit(questions, by="level")
+    assert [each.value for each in result.slices] == ["0", "5", "10", "(none)"]
+    alone = evaluate(load_scorer("frequency"), questions[1::3])
+    assert result.slices[1].scorers["frequency"] == (alone.accuracy, alone.accuracy_interval)
+    right = sum(each.right["frequency"] for each in result.findings)
+    assert result.to_record()["scorers"][0]["count"] == right
+    assert f"{right / len(questions):.1%} ({right}; " in str(result)
+    with pytest.raises(InputError, match="no field 'levels'; choose from level, group"):
+        audit(questions, by="levels")
+
+
 def test_a_name_matches_its_alias():
     people = ("Bo", Candidate("Ada King", ("Countess",)))
     example = asked("Ada King thanks ___", "Bo", passage="Bo helped the Countess .", candidates=people)
