@@ -29,7 +29,8 @@ test-installs: install
 $(LOWEST)/installed: setup.cfg
 	$(PYTHON) -m venv --clear $(LOWEST)
 	$(LOWEST)/bin/pip install --quiet uv
-	$(LOWEST)/bin/uv pip install --python $(LOWEST) --resolution lowest-direct --editable ".[dask,neural,notebooks,zh]"
+	$(LOWEST)/bin/uv pip install --python $(LOWEST) --resolution lowest-direct --only-binary :all: \
+		--no-binary entityrank --editable ".[dask,neural,notebooks,zh]"
 	$(LOWEST)/bin/uv pip install --python $(LOWEST) hypothesis playwright pytest
 	touch $@
 
