@@ -76,15 +76,29 @@ def ask(
 
 
 def index(
-    documents: Annotated[list[Path], Argument(metavar="DOC...", help="Files, folders or archives.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The index's folder.")],
+    documents: Annotated[
+        list[Path] | None, Argument(metavar="DOC...", help="Files, folders or archives.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="DIR", help="The index's folder.")
+    ] = None,
+    update: Annotated[
+        Path | None, Option(metavar="INDEX", help="Instead, read the new and changed files of this index.")
+    ] = None,
     format: options.Format = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Save an index that ask accepts in place of documents."""
-    source = options.Input(documents, format, skip_bad)
+    source = options.Input(documents or [], format, skip_bad)
     with showing_progress():
-        built = entityrank.build_index(*documents, output=output, format=format, on_bad=source.on_bad)
+        if update and not (documents or output or format):
+            from entityrank.qa.indexing import update_index
+
+            built, output = update_index(update, on_bad=source.on_bad), update
+        elif documents and output and not update:
+            built = entityrank.build_index(*documents, output=output, format=format, on_bad=source.on_bad)
+        else:
+            raise InputError("give either `DOC... -o DIR` for a new index, or only `--update INDEX`")
     skipped = f" ({source.skipped:,} skipped)" if source.skipped else ""
     log.info(
         "Wrote %s to %s", f"{built.documents:,} document(s){skipped} in {len(built):,} passage(s)", output

@@ -1,7 +1,8 @@
 """Stream questions or documents from files, folders and archives."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,9 @@ from entityrank.data.columns import Columns, Renaming
 from entityrank.data.example import Document, Example
 from entityrank.data.fields import wrong_type
 from entityrank.data.formats import ANSWER_SUFFIXES, Format, Record, question_formats, triviaqa
-from entityrank.data.formats.documents import DOCUMENT_FORMATS, SEARCHED_FORMATS, BinaryFormat
-from entityrank.data.formats.rows import Row
+from entityrank.data.formats.documents import DOCUMENT_FORMATS, NEWER_FORMATS, SEARCHED_FORMATS
 from entityrank.data.records import OnBad, stream_examples
-from entityrank.data.sources import SourceFile, source_files
+from entityrank.data.sources import SourceFile, file_or_members, source_files
 from entityrank.data.text_file import TextFile
 from entityrank.errors import InputError
 from entityrank.progress import log
@@ -69,22 +69,59 @@ def _holds_paths(source: Any) -> bool:
 def read_documents(
     *sources: str | Path, format: str | None = None, on_bad: OnBad = None
 ) -> Iterator[Document]:
-    """Yield unlabelled texts as `read_examples` does questions.
+    """Read unlabelled texts, one at a time, as their readers see them.
 
-    The formats are text, markdown, html, pdf, csv, jsonl and story.
+    Parameters
+    ----------
+    *sources : path
+        Files, folders and archives, compressed or not.
+    format : str, optional
+        Such as `text`, `pdf`, `docx` or `story`. By default each file's format is recognised.
+    on_bad : callable, optional
+        Is given the `InputError` of each unreadable file or record, which is then skipped. By default it is raised.
+
+    Returns
+    -------
+    iterator of Document
     """
     return (document for _, document in _read(sources, DOCUMENT_FORMATS, format, on_bad, "document"))
 
 
 def read_searched(
-    *sources: str | Path, format: str | None = None, on_bad: OnBad = None
-) -> Iterator[tuple[str, str, str]]:
-    """Yield all that a question may be about: a file's place, the record in it if it has several, and the text.
+    path: Path, name: str, format: str | None, on_unread: Callable[[str, InputError, bool, bool], None]
+) -> Iterator[tuple[str, Document]]:
+    """Yield all that a question may be about in one file or archive, with its place. Every field is read.
 
-    Unlike `read_documents`, this reads READMEs, and every field of a record.
+    `name` is the file's name in its folder, or empty if the user named it. `on_unread` is given a place, its
+    error, whether the user named it, and whether it is faulty rather than in no known format.
     """
-    for place, document in _read(sources, SEARCHED_FORMATS, format, on_bad, "document", readmes=True):
-        yield place, document.id if isinstance(document, Row) else "", document.text
+    raised: list[InputError] = []
+
+    def report(place: str, is_named: bool, error: InputError, is_fault: bool = True) -> None:
+        if raised:  # by `on_unread` itself, to stop the reading
+            raise error
+        raised.append(error)
+        on_unread(place, error, is_named, is_fault)
+        raised.clear()
+
+    try:
+        for each in file_or_members(path, name, readmes=True):
+            on_bad = partial(report, each.place, each.named)
+            file = TextFile(each, on_bad)
+            try:
+                if reader := _choose(
+                    file, SEARCHED_FORMATS, format, "document", partial(on_bad, is_fault=False)
+                ):
+                    yield from ((file.place, document) for document in reader.read(file))
+            except InputError as error:
+                on_bad(error)
+    except InputError as error:
+        report(str(path), not name, error)
+
+
+def check_format(format: str | None, formats: Mapping[str, object], noun: str) -> None:
+    if format is not None and format not in formats:
+        raise InputError(f"{format!r} is not a {noun} format; choose from {', '.join(formats)}")
 
 
 def _read(
@@ -93,21 +130,25 @@ def _read(
     format: str | None,
     on_bad: OnBad,
     noun: str,
-    readmes: bool = False,
 ) -> Iterator[tuple[str, Record]]:
-    if format is not None and format not in formats:
-        raise InputError(f"{format!r} is not a {noun} format; choose from {', '.join(formats)}")
-    found, passed_over = False, list[str]()
-    for source in _paths(sources):
+    check_format(format, formats, noun)
+    found, passed_over = False, list[InputError]()
+
+    def pass_over(error: InputError) -> None:
+        passed_over.append(error)
+        if len(passed_over) <= _MOST_NOTICES:
+            log.warning("%s", error)
+
+    for source in checked_paths(sources):
         uses: dict[str, int] = {}
-        for source_file in source_files(source, readmes):
+        for source_file in source_files(source):
             if noun == "question" and not source_file.named and _holds_no_questions(source_file):
                 continue
             file = TextFile(source_file, on_bad)
-            if reader := _choose(file, formats, format, noun, passed_over):
+            if reader := _choose(file, formats, format, noun, pass_over):
                 for record in reader.read(file):
                     found = True
-                    yield file.place, record if isinstance(record, Row) else _with_unused_id(record, uses)
+                    yield file.place, _with_unused_id(record, uses)
     if len(passed_over) > _MOST_NOTICES:
         log.warning("Passed over %s more such files", f"{len(passed_over) - _MOST_NOTICES:,}")
     if not found:
@@ -121,7 +162,7 @@ def _holds_no_questions(file: SourceFile) -> bool:
     return file.name.name in _DATASETS_FILES or bool(triviaqa.EVIDENCE.search(str(file.name)))
 
 
-def _paths(sources: tuple[str | Path, ...]) -> list[Path]:
+def checked_paths(sources: tuple[str | Path, ...]) -> list[Path]:
     """Check every source first, so that a mistyped last one does not cost the work on the others."""
     if not sources:
         raise InputError("there is nothing to read; give a file, folder or archive")
@@ -138,27 +179,30 @@ def _choose(
     formats: Mapping[str, Format[Record]],
     format: str | None,
     noun: str,
-    passed_over: list[str],
+    pass_over: Callable[[InputError], None],
 ) -> Format[Record] | None:
     """Return a file's format, or None for a file to pass over."""
     if file.suffix in ANSWER_SUFFIXES:
         return None
     options = [formats[format]] if format else (f for f in formats.values() if f.recognises(file))
     chosen = next(iter(options), None)
-    if chosen and (file.is_text or chosen.binary or isinstance(chosen, BinaryFormat)):
+    if chosen and (file.is_text or chosen.binary):
         return chosen
     if file.is_text and not file.opening:
         return None
-    if not file.is_text and (chosen or file.named):
+    if noun == "document" and (newer := NEWER_FORMATS.get(file.suffix)):
+        message = f"{file.suffix} files are not read; save it as {newer}"
+        file.reject(message) if file.named else pass_over(file.error(message))
+    elif not file.is_text and (chosen or file.named):
         file.reject(
             "this has NUL bytes, or is not text in UTF-8, UTF-16 or Windows-1252; save it as plain UTF-8"
         )
     elif file.named:
         file.reject(f"this is in no known {noun} format; name its format, one of {', '.join(formats)}")
     else:
-        passed_over.append(file.place)
-        if len(passed_over) <= _MOST_NOTICES:
-            log.warning("%s: passed over, since it is in no known %s format", file.place, noun)
+        pass_over(
+            file.error(f"passed over, since it is in no known {noun} format; if it is one, name it alone")
+        )
     return None
 
 

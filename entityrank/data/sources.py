@@ -1,6 +1,7 @@
 """The files in a source, as streams of decompressed bytes. Nothing is unpacked to disk."""
 
 import io
+import os
 import posixpath
 import tarfile
 import zipfile
@@ -17,9 +18,9 @@ from entityrank.errors import InputError
 
 HEAD_BYTES = 1 << 20
 _COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
-_OFFICE_SUFFIXES = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp")  # zips, but not of data files
+_OFFICE_SUFFIXES = (".docx", ".docm", ".xlsx", ".xlsm", ".pptx", ".pptm", ".odt", ".ods", ".odp", ".epub")
 _ABOUT_DATA = ("readme", "license", "licence", "copying")
-_CLUTTER = ("thumbs", "desktop")
+_CLUTTER = ("thumbs.db", "desktop.ini")
 INDEX_MANIFEST = "entityrank-index.json"
 
 
@@ -38,22 +39,49 @@ Wanted = Callable[[str], bool]
 
 def source_files(source: Path, readmes: bool = False) -> Iterator[SourceFile]:
     """Yield a file, or the files of a folder or archive. Its READMEs and licences come only on request."""
-    wanted = partial(_is_data, unwanted=_CLUTTER if readmes else _CLUTTER + _ABOUT_DATA)
-    if not source.is_dir():
-        yield from _file_or_members(source, source.name, wanted, named=True)
-        return
-    paths = sorted(source.rglob("*"))
-    indexes = {path.parent for path in paths if path.name == INDEX_MANIFEST}
-    for path in paths:
-        name = path.relative_to(source).as_posix()
-        if path.is_file() and wanted(name) and path.parent not in indexes:
-            yield from _file_or_members(path, name, wanted, named=False)
+    for name in folder_files(source, readmes) if source.is_dir() else [""]:
+        yield from file_or_members(source / name, name, readmes)
 
 
-def _file_or_members(path: Path, name: str, wanted: Wanted, named: bool) -> Iterator[SourceFile]:
+def folder_files(folder: Path, readmes: bool = False) -> list[str]:
+    """The names of the files below a folder, in order. Links are followed, and no folder is entered twice.
+
+    A broken link, or a folder that may not be listed, is named too, so that reading it says what is wrong.
+    """
+    names, entered = list[str](), set[str]()
+
+    def within(path: str) -> str:
+        return Path(path).relative_to(folder).as_posix()
+
+    walk = os.walk(folder, lambda error: names.append(within(error.filename)), followlinks=True)
+    for parent, folders, files in walk:
+        if (real := os.path.realpath(parent)) in entered or INDEX_MANIFEST in files:
+            folders.clear()
+            continue
+        entered.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        start = f"{within(parent)}/".removeprefix("./")
+        names += [
+            start + name
+            for name in files
+            if _is_data(start + name, readmes) and not _is_device(f"{parent}/{name}")
+        ]
+    return sorted(names, key=lambda name: name.split("/"))
+
+
+def _is_device(path: str) -> bool:
+    return not os.path.isfile(path) and os.path.exists(path)  # noqa: PTH110, PTH113 (far quicker)
+
+
+def file_or_members(path: Path, name: str, readmes: bool) -> Iterator[SourceFile]:
+    """`name` is the file's name within the folder that the user gave, or empty if they gave the file."""
+    wanted, named, name = partial(_is_data, readmes=readmes), not name, name or path.name
     with _explaining_failure(str(path)), path.open("rb") as stream:
         file = _decompressed(stream, str(path), name, named)
-        if file.head.startswith((b"PK\x03\x04", b"PK\x05\x06")) and file.name.suffix not in _OFFICE_SUFFIXES:
+        if (
+            file.head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+            and file.name.suffix.lower() not in _OFFICE_SUFFIXES
+        ):
             yield from (each._replace(path=path, is_member=True) for each in _zip_members(path, wanted))
         elif file.head[257:263] in (b"ustar\0", b"ustar ") or file.name.suffix == ".tar":
             yield from (each._replace(path=path, is_member=True) for each in _tar_members(file, wanted))
@@ -105,10 +133,14 @@ def _tar_members(file: SourceFile, wanted: Wanted) -> Iterator[SourceFile]:
     file.stream.read(HEAD_BYTES)  # the compression's checksum comes after the padding
 
 
-def _is_data(name: str, unwanted: tuple[str, ...]) -> bool:
-    path = PurePosixPath(name)
-    hidden = any(part.startswith((".", "__MACOSX")) and part != ".." for part in path.parts)
-    return not hidden and path.name.partition(".")[0].lower() not in unwanted
+def _is_data(name: str, readmes: bool) -> bool:
+    parts = name.lower().split("/")
+    hidden = any(part.startswith((".", "__macosx")) and part not in (".", "..") for part in parts)
+    return (
+        not hidden
+        and parts[-1] not in _CLUTTER
+        and (readmes or parts[-1].partition(".")[0] not in _ABOUT_DATA)
+    )
 
 
 def _decompressed(stream: IO[bytes], place: str, name: str, named: bool = False) -> SourceFile:
@@ -156,6 +188,8 @@ def _explaining_failure(place: str) -> Iterator[None]:
         raise
     except PermissionError as error:
         raise InputError(f"{place}: you may not read this file; change its permissions") from error
+    except FileNotFoundError as error:
+        raise InputError(f"{place}: this links to nothing; mend or remove the link") from error
     except Exception as error:  # each decompressor has error types of its own, with no common base
         raise InputError(
             f"{place}: the file is cut short, damaged or encrypted ({error}); get a sound copy"

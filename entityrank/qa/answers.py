@@ -10,6 +10,7 @@ from entityrank.analysis.report import Report, Section
 from entityrank.analysis.result import Result
 from entityrank.analysis.terminal import printable, render_text, terminal_width
 from entityrank.data.example import find_blanks
+from entityrank.qa.collection import Unreadable
 
 _INDENT = " " * 8
 _GUESSES_SHOWN = 3
@@ -28,7 +29,8 @@ class Piece(NamedTuple):
 class Answer:
     """A candidate, with the sentence that speaks most for it.
 
-    `record` names the row of a CSV or JSON Lines file, and `page` that of a PDF. `start` and `end` are the
+    `record` names the row of a CSV or JSON Lines file. `page`, `slide`, `sheet`, `cell` and `line` are None
+    where the format has none, and `headings` are those above the mention. `start` and `end` are the
     mention's character offsets in the document's text. `score` is the ranker's, in that passage alone.
     `files` lists every file that adds to `probability`, the one that adds most first.
     """
@@ -44,14 +46,24 @@ class Answer:
     end: int
     files: tuple[str, ...]
     _context: tuple[Piece, ...] = field(repr=False)
+    line: int | None = None
+    slide: int | None = None
+    sheet: str | None = None
+    cell: str | None = None
+    headings: tuple[str, ...] = ()
 
     @property
     def place(self) -> str:
-        return ", ".join(filter(None, [self.file, self.record, f"page {self.page}" if self.page else None]))
+        """The file and where in it, such as `report.pdf, page 3`. Without a better place, the nearest heading."""
+        names = ("page", "slide", "sheet", "cell", "line")
+        places = [f"{name} {value}" for name in names if (value := getattr(self, name))]
+        places = places or [f'under "{heading}"' for heading in self.headings[-1:] if not self.record]
+        return ", ".join(filter(None, [self.file, self.record, *places]))
 
     def to_record(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_context"} | {
-            "files": list(self.files)
+            "files": list(self.files),
+            "headings": list(self.headings),
         }
 
 
@@ -60,6 +72,7 @@ class Answers(Result):
     """The answers to one question, best first. `answer` is None if even the best is under `min_probability`.
 
     `no_answer_probability` is the chance that no candidate is right, or None if the model has no such score.
+    `unreadable` has the `file` and the `reason` for each file that was left out, in whole or in part.
     """
 
     id: str
@@ -69,6 +82,7 @@ class Answers(Result):
     no_answer_probability: float | None
     min_probability: float
     note: str
+    unreadable: tuple[Unreadable, ...] = ()
 
     _page = "answers.html"
 
@@ -107,6 +121,7 @@ class Answers(Result):
         return {
             **{name: getattr(self, name) for name in names},
             "ranking": [a.to_record() for a in self.ranking],
+            "unreadable": [each._asdict() for each in self.unreadable],
         }
 
     @property

@@ -18,7 +18,7 @@ from entityrank.learners.scorer import Scorer
 from entityrank.qa.answers import Answers
 from entityrank.qa.index import Hit, Index, is_index
 from entityrank.qa.indexing import Sources, build_index, flattened
-from entityrank.qa.layout import Paragraphs
+from entityrank.qa.layout import Layout
 from entityrank.qa.merging import log_shares, merge
 from entityrank.qa.quoting import quoted
 from entityrank.qa.reading import read_passages
@@ -60,18 +60,21 @@ def ask(
     model = model_for(question) if model is None else model
     scorer = _scorer(model)
     given = [] if text is None else [Document("text", as_text(text, "the text") and text)]
-    hits = retrieve(_index([*flattened(documents), *given], format, on_bad), question, passages)
+    index = _index([*flattened(documents), *given], format, on_bad)
+    hits = retrieve(index, question, passages)
     name = type(model).__name__ if isinstance(model, Scorer) else str(model)
     if not hits:
         note = "No document shares a word with the question."
-        return Answers(text_hash(question), question, name, (), 1.0, min_probability, note)
-    texts = [Paragraphs(hit.passage.text) for hit in hits]
+        return Answers(text_hash(question), question, name, (), 1.0, min_probability, note, index.unreadable)
+    layouts = [Layout(hit.passage) for hit in hits]
     readings = read_passages(
-        scorer, [Example(each.text, question, language=guess_language(question)) for each in texts]
+        scorer, [Example(each.text, question, language=guess_language(question)) for each in layouts]
     )
     merged, none = merge(readings, log_shares([hit.score for hit in hits]))
-    ranking = tuple(quoted(each, [hit.passage for hit in hits], texts, readings) for each in merged[:top])
-    return Answers(text_hash(question), question, name, ranking, none, min_probability, _note(question))
+    ranking = tuple(quoted(each, layouts, readings) for each in merged[:top])
+    return Answers(
+        text_hash(question), question, name, ranking, none, min_probability, _note(question), index.unreadable
+    )
 
 
 def _checked(question: str) -> str:

@@ -1,23 +1,23 @@
 """Passages, searched by BM25, and the folder that keeps them."""
 
 import json
+import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import bm25s
 import numpy as np
-import pyarrow as pa
 
-from entityrank.data.sources import INDEX_MANIFEST
-from entityrank.errors import InputError
-from entityrank.qa.passages import Passage
-from entityrank.qa.terms import terms_of
-from entityrank.storage.output import replacing_folder
+from entityrank.progress import log
+from entityrank.qa.collection import Collection, Unreadable
+from entityrank.qa.index_files import ARRAY_TYPES, SOURCES, TERMS, Arrays, opened
+from entityrank.qa.passages import Excerpt, Passage
+from entityrank.qa.terms import question_terms
+from entityrank.storage.folder_writing import writing_folder
+from entityrank.storage.folders import INDEX, StoredFolder
 
-VERSION = 1
-_PASSAGES = "passages.arrow"
-_OWN_FILES = (INDEX_MANIFEST, _PASSAGES, "*.index.npy", "*.index.json", ".DS_Store")
+is_index = INDEX.is_at
 
 
 class Hit(NamedTuple):
@@ -27,26 +27,54 @@ class Hit(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Index:
-    """A collection of documents, ready for questions. It holds a copy of their text."""
+    """A collection of documents, ready for questions. It holds a copy of their text.
 
-    _passages: pa.Table  # a row for each, in reading order
-    _bm25: bm25s.BM25
+    Get one from `build_index`, `update_index` or `Index.load`. Its length is the number of passages.
+
+    Attributes
+    ----------
+    documents : int
+        The number of documents.
+    """
+
+    _terms: dict[str, int]
+    _arrays: Arrays
+    _passages: Sequence[Passage]  # in reading order
+    _collection: Collection | None  # version 1 did not record it
     documents: int
+    _stored: StoredFolder | None = None
 
     def __len__(self) -> int:
-        """The number of passages."""
-        return int(self._passages.num_rows)
+        return len(self._passages)
 
     def __repr__(self) -> str:
         return f"<Index of {self.documents:,} document(s) in {len(self):,} passage(s)>"
 
-    def search(self, question: str, count: int = 5, *, widen_to: int = 0) -> list[Hit]:
-        """The best passages that share a word with the question. Equal scores keep the reading order.
+    @property
+    def unreadable(self) -> tuple[Unreadable, ...]:
+        """The `file` and the `reason`, for each file that was left out in whole or in part."""
+        return self._collection.unreadable if self._collection else ()
 
-        Each grows within its document to at most `widen_to` characters, and no two overlap.
+    def search(self, question: str, count: int = 5, *, widen_to: int = 0) -> list[Hit]:
+        """Find the best passages that share a word with a question.
+
+        Parameters
+        ----------
+        question : str
+        count : int
+            The most passages to return.
+        widen_to : int
+            Each passage grows within its document to at most this many characters. No two overlap.
+
+        Returns
+        -------
+        list of (passage, score)
+            The best first. Equal scores keep the reading order.
         """
-        numbers = self._bm25.get_tokens_ids(list(dict.fromkeys(terms_of(question))))
-        scores = self._bm25.get_scores_from_ids(numbers)
+        scores = np.zeros(len(self), np.float32)
+        for term in filter(None, map(self._terms.get, question_terms(question))):
+            uses = slice(*self._arrays["term_starts"][term : term + 2].tolist())
+            scores[self._arrays["rows"][uses]] += self._arrays["weights"][uses]
         best = np.flatnonzero(scores)
         if len(best) > count:
             best = best[scores[best] >= np.partition(scores[best], -count)[-count]]
@@ -57,7 +85,18 @@ class Index:
         return hits
 
     def passage(self, number: int) -> Passage:
-        return Passage(*(column[number].as_py() for column in self._passages.columns))
+        """Get one passage.
+
+        Parameters
+        ----------
+        number : int
+            From 0, in reading order.
+
+        Returns
+        -------
+        (text, file, record, start, page)
+        """
+        return self._passages[number]
 
     def _widened(self, number: int, room: int, taken: set[int]) -> Passage:
         parts = {number: self.passage(number)}
@@ -68,61 +107,67 @@ class Index:
                 if 0 <= edge + step < len(self) and edge + step not in taken:
                     neighbour = self.passage(edge + step)
                     is_same_document = (neighbour if step > 0 else parts[edge]).start > 0
-                    if is_same_document and len(neighbour.text) <= room:
+                    is_alike = is_navigation(neighbour) == is_navigation(parts[number])
+                    if is_same_document and is_alike and len(neighbour.text) <= room:
                         parts[edge + step] = neighbour
                         room -= len(neighbour.text)
             if len(parts) == size:
                 break
         taken.update(parts)
-        return parts[min(parts)]._replace(text="".join(parts[each].text for each in sorted(parts)))
+        in_order = [parts[each] for each in sorted(parts)]
+        blocks = [block for each in in_order for block in getattr(each, "blocks", ())]
+        return Excerpt.of(("".join(each.text for each in in_order), *in_order[0][1:]), blocks)
 
     def save(self, folder: str | Path) -> None:
-        """Write a folder, which appears whole or not at all, in place of any earlier index."""
-        check_destination(folder)
-        with replacing_folder(folder) as draft:
-            self._bm25.save(draft, show_progress=False)
-            with pa.ipc.new_file(str(draft / _PASSAGES), self._passages.schema) as writer:
-                writer.write_table(self._passages)
-            sizes = {path.name: path.stat().st_size for path in sorted(draft.iterdir())}
-            manifest = {"version": VERSION, "documents": self.documents, "bytes": sizes}
-            (draft / INDEX_MANIFEST).write_text(json.dumps(manifest, indent=1))
+        """Write the index, which appears whole or not at all.
+
+        Parameters
+        ----------
+        folder : str or Path
+            A new or empty folder, or an earlier index. Other files in that are kept.
+        """
+        with writing_folder(folder, INDEX) as draft:
+            draft.facts["documents"] = self.documents
+            if self._collection is None:
+                assert self._stored
+                for name in self._stored.files:
+                    shutil.copyfile(self._stored.path / name, draft.path / name)
+                return
+            for name in ARRAY_TYPES:
+                self._arrays[name][:].tofile(draft.path / name)
+            (draft.path / TERMS).write_text(json.dumps(list(self._terms)))
+            (draft.path / SOURCES).write_text(self._collection.to_json())
 
     @classmethod
     def load(cls, folder: str | Path) -> "Index":
-        """Only the vocabulary is read now. The rest is mapped, and a question reads what it needs."""
-        folder = Path(folder).expanduser()
-        if not is_index(folder):
-            raise InputError(f"{folder} is not an index; make one with `entityrank index DOC... -o DIR`")
-        try:
-            manifest = json.loads((folder / INDEX_MANIFEST).read_bytes())
-            if manifest["version"] != VERSION:
-                raise ValueError(f"it has format version {manifest['version']}, not {VERSION}")
-            for name, size in manifest["bytes"].items():
-                if (folder / name).stat().st_size != size:
-                    raise ValueError(f"{name} is cut short or changed")
-            passages = pa.ipc.open_file(pa.memory_map(str(folder / _PASSAGES))).read_all()
-            return cls(passages, bm25s.BM25.load(folder, mmap=True), manifest["documents"])
-        except (OSError, AttributeError, KeyError, TypeError, ValueError, pa.ArrowException) as error:
-            raise InputError(
-                f"the index {folder} cannot be read ({error}); make it again with `entityrank index`"
-            ) from error
+        """Open an index, with a warning if its documents have changed. A question reads only what it needs.
+
+        Parameters
+        ----------
+        folder : str or Path
+
+        Returns
+        -------
+        Index
+        """
+        index = cls._opened(folder)
+        if changed := index._collection and index._collection.changed_files():
+            log.warning(
+                "The index is out of date: %s file(s), such as %s, are new, changed or gone; "
+                "run `entityrank index --update %s`",
+                *(f"{len(changed):,}", changed[0], folder),
+            )
+        return index
+
+    @classmethod
+    def _opened(cls, folder: str | Path) -> "Index":
+        stored = StoredFolder(folder, INDEX)
+        terms, arrays, passages = opened(stored)
+        with stored.reading():
+            collection = Collection.from_json(stored.read(SOURCES)) if SOURCES in stored.files else None
+            numbers = dict(zip(terms, range(len(terms)), strict=True))
+            return cls(numbers, arrays, passages, collection, stored.facts["documents"], stored)
 
 
-def is_index(path: object) -> bool:
-    try:
-        return isinstance(path, str | Path) and (Path(path).expanduser() / INDEX_MANIFEST).is_file()
-    except OSError:  # too long for a name
-        return False
-
-
-def check_destination(folder: str | Path) -> None:
-    """Refuse to replace anything but an index."""
-    folder = Path(folder).expanduser()
-    if not folder.exists():
-        return
-    if not folder.is_dir() or (any(folder.iterdir()) and not is_index(folder)):
-        raise InputError(f"{folder} exists and is not an index; choose a new or empty folder")
-    if others := [path for path in sorted(folder.iterdir()) if not any(map(path.match, _OWN_FILES))]:
-        raise InputError(
-            f"{folder} also holds {others[0].name}, which would be lost; move it or choose another folder"
-        )
+def is_navigation(passage: Passage) -> bool:
+    return any(block.kind == "navigation" for block in getattr(passage, "blocks", ())[:1])

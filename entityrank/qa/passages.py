@@ -1,10 +1,12 @@
 """Documents, cut into passages about as long as a paragraph of an encyclopedia."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
 
-from entityrank.data.formats.pdf import PAGE_BREAK
+from entityrank.documents.blocks import Block, Content
 
 _USUAL, _LONGEST = 1200, 2400  # in characters
 # From the best place to cut to the worst. The first ones follow a whole sentence, so never a heading.
@@ -36,18 +38,47 @@ class Passage(NamedTuple):
     page: int
 
 
-def cut_passages(file: str, record: str, text: str) -> Iterator[Passage]:
-    start, page = 0, int(PAGE_BREAK in text)
-    while start < len(text):
-        end = _end_of_passage(text, start)
-        yield Passage(text[start:end], file, record, start, page)
-        page += text.count(PAGE_BREAK, start, end)
-        start = end
+class Excerpt(Passage):
+    """A passage that also has its `blocks`, with their spans in the document. It unpacks as a `Passage` does."""
+
+    blocks: Sequence[Block] = ()
+
+    @classmethod
+    def of(cls, passage: Sequence[Any], blocks: Sequence[Block]) -> "Excerpt":
+        excerpt = cls(*passage)
+        excerpt.blocks = blocks
+        return excerpt
 
 
-def _end_of_passage(text: str, start: int) -> int:
-    if len(text) - start <= _LONGEST:
-        return len(text)
+def cut_passages(file: str, record: str, content: Content) -> Iterator[Excerpt]:
+    text, blocks = content
+    starts, ends = [block.start for block in blocks], [block.end for block in blocks]
+    for start, stop in pairwise([0, *_section_starts(content), len(text)]):
+        while start < stop:
+            end = _end_of_passage(text, start, stop)
+            held = blocks[bisect_right(ends, start) : bisect_left(starts, end)]
+            held = [
+                each if start <= each.start and each.end <= end else each.part(start, end) for each in held
+            ]
+            yield Excerpt.of((text[start:end], file, record, start, held[0].page if held else 0), held)
+            start = end
+
+
+def _section_starts(content: Content) -> Iterator[int]:
+    """Where navigation or a sheet begins, and each heading or slide that follows enough text for a passage."""
+    start = 0
+    for before, block in pairwise(content.blocks):
+        is_apart = block.sheet != before.sheet or (block.kind == "navigation") != (
+            before.kind == "navigation"
+        )
+        is_new = block.slide != before.slide or (block.kind == "heading" and before.kind != "heading")
+        if is_apart or (is_new and before.end - start >= _USUAL // 2):
+            yield (start := before.end)
+
+
+def _end_of_passage(text: str, start: int, stop: int) -> int:
+    if stop - start <= _LONGEST:
+        return stop
     for cut in _CUTS:
         if ends := [found.end() for found in cut.finditer(text, start + _USUAL // 3, start + _LONGEST)]:
             return min(ends, key=lambda end: abs(end - start - _USUAL))

@@ -5,38 +5,39 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from entityrank.data.example import Span
-from entityrank.data.formats.pdf import PAGE_BREAK
 from entityrank.qa.answers import Answer, Piece
 from entityrank.qa.clues import Clues, Evidence
-from entityrank.qa.layout import Paragraphs
+from entityrank.qa.layout import Layout
 from entityrank.qa.merging import Merged
-from entityrank.qa.passages import Passage
 from entityrank.qa.reading import Reading
 
 _LEAST_PART = 0.05  # of an answer's probability, for a file to count as its source
 _SPACE = re.compile(r"\s+")
 
 
-def quoted(
-    merged: Merged, passages: Sequence[Passage], texts: Sequence[Paragraphs], readings: Sequence[Reading]
-) -> Answer:
+def quoted(merged: Merged, layouts: Sequence[Layout], readings: Sequence[Reading]) -> Answer:
     at, candidate, score, _ = merged.votes[0]
-    passage, text, clues = passages[at], texts[at], readings[at].clues
+    layout, clues = layouts[at], readings[at].clues
     evidence = clues.evidence(candidate.mentions or ())
-    start, end = map(text.original, evidence.mention)
+    passage, place = layout.passage, layout.place(evidence.mention[0])
     sources = (vote for vote in merged.votes if vote.probability >= _LEAST_PART * merged.probability)
     return Answer(
         candidate=merged.name,
         score=score,
         probability=merged.probability,
-        evidence=" ".join(text.text[slice(*evidence.sentence)].split()),
+        evidence=" ".join(layout.text[slice(*evidence.sentence)].split()),
         file=passage.file,
         record=passage.record or None,
-        page=passage.page + passage.text.count(PAGE_BREAK, 0, start) if passage.page else None,
-        start=passage.start + start,
-        end=passage.start + end,
-        files=tuple(dict.fromkeys([passage.file, *(passages[vote.reading].file for vote in sources)])),
-        _context=tuple(_pieces(text.text, evidence, clues)),
+        page=place.page or None,
+        start=passage.start + layout.original(evidence.mention[0]),
+        end=passage.start + layout.original(evidence.mention[1], is_end=True),
+        files=tuple(dict.fromkeys([passage.file, *(layouts[vote.reading].passage.file for vote in sources)])),
+        _context=tuple(_pieces(layout.text, evidence, clues)),
+        line=place.line or None,
+        slide=place.slide or None,
+        sheet=place.sheet or None,
+        cell=place.cell or None,
+        headings=place.headings,
     )
 
 

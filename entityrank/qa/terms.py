@@ -4,15 +4,28 @@ import re
 import unicodedata
 from array import array
 
-from bm25s.stopwords import STOPWORDS_EN_PLUS
-
 from entityrank.data.example import HAN
+from entityrank.documents.wrapping import BROKEN_WORD
+from entityrank.qa.passages import Excerpt
 from entityrank.text.languages import get_language
 
 _WORD = re.compile(r"[^\W_]+")
 _HAN = re.compile(f"([{HAN}])(?=([{HAN}])?)")
 _ACCENTS_AND_SOFT_HYPHENS = re.compile("[\u0300-\u036f\xad]")
-_STOP_WORDS = frozenset(STOPWORDS_EN_PLUS) - {"won", "don", "will"}  # also a verb and two names
+_STOP_WORDS = frozenset(
+    """
+    a an the this that these those all any both each few more most no other own same some such
+    i me my myself we our ours ourselves you your yours yourself yourselves he him his himself
+    she her hers herself it its itself they them their theirs themselves
+    what which who whom when where why how
+    am is are was were be been being have has had having do does did doing can should
+    about above after against at before below between by down during for from in into of off on out over
+    through to under until up with and as because but if nor or so than while
+    again further here just not now once only then there too very
+    d ll m o re s t ve y ain aren couldn didn doesn hadn hasn haven isn ma mightn mustn needn shan shouldn
+    wasn weren wouldn
+    """.split()  # noqa: SIM905
+)
 
 
 def terms_of(text: str) -> list[str]:
@@ -21,7 +34,27 @@ def terms_of(text: str) -> list[str]:
     >>> terms_of("Who bought the Café's airlines?")
     ['buy', 'cafe', 'airlin']
     """
-    return list(filter(None, map(_term, _words(text))))
+    return list(filter(None, (_term(word.lower()) for word in _words(text))))
+
+
+def question_terms(question: str) -> list[str]:
+    """With the stop words that a capital makes names of, and with all of them if there is nothing else.
+
+    >>> question_terms("What does the WHO say?"), question_terms("what is it")
+    (['who', 'say'], ['what', 'is', 'it'])
+    """
+    words = _words(question)
+    cased = [word.lower() if question.isupper() or question.istitle() else word for word in words]
+    cased[:1] = [word.lower() if word.istitle() else word for word in cased[:1]]
+    return list(dict.fromkeys(filter(None, map(_term, cased)))) or [word.lower() for word in words]
+
+
+def searched_text(passage: Excerpt) -> str:
+    """With the headings above it, and with broken words both whole and in their parts."""
+    headings = dict.fromkeys(heading for block in passage.blocks for heading in block.headings)
+    is_broken = "-\n" in passage.text or "- \n" in passage.text
+    whole = (first + second for first, _, second in BROKEN_WORD.findall(passage.text * is_broken))
+    return " ".join([passage.text, *(each for each in headings if each not in passage.text), *whole])
 
 
 class Numbering(dict[str, int]):
@@ -42,8 +75,11 @@ def _words(text: str) -> list[str]:
     if not text.isascii():
         text = _ACCENTS_AND_SOFT_HYPHENS.sub("", unicodedata.normalize("NFKD", text))
         text = _HAN.sub(r" \1 \1\2 ", text)  # each character and each pair, which needs no segmenter
-    return _WORD.findall(text.lower())
+    return _WORD.findall(text)
 
 
 def _term(word: str) -> str:
-    return "" if word in _STOP_WORDS else get_language("en").stem(word)
+    lower = word.lower()
+    if lower in _STOP_WORDS:
+        return lower if word != lower and len(word) > 1 else ""
+    return get_language("en").stem(lower)

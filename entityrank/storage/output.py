@@ -66,21 +66,3 @@ def naming_full_disk(destination: str | Path) -> Iterator[None]:
         if error.errno in _NO_ROOM:
             error.filename = str(destination)
         raise
-
-
-@contextmanager
-def replacing_folder(destination: str | Path) -> Iterator[Path]:
-    """Yield an empty folder, which takes the place of `destination` and all in it if the block finishes."""
-    destination = Path(destination).expanduser().resolve()
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=destination.parent) as work:
-        draft, earlier = Path(work, "draft"), Path(work, "earlier")
-        draft.mkdir()
-        yield draft
-        try:
-            if destination.exists():
-                destination.rename(earlier)
-            draft.rename(destination)
-        finally:
-            if earlier.exists() and not destination.exists():
-                earlier.rename(destination)

@@ -14,9 +14,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from entityrank.data.example import Document, Example
-from entityrank.data.reading import read_documents, read_examples, read_searched
+from entityrank.data.reading import read_documents, read_examples
 from entityrank.data.sources import HEAD_BYTES
 from entityrank.errors import InputError
+from entityrank.qa.indexing import build_index
 
 SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
@@ -134,7 +135,7 @@ def test_any_bytes_give_searched_text_or_an_input_error(tmp_path_factory, sample
     path = tmp_path_factory.getbasetemp() / name
     path.write_bytes(content)
     try:
-        assert all(text.strip() for *_, text in read_searched(path))
+        assert build_index(path).passage(0).text.strip()
     except InputError as error:
         assert name in str(error)
 

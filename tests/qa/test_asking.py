@@ -27,7 +27,7 @@ def test_the_form_of_the_question_picks_the_model(question, model, answer):
 @pytest.mark.parametrize(
     ("deed", "answer", "place"),
     [
-        ("will send the budget", "Priya Nair", "minutes.md"),
+        ("will send the budget", "Priya Nair", "minutes.md, line 3"),
         ("painted the bridge", "Ines Duarte", "page.html"),
         ("counted the sheep", "Bob Roe", "staff.csv, line 3"),
         ("renewed the certificate", "Mara Quill", "log.jsonl, id 17"),

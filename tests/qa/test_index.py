@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from entityrank import Document, Index, InputError, ask, build_index
+from entityrank.documents.plain import plain_content
 from entityrank.qa.passages import cut_passages
 
 
@@ -37,14 +38,14 @@ def test_rare_words_count_for_more():
 )
 def test_passages_join_up_to_the_text(pieces):
     text = "".join(pieces)
-    passages = list(cut_passages("file", "", text))
+    passages = list(cut_passages("file", "", plain_content(text)))
     assert "".join(each.text for each in passages) == text
     assert all(text.startswith(each.text, each.start) and len(each.text) <= 2400 for each in passages)
 
 
 def test_a_damaged_or_later_index_is_refused(saved):
     manifest = saved / "entityrank-index.json"
-    (saved / "passages.arrow").write_bytes(b"")
+    (saved / "passages").write_bytes(b"")
     with pytest.raises(InputError, match="cut short"):
         Index.load(saved)
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": 99}))
@@ -53,6 +54,7 @@ def test_a_damaged_or_later_index_is_refused(saved):
 
 
 def test_a_users_files_are_never_replaced(cli, saved, reports):
-    assert "is not an index" in cli("index", reports, "-o", reports, status=2).err
-    (saved / "notes.txt").write_text("mine")
-    assert "would be lost" in cli("index", reports, "-o", saved, status=2).err
+    assert "is not a search index" in cli("index", reports, "-o", reports, status=2).err
+    (saved / "my.index.json").write_text("mine")
+    cli("index", reports, "-o", saved)
+    assert (saved / "my.index.json").read_text() == "mine"

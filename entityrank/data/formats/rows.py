@@ -1,14 +1,24 @@
 """Records with any fields, from CSV or JSON Lines, written out as text."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import chain, islice, repeat
 
 from entityrank.data.example import Document
 from entityrank.data.formats import json_lines
 from entityrank.data.text_file import TextFile, composed
+from entityrank.documents.blocks import Block, written_out
+from entityrank.documents.plain import plain_blocks
+from entityrank.documents.tables import is_amount
 
 _TEXT_FIELDS = ("text", "article", "story", "document", "body", "content", "passage", "context")
+_COLUMN_NAME = re.compile(
+    rf"\b(id|name|title|date|year|type|status|description|value|country|city|{'|'.join(_TEXT_FIELDS)})s?\b",
+    re.IGNORECASE,
+)
+_DIGIT = re.compile(r"\d")
 _LEAST_PROSE_WORDS = 12
 _OPENING_ROWS = 12
 _OPENING_CHARACTERS = 400  # of a line; the delimiter's detection is slow on long ones
@@ -16,7 +26,14 @@ _OPENING_CHARACTERS = 400  # of a line; the delimiter's detection is slow on lon
 Cells = Iterable[tuple[str, str]]
 
 
-class Row(Document):
+@dataclass(frozen=True, slots=True)
+class Structured(Document):
+    """A document whose `blocks` are known, with their spans in its text."""
+
+    blocks: tuple[Block, ...] = ()
+
+
+class Row(Structured):
     """One record of many in a file. Its `id` says which: `line 4`, or `id 17` if it has such a field."""
 
     __slots__ = ()
@@ -34,27 +51,24 @@ def read_csv(file: TextFile) -> Iterator[Document]:
     return _rows(file, _labelled_cells(file))
 
 
-def labelled(name: str, value: str) -> str:
-    return f"{name}: {value}" if name else value
-
-
 def _rows(file: TextFile, records: Iterable[tuple[int, Cells]]) -> Iterator[Document]:
     return filter(None, file.parse(((line, (line, cells)) for line, cells in records), lambda r: _row(*r)))
 
 
 def _row(line: int, cells: Cells) -> Row | None:
     """The short fields make one sentence, with their names, and each long one follows as it is."""
-    id, facts, prose = f"line {line}", [], []
+    id, facts, prose = f"line {line}", list[Block](), list[Block]()
     for name, value in cells:
         name, value = composed(name).replace("_", " ").strip(), composed(value).strip()
         if name.lower() == "id" and value:
             id = f"id {value}"
         elif name.lower() in _TEXT_FIELDS or len(value.split(None, _LEAST_PROSE_WORDS)) > _LEAST_PROSE_WORDS:
-            prose.append(value)
+            prose += plain_blocks(value)
         elif value:
-            facts.append(labelled(name, value))
-    text = "\n\n".join(filter(None, ["; ".join(facts), *prose]))
-    return Row(id, text) if text else None
+            label = facts[0].text if facts else ""
+            facts.append(Block(value, "cell", row=label, column=name, position=len(facts)))
+    text, blocks = written_out([*facts, *(block._replace(line=0) for block in prose)])
+    return Row(id, text, blocks=tuple(blocks)) if text else None
 
 
 def _flattened(record: object) -> Iterator[tuple[str, str]]:
@@ -80,10 +94,36 @@ def _labelled_cells(file: TextFile) -> Iterator[tuple[int, Cells]]:
     )
     names: list[str] = []
     for number, (line, cells) in enumerate(chain(opening, rows)):
-        if number == header and (len(cells) > 1 or len(cells[0].split()) == 1):
+        is_header = number == header and _is_header(cells, [each for _, each in opening[header + 1 :]])
+        if is_header is not False:
             names = cells
+            if is_header is None:
+                yield line, zip(repeat(""), cells, strict=False)
         elif cells != names:  # joined exports repeat their header
             yield line, zip(chain(names, repeat("")), cells, strict=False)
+
+
+def _is_header(cells: list[str], below: list[list[str]]) -> bool | None:
+    """None if it is likely, but could be a row like the others."""
+    names = [cell.strip() for cell in cells]
+    columns = [
+        (name, [row[n].strip() for row in below if "".join(row[n : n + 1]).strip()])
+        for n, name in enumerate(names)
+    ]
+    columns = [(name, values) for name, values in columns if values]
+    if any(map(_COLUMN_NAME.fullmatch, names)):
+        return True
+    if len(names) == 1 or any(
+        name in values or all(map(is_amount, [name, *values])) for name, values in columns
+    ):
+        return False
+    if any(all(map(_DIGIT.search, values)) and not _DIGIT.search(name) for name, values in columns):
+        return True
+    is_shorter = any(all(value.count(" ") > name.count(" ") for value in values) for name, values in columns)
+    are_labels = (
+        "".join(names).islower() or any(map(_COLUMN_NAME.search, names)) or "".join(names[1:]).isdigit()
+    )
+    return None if is_shorter or are_labels else False
 
 
 def _csv_rows(file: TextFile) -> Iterator[tuple[int, list[str]]]:

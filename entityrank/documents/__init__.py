@@ -1,0 +1,1 @@
+"""Users' files as blocks: paragraphs, headings, list items and table cells."""

@@ -1,0 +1,138 @@
+"""The blocks of a PDF."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median
+from typing import Any
+
+from entityrank.documents.blocks import LEAST_HEADING, PAGE_BREAK, Block
+from entityrank.documents.pdf_layout import lines_of, parts
+from entityrank.documents.pdf_runs import Run, page_runs
+from entityrank.documents.tables import table_blocks
+from entityrank.documents.wrapping import (
+    BROKEN_WORD,
+    ITEM,
+    PAGE_NUMBER,
+    SENTENCE_END,
+    is_unfinished,
+    runs_on,
+    word_mender,
+)
+from entityrank.errors import InputError
+
+_MARGIN_LINES = 2
+_LONGEST_HEADING = 150
+_LONGEST_DETOUR = 40  # blocks, such as notes and captions, between the two parts of a paragraph
+
+
+def pdf_blocks(content: bytes) -> Iterator[Block]:
+    pages = list(page_runs(content))
+    if not any(pages):
+        raise InputError("this PDF holds no text; if it is a scan, run it through OCR first")
+    sizes = Counter[float]()
+    for run in (run for runs in pages for run in runs):
+        sizes[round(run.size, 1)] += len(run.text)
+    blocks, margins = list[tuple[Block, float]](), dict[str, Block]()
+    for number, (runs, running) in enumerate(zip(pages, _running_lines(pages), strict=True), 1):
+        for run in running:
+            if re.search(r"[^\W\d]", run.text) and not re.fullmatch(PAGE_NUMBER, run.text):
+                margins.setdefault(re.sub(r"\d", "", run.text), Block(run.text, page=number))
+        part: Any
+        for part in parts([run for run in runs if run not in running]):
+            if isinstance(part[0], Run):
+                for at, lines in enumerate(_paragraphs(part)):
+                    _add(blocks, _block(lines, number, sizes.most_common(1)[0][0]), lines[-1].size, not at)
+            else:
+                blocks += [(block._replace(page=number), 0) for block in table_blocks(part)]
+    mended = word_mender("\n\n".join(block.text for block, _ in blocks))
+    # A running header is said once and first, since it may be all that names the document.
+    for block in [*margins.values(), *(block for block, _ in blocks)]:
+        text = BROKEN_WORD.sub(
+            lambda found: mended(found) + PAGE_BREAK * (PAGE_BREAK in found[0]), block.text
+        )
+        yield block._replace(text=text.replace("\n", " "))
+
+
+def _running_lines(pages: Sequence[list[Run]]) -> Iterator[list[Run]]:
+    """Each page's number, and the lines at its top and foot that other pages have in the same place."""
+    edges = [[lines[:_MARGIN_LINES], lines[::-1][:_MARGIN_LINES]] for lines in map(lines_of, pages)]
+    seen = Counter(
+        key
+        for n, both in enumerate(edges)
+        for key in {k for edge in both for line in edge for k in _keys(line, n)}
+    )
+    for number, both in enumerate(edges):
+        running = []
+        for edge in both:
+            for line in edge:  # from the outside in
+                is_number = len(line) == 1 and line is edge[0] and re.fullmatch(PAGE_NUMBER, line[0].text)
+                if not (
+                    is_number
+                    or any(seen[key] >= min(3, max(len(pages) // 2, 2)) for key in _keys(line, number))
+                ):
+                    break
+                running += line
+        yield running if len(running) < len(pages[number]) else []
+
+
+def _keys(line: list[Run], page: int) -> Iterator[tuple[int, str]]:
+    """What stays the same from page to page: the words, with any one number counted from the page's."""
+    text, base = " ".join(run.text for run in line), round(line[0].base / 4)
+    if len(line) < 3:  # more is a table's header
+        yield base, text
+    for number in re.finditer(r"(?<![\d.,])\d{1,4}(?![\d.,])", text[:200]):
+        rest = " ".join(sorted(f"{text[: number.start()]} {text[number.end() :]}".split()))
+        if len(line) < 4:
+            yield base, f"{rest} {int(number[0]) - page}"
+
+
+def _paragraphs(lines: list[Run]) -> Iterator[list[Run]]:
+    steps = [(below.base - line.base) / line.size for line, below in pairwise(lines)]
+    running = [step for step, line in zip(steps, lines[1:], strict=True) if line.text[0].islower()]
+    usual_step, start = median(running or [1.25]), 0
+    for number, (line, below) in enumerate(pairwise(lines), 1):
+        near = [each for each in lines[max(number - 4, 0) : number + 3] if each.left < line.right]
+        next_word = (len(below.text.split()[0]) + 1) * (below.right - below.left) / len(below.text)
+        width = max((each.right for each in near), default=line.right) - line.left
+        is_full = line.right - line.left + next_word > 0.9 * width and line.text.count(" ") > 2
+        is_indented = below.left > line.left + line.size / 2 and SENTENCE_END.search(line.text[-4:])
+        is_alike = abs(line.size - below.size) < 0.6 and (
+            line.is_bold == below.is_bold or below.text[0].islower() or is_unfinished(line.text)
+        )
+        is_close = steps[number - 1] < 1.25 * usual_step and below.left < line.right
+        if not (is_alike and is_close and runs_on(line.text, below.text, is_full and not is_indented)):
+            yield lines[start:number]
+            start = number
+    yield lines[start:]
+
+
+def _block(lines: list[Run], page: int, usual_size: float) -> Block:
+    text, size = "\n".join(line.text for line in lines), lines[0].size / usual_size
+    stands_out = size > 1.15 or (size > 0.85 and all(line.is_bold for line in lines))
+    if stands_out and len(text) <= _LONGEST_HEADING and re.search(r"[^\W\d]{3}", text):
+        return Block(text, "heading", level=max(1, LEAST_HEADING - round(8 * max(size - 1, 0))), page=page)
+    return Block(text, "item" if ITEM.match(text) else "paragraph", page=page)
+
+
+def _add(blocks: list[tuple[Block, float]], block: Block, size: float, opens_column: bool) -> None:
+    """Add a block, or join it to the paragraph that the end of a column or page cut short."""
+    could_go_on = block.kind == "paragraph" and (opens_column or block.text[0].islower())
+    for number in range(len(blocks) - 1, -1, -1)[: _LONGEST_DETOUR * could_go_on]:
+        earlier, earlier_size = blocks[number]
+        if abs(earlier_size - size) < 0.3 and earlier.kind != "heading":
+            last, turns = (
+                earlier.text[-200:].rpartition("\n")[2],
+                block.page - earlier.page - earlier.text.count(PAGE_BREAK),
+            )
+            is_cut = not SENTENCE_END.search(last[-4:]) and (opens_column or number < len(blocks) - 1)
+            is_full = number == len(blocks) - 1 and last.count(" ") > 6 and "\n" in earlier.text
+            if is_cut and turns < 3 and runs_on(last, block.text, is_full):
+                blocks[number] = (
+                    earlier._replace(text=earlier.text + (PAGE_BREAK * turns or "\n") + block.text),
+                    size,
+                )
+                return
+            break
+    blocks.append((block, size))

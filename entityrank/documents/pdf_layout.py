@@ -1,0 +1,167 @@
+"""Sort the runs of a PDF's page into columns of lines, and tables.
+
+The order of drawing is nearly always that of reading, so it is kept. Only prose that was drawn row by row across
+its columns is put in order by position.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from itertools import pairwise
+from statistics import median
+
+from entityrank.documents.pdf_runs import Run
+from entityrank.documents.tables import Cell, Row, is_amount
+from entityrank.documents.wrapping import ITEM, is_unfinished
+
+Line = list[Run]  # from left to right
+Span = tuple[float, float]
+
+_TALLEST_CELL = 8  # in heights of the text; a longer jump up the page starts a new column
+_LONGEST_PAUSE = 3  # lines of one run in a row, within a table
+
+
+def lines_of(runs: Sequence[Run]) -> list[Line]:
+    lines: list[Line] = []
+    for run in sorted(runs, key=lambda run: run.base):
+        if lines and run.is_level_with(lines[-1][0]):
+            lines[-1].append(run)
+        else:
+            lines.append([run])
+    return [sorted(line, key=lambda run: run.left) for line in lines]
+
+
+def parts(runs: Sequence[Run]) -> Iterator[list[Run] | list[Row]]:
+    """Each is the lines of some text, or the rows of a table."""
+    for region in _regions(runs):
+        lines, text = lines_of(region), list[Run]()
+        start = 0
+        while start < len(lines):
+            band = lines[start : _end_of_band(lines, start)]
+            start += len(band)
+            spans = _column_spans(band)
+            if len(band) < 2 or len(spans) < 2 or _is_justified(band):
+                text += [reduce(Run.joined, line) for line in band]
+                continue
+            yield from filter(None, [text])
+            text = []
+            columns = [
+                [run for line in band for run in line if _column_of(run, spans) == n]
+                for n in range(len(spans))
+            ]
+            if all(map(_is_prose, columns)):
+                yield from ([reduce(Run.joined, line) for line in lines_of(column)] for column in columns)
+            else:
+                yield _rows(band, spans)
+        yield from filter(None, [text])
+
+
+def _regions(runs: Sequence[Run]) -> Iterator[list[Run]]:
+    """Runs that were drawn from the top down, or that are the columns of one table."""
+    start, short_at = 0, set[int]()
+    for number, (before, run) in enumerate(pairwise(runs), 1):
+        if before.text.count(" ") < 4:
+            short_at.add(round(before.base))
+        rise = (before.base - run.base) / run.size
+        is_next_cell = round(run.base) in short_at and (rise < _TALLEST_CELL or run.text.count(" ") < 3)
+        is_in_row = rise < _TALLEST_CELL and not (
+            _is_prose(runs[max(start, number - 4) : number])
+            and rise > 3
+            and _is_prose(runs[number : number + 4])
+        )
+        if rise > 1 and not (is_in_row or is_next_cell):
+            yield list(runs[start:number])
+            start, short_at = number, set()
+    yield list(runs[start:])
+
+
+def _end_of_band(lines: Sequence[Line], start: int) -> int:
+    """A band is a line of one run, or the lines that go with a line of several."""
+    end = start + 1
+    if len(lines[start]) == 1:
+        return end
+    last = lines[start]
+    for number in range(start + 1, len(lines)):
+        line = lines[number]
+        gap = (line[0].base - lines[number - 1][0].base) / line[0].size
+        crosses = len(line) == 1 and line[0].left < last[0].right and line[0].right > last[1].left
+        if gap > 4 or number - end > _LONGEST_PAUSE or (crosses and (line[0].text.count(" ") > 6 or gap > 2)):
+            break
+        if len(line) > 1:
+            end, last = number + 1, line
+        elif end == number and gap < 1.6 and not crosses:  # the rest of a cell or column
+            end += 1
+    return end
+
+
+def _column_spans(band: Sequence[Line]) -> list[Span]:
+    """The lines with most runs set the columns. Another run adds one only if it overlaps none."""
+    spans: list[Span] = []
+    for line in sorted(band, key=lambda line: (not any(is_amount(run.text) for run in line), -len(line))):
+        for run in line:
+            met = [n for n, (left, right) in enumerate(spans) if left < run.right and run.left < right]
+            if len(met) == 1 and len(line) > 1:
+                spans[met[0]] = min(spans[met[0]][0], run.left), max(spans[met[0]][1], run.right)
+            elif (
+                not met
+                and len(line) > 1
+                and (len(spans) < len(line) or is_amount(run.text) or run.right < min(spans)[0])
+            ):
+                spans.append((run.left, run.right))
+    return sorted(spans)
+
+
+def _column_of(run: Run, spans: Sequence[Span]) -> int:
+    return min(range(len(spans)), key=lambda n: max(0, spans[n][0] - run.right, run.left - spans[n][1]))
+
+
+def _is_prose(runs: Sequence[Run]) -> bool:
+    goes_on = sum(run.text[0].islower() or is_unfinished(run.text) for run in runs)
+    return bool(runs) and median(run.text.count(" ") for run in runs) >= 3 and goes_on >= len(runs) / 4
+
+
+def _is_justified(band: Sequence[Line]) -> bool:
+    """Whether its gaps are only spaces, stretched to fill the lines."""
+    gaps = [(run.left - before.right) / run.size for line in band for before, run in pairwise(line)]
+    return max(gaps) < 1.2 and not any(is_amount(line[-1].text) for line in band)
+
+
+def _rows(band: Sequence[Line], spans: Sequence[Span]) -> list[Row]:
+    rows: list[Row] = []
+    top = next((n for n, line in enumerate(band) if any(is_amount(run.text) for run in line[1:])), 0)
+    for number, line in enumerate(band):
+        row = _row(line, spans, is_header=number < top)
+        if (
+            rows
+            and number >= top
+            and _is_rest_of(rows[-1], row, line[0].base - band[number - 1][0].base < 1.6 * line[0].size)
+        ):
+            for column, cell in row.items():
+                rows[-1].setdefault(column, Cell("")).text += f"\n{cell.text}"
+        else:
+            rows.append(row)
+    return rows
+
+
+def _row(line: Line, spans: Sequence[Span], is_header: bool) -> Row:
+    row: Row = {}
+    for run in line:
+        cell = row.setdefault(_column_of(run, spans), Cell("", is_bold=run.is_bold))
+        cell.text = f"{cell.text} {run.text}".strip()
+    if is_header:  # a header that stands over several columns goes with each
+        heads = [run for run in line if _column_of(run, spans)]
+        is_even = len(heads) > 1 and (len(spans) - 1) % len(heads) == 0
+        for column, (left, right) in enumerate(spans[1:] if heads else (), 1):
+            run = min(heads, key=lambda run: abs(run.left + run.right - left - right))
+            if is_even or (run.left < right and left < run.right):
+                row.setdefault(column, row[_column_of(run, spans)])
+    return row
+
+
+def _is_rest_of(above: Row, row: Row, is_close: bool) -> bool:
+    """Whether a line holds only the rest of the cells above, which were too wide for one."""
+    if not is_close or any(is_amount(row[column].text) for column in row.keys() & above.keys() - {0}):
+        return False
+    if 0 not in row:
+        return True
+    goes_on = row[0].text[0].islower() or (0 in above and is_unfinished(above[0].text))
+    return goes_on and not ITEM.match(row[0].text) and (len(row) < len(above) or len(above) == 1)

@@ -1,0 +1,98 @@
+"""A PDF's text layer, as runs of words with their places on the page."""
+
+import ctypes
+import math
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from entityrank.documents.wrapping import ITEM
+from entityrank.errors import InputError
+
+_WIDEST_SPACE = 0.7  # in heights of the text; a wider gap parts columns
+_LINE_END_HYPHEN = "\x02"  # as PDFium marks it
+_WORD = re.compile(rf"[^\s\0-\x1f\ufffe]+{_LINE_END_HYPHEN}?")
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_BOLD = re.compile(rb"bold|black|demi|cmbx|-medi\b", re.IGNORECASE)
+_one_at_a_time = threading.Lock()  # PDFium is not safe for threads
+
+
+class Run(NamedTuple):
+    """Words on one line with no wide gap. `base` grows down the page, and `size` is the text's height."""
+
+    text: str
+    left: float
+    right: float
+    base: float
+    size: float
+    is_bold: bool
+
+    def is_level_with(self, other: "Run") -> bool:
+        return abs(self.base - other.base) < 0.5 * max(self.size, other.size)
+
+    def joined(self, other: "Run", space: str = " ") -> "Run":
+        longer = other if len(other.text) > len(self.text) else self  # not a raised or dropped character
+        text, is_bold = f"{self.text}{space}{other.text}", self.is_bold and other.is_bold
+        return Run(text, self.left, max(self.right, other.right), longer.base, longer.size, is_bold)
+
+
+def page_runs(content: bytes) -> Iterator[list[Run]]:
+    """Each page's runs, in the order in which they are drawn."""
+    import pypdfium2
+
+    with _one_at_a_time:
+        try:
+            document = pypdfium2.PdfDocument(content)
+        except pypdfium2.PdfiumError as error:
+            if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
+                raise InputError("this PDF needs a password; save a copy without one") from None
+            raise
+        with document:
+            for page in document:
+                yield _runs(_words(page.get_textpage()))
+                page.close()
+
+
+def _runs(words: Iterator[Run]) -> list[Run]:
+    runs: list[Run] = []
+    for word in words:
+        last = runs[-1] if runs else word
+        gap = (word.left - last.right) / max(last.size, word.size)
+        if (
+            runs
+            and word.is_level_with(last)
+            and -1 < gap < (4 if ITEM.fullmatch(last.text) else _WIDEST_SPACE)
+        ):
+            runs[-1] = last.joined(word, " " if gap > 0.05 else "")
+        else:
+            runs.append(word)
+    return runs
+
+
+def _words(page: Any) -> Iterator[Run]:
+    from pypdfium2 import raw
+
+    handle, box, matrix, font = page.raw, raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.create_string_buffer(200)
+    x, y = ctypes.c_double(), ctypes.c_double()
+    text = "".join(chr(min(raw.FPDFText_GetUnicode(handle, n), 0x10FFFF)) for n in range(page.count_chars()))
+    for word in _WORD.finditer(text):
+        raw.FPDFText_GetMatrix(handle, word.start(), matrix)
+        raw.FPDFText_GetCharOrigin(handle, word.start(), x, y)
+        raw.FPDFText_GetLooseCharBox(handle, word.end() - 1, box)
+        raw.FPDFText_GetFontInfo(handle, word.start(), font, len(font), None)
+        size = abs(raw.FPDFText_GetFontSize(handle, word.start())) * math.hypot(matrix.c, matrix.d) or 1
+        # Measured along the writing, so that a page set sideways reads like any other.
+        angle = math.atan2(matrix.b, matrix.a)
+        along, across = math.cos(angle), math.sin(angle)
+        right = max(box.left * along, box.right * along) + max(box.top * across, box.bottom * across)
+        left, base = x.value * along + y.value * across, x.value * across - y.value * along
+        yield Run(_spelt(word[0]), left, max(left, right), base, size, bool(_BOLD.search(font.value)))
+
+
+def _spelt(word: str) -> str:
+    if not word.isascii():
+        word = word.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        word = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), word)
+    return word.replace(_LINE_END_HYPHEN, "-")

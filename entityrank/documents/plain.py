@@ -1,0 +1,119 @@
+"""The blocks of plain text. Each is a span of the text as it stands, so that offsets count its characters."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median
+
+from entityrank.documents.blocks import LEAST_HEADING, Block, Content, under_headings
+from entityrank.documents.wrapping import ITEM, LABEL, PAGE_NUMBER, SENTENCE_END, is_unfinished, runs_on
+
+_LINE = re.compile(r"^[^\S\n]*(?:>[> ]*)?([^\s>](?:.*\S)?)", re.MULTILINE)  # without a reply's quote marks
+_RULE = re.compile(r"([-=~_*^#])\1{2,}")
+_PAGE_NUMBER = re.compile(PAGE_NUMBER)
+_COLUMNS = re.compile(r"[^\s.:;)](?:\t| {4})\s*\S|^\|")
+_HASHES = re.compile(r"#{1,6}(?= )")
+_USUAL_WIDTHS = range(50, 121)
+_NARROWEST, _FULL = 16, 0.85  # a line is full if the next word would take it past this share of the width
+_MOST_HEADING_WORDS = 10
+
+Line = re.Match[str]
+
+
+def plain_content(text: str) -> Content:
+    """
+    >>> [(block.kind, block.line) for block in plain_content("TASKS\\n\\n- Ada calls the\\n  bank\\n- Bo pays").blocks]
+    [('heading', 1), ('item', 3), ('item', 5)]
+    """
+    return Content(text, list(under_headings(plain_blocks(text))))
+
+
+def plain_blocks(text: str) -> Iterator[Block]:
+    runs, number, counted = list(_runs(text)), 1, 0
+    for run, following in pairwise([*runs, None]):
+        assert run
+        start, end = run[0].start(1), run[-1].end()
+        number, counted = number + text.count("\n", counted, start), start
+        if not _RULE.fullmatch(words := text[start:end]):
+            level = _heading_level(run[0], following[0]) if following and len(run) == 1 else 0
+            kind = "heading" if level else "item" if ITEM.match(words) else "paragraph"
+            yield Block(words, kind, level=level, line=number, start=start, end=end)
+
+
+def _heading_level(line: Line, following: Line) -> int:
+    words, is_apart = line[1].split(), not _are_adjacent(line, following)
+    if hashes := _HASHES.match(line[1]):
+        return len(hashes[0])
+    if len(words) > _MOST_HEADING_WORDS or LABEL.match(line[1]) or _COLUMNS.search(line[1]):
+        return 0
+    if not is_apart and _RULE.fullmatch(following[1]):
+        return 1 if following[1][0] == "=" else 2
+    stands_alone = is_apart and not line.string[max(line.start() - 2, 0) : line.start()].strip()
+    is_title = all(word[0].isupper() for word in words if len(word) > 4 and word[0].isalpha())
+    is_title &= line[1][-1].isalpha() and line[1][0].isalnum() and not line[1].islower()
+    return LEAST_HEADING - line[1].isupper() if stands_alone and is_title else 0
+
+
+def _runs(text: str) -> Iterator[list[Line]]:
+    """Lines, together with those that continue them."""
+    paragraphs: list[list[Line]] = []
+    for line in _LINE.finditer(text):
+        if not paragraphs or not _are_adjacent(paragraphs[-1][-1], line):
+            paragraphs.append([])
+        paragraphs[-1].append(line)
+    widths = list(map(_wrapped_width, paragraphs))
+    usual = median(list(filter(None, widths)) or [0])
+    run, held = list[Line](), list[list[Line]]()
+    for lines, width in zip(paragraphs, widths, strict=True):
+        if run and len(lines) == 1 and _PAGE_NUMBER.fullmatch(lines[0][1]):
+            held.append(lines)
+            continue
+        if run and _spans_a_gap(run[-1], lines[0]):
+            run.append(lines[0])
+        else:
+            yield from filter(None, [run, *held])
+            run = lines[:1]
+        held = []
+        for line, following in pairwise(lines):
+            if not _continues(line, following, width or usual):
+                yield run
+                run = []
+            run.append(following)
+    yield from filter(None, [run, *held])
+
+
+def _wrapped_width(lines: list[Line]) -> int:
+    """The width of a paragraph that has a full line which stops in mid-sentence, or else 0."""
+    width = max(len(line[0]) for line in lines)
+    is_wrapped = any(
+        (following[1][0].islower() or is_unfinished(line[1]))
+        and " " in line[1]
+        and _is_full(line, following, width)
+        for line, following in pairwise(lines)
+    )
+    return width if is_wrapped and width >= _NARROWEST else 0
+
+
+def _continues(line: Line, following: Line, width: float) -> bool:
+    if any(_RULE.fullmatch(each[1]) or _HASHES.match(each[1]) for each in (line, following)):
+        return False
+    is_full = _is_full(line, following, width) if width else len(line[0]) in _USUAL_WIDTHS
+    return runs_on(line[1], following[1], is_full) and not (
+        _COLUMNS.search(line[1]) and not following[1][0].islower()
+    )
+
+
+def _spans_a_gap(line: Line, following: Line) -> bool:
+    """Whether a sentence goes on after blank lines, as in double-spaced text or at a page's end."""
+    goes_on = following[1][0].islower() and not SENTENCE_END.search(line[1][-4:]) and not line[1].islower()
+    return (
+        len(line[0]) in _USUAL_WIDTHS and (goes_on or is_unfinished(line[1])) and not ITEM.match(following[1])
+    )
+
+
+def _is_full(line: Line, following: Line, width: float) -> bool:
+    return len(line[0]) + 1 + len(following[1].split(None, 1)[0]) > _FULL * width
+
+
+def _are_adjacent(line: Line, following: Line) -> bool:
+    return line.string.count("\n", line.end(), following.start()) == 1
