@@ -1,13 +1,14 @@
 """Ablate Chen's templates on the official CNN dev questions, as a Markdown table beside the paper's.
 
-python data_scripts/ablation.py DATA_FOLDER [--questions N]
+python data_scripts/ablation.py DATA_FOLDER TABLE [--questions N] [--seeds N]
+
+TABLE is the folder chen-cnn that chen2016.sh extracts.
 """
 
 import argparse
-import tempfile
 from pathlib import Path
 
-from entityrank import EntityRanker, ablate, extract, make_cloze, read_documents, read_examples
+from entityrank import EntityRanker, ablate, read_examples
 
 # Chen, Bolton and Manning (2016): accuracy on CNN dev with every template, and without each.
 PAPER_FULL = 67.1
@@ -23,34 +24,35 @@ PAPER_WITHOUT = {
 }
 
 
-def with_interval(value: float | None, interval: tuple[float, float] | None, sign: str = "") -> str:
-    assert value is not None and interval is not None
-    middle, low, high = (f"{100 * each:{sign}z.1f}" for each in (value, *interval))
-    return f"{middle} ({low} to {high})"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds cnn/")
-    parser.add_argument("--questions", type=int, default=12_000, help="how many to make for training")
+    parser.add_argument("table", type=Path)
+    parser.add_argument("--questions", type=int, default=12_000, help="how many to train on")
+    parser.add_argument("--seeds", type=int, default=5)
     arguments = parser.parse_args()
-    stories = read_documents(*sorted((arguments.data / "cnn").glob("stories-train-*.tar.xz")))
-    dev = read_examples(arguments.data / "cnn" / "dev-questions.tgz")
-    with tempfile.TemporaryDirectory() as scratch:
-        table = Path(scratch) / "table"
-        extract(make_cloze(stories, anonymize=True, limit=arguments.questions), table, features="chen2016")
-        result = ablate(table, valid=dev, ranker=EntityRanker(n_estimators=300, num_leaves=31))
+    result = ablate(
+        arguments.table,
+        valid=read_examples(arguments.data / "cnn" / "dev-questions.tgz"),
+        ranker=EntityRanker(n_estimators=150, num_leaves=31, learning_rate=0.1),
+        alone=False,
+        train_limit=arguments.questions,
+        seeds=arguments.seeds,
+    )
 
     print(f"Trained on {result.training_questions:,} questions, scored on {result.questions:,}.\n")
-    print("| Without | Paper | Paper's change | Here | Change | Alone |\n|---|--:|--:|--:|--:|--:|")
-    print(f"| nothing | {PAPER_FULL} | | {with_interval(result.full, result.full_interval)} | | |")
+    print("| Without | Paper | Paper's change | Here | Change | Least and greatest of the seeds | p |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    full, low, high = (f"{100 * each:.1f}" for each in (result.full, *result.full_interval))
+    print(f"| nothing | {PAPER_FULL} | | {full} ({low} to {high}) | | | |")
     worths = {each.name: each for each in result.templates}
     for name, paper in PAPER_WITHOUT.items():
         here = worths[name]
+        changes = (here.change, *here.change_interval, min(here.change_by_seed), max(here.change_by_seed))
+        change, low, high, least, greatest = (f"{100 * each:+z.1f}" for each in changes)
         print(
             f"| `{name}` | {paper} | {paper - PAPER_FULL:+z.1f} | {100 * here.without:.1f} "
-            f"| {with_interval(here.change, here.change_interval, '+')} "
-            f"| {with_interval(here.alone, here.alone_interval)} |"
+            f"| {change} ({low} to {high}) | {least}, {greatest} | {here.p_value:.3f} |"
         )
 
 

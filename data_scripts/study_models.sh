@@ -40,7 +40,7 @@ seeds() {
 
 # Ablate on the first 12,000 questions of $2, with the statistics of the table $3, and score on $4.
 ablate_templates() {
-    local quick=(--valid "$4" --no-alone --trees 70 --leaves 15 --learning-rate 0.2 --json)
+    local quick=(--valid "$4" --no-alone --seeds 1 --trees 70 --leaves 15 --learning-rate 0.2 --json)
     local sample=("$2" --like "$3" --limit 12000 --valid-fraction 0)
     make_output "$1-unlearnt" extract "${sample[@]}" --features "$ROOT/data_scripts/unlearnt.toml"
     make_output "$1-learnt" extract "${sample[@]}" --features full

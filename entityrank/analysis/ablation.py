@@ -11,6 +11,7 @@ from entityrank.analysis import report
 from entityrank.analysis.intervals import holm, mean_interval, paired_difference
 from entityrank.analysis.report import Interval, Report, Row, Section
 from entityrank.analysis.result import Result
+from entityrank.data.columns import Columns
 from entityrank.data.hashing import text_hash
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
@@ -96,6 +97,7 @@ def ablate(
     alone: bool = True,
     train_limit: int | None = None,
     seeds: int = 3,
+    columns: Columns = None,
 ) -> Ablation:
     """Retrain without each template, and test what that costs.
 
@@ -115,6 +117,8 @@ def ablate(
         Train on the first so many questions.
     seeds : int
         How many seeds to train with, counting from the ranker's.
+    columns : dict, optional
+        Your names for the fields, as for `read_examples`.
 
     Returns
     -------
@@ -132,7 +136,7 @@ def ablate(
     choices = _choices(featurizer.feature_set, [only] if isinstance(only, str) else only)
     needs_own = not all(template.function for template in featurizer.feature_set.templates)
     featurizer = featurizer.ready_to_run(ranker.features if needs_own else None, None, tables[0])
-    examples = as_examples(valid)
+    examples = as_examples(valid, columns=columns)
     if not [answers_of(example) for example in examples]:
         raise InputError("there are no questions to score")
 
@@ -144,10 +148,10 @@ def ablate(
     full = np.array([each.right_with_all() for each in reruns])
 
     without, by_itself = {}, {}
-    for name, columns in track(choices.items(), "Ablating", len(choices)):
-        without[name] = np.array([each.right_with(~columns) for each in reruns])
+    for name, own in track(choices.items(), "Ablating", len(choices)):
+        without[name] = np.array([each.right_with(~own) for each in reruns])
         if alone:
-            by_itself[name] = np.array([each.right_with(columns) for each in reruns])
+            by_itself[name] = np.array([each.right_with(own) for each in reruns])
         log.info("Without %s: %.1f%%, from %.1f%%", name, 100 * without[name].mean(), 100 * full.mean())
 
     by_seed = [each.mean(axis=1) - full.mean(axis=1) for each in without.values()]

@@ -17,12 +17,16 @@ from entityrank.analysis.report import Report, Section
 from entityrank.analysis.result import Result
 from entityrank.analysis.slices import Accuracy, Slice, members_by, scorer_records, slice_table
 from entityrank.analysis.spreadsheet import write_csv
+from entityrank.candidates.annotating import annotate
+from entityrank.data.columns import Columns
 from entityrank.data.example import Example
 from entityrank.data.hashing import text_hash
 from entityrank.data.records import as_examples, stream_examples
 from entityrank.errors import InputError
 from entityrank.learners.baselines import BASELINES, Baseline
 from entityrank.learners.scorer import answers_of
+from entityrank.pipeline.diagnosis import Coverage
+from entityrank.progress import log
 
 _DOUBTS_SHOWN = 10
 _ORDERS = {
@@ -154,7 +158,6 @@ class Audit(Result):
             f"{total:,} questions on {self.passages:,} passages. At least one baseline gets "
             f"{report.share(self.any_baseline.accuracy, of=total)} right.",
             f"{len(self.hard):,} are hard: every scorer fails, though the answer is a candidate and not in doubt.",
-            *self.warnings,
         ]
         scores = [
             ("a random candidate", report.share(self.chance, of=total, bar=True)),
@@ -192,7 +195,13 @@ class Audit(Result):
 
 
 def audit(
-    questions: Any, *, models: Scorers = (), train: Any = None, by: str | None = None, jobs: int = 1
+    questions: Any,
+    *,
+    models: Scorers = (),
+    train: Any = None,
+    by: str | None = None,
+    jobs: int = 1,
+    columns: Columns = None,
 ) -> Audit:
     """Measure how much of a data set the baselines solve, and look for bias, repeats and wrong labels.
 
@@ -207,6 +216,8 @@ def audit(
         A field of the questions. Accuracy is also given for each of its values.
     jobs : int
         Cores to use; -1 for all.
+    columns : dict, optional
+        Your names for the fields, as for `read_examples`.
 
     Returns
     -------
@@ -222,16 +233,22 @@ def audit(
     scorers = {name: Baseline(name) for name in BASELINES} | named_scorers(models)
     if taken := [name for name in BASELINES if not isinstance(scorers[name], Baseline)]:
         raise InputError(f"{taken[0]!r} is a baseline's name; give your model another")
-    examples = as_examples(questions)
+    examples = as_examples(questions, columns=columns)
     if not [answers_of(example) for example in examples]:
         raise InputError("there are no questions to audit")
     members = members_by(by, examples)
     warnings = [f"{n}: {w}" for n, found in prediction_warnings(scorers, examples).items() for w in found]
-    findings = list(examine(examples, scorers, None if train is None else stream_examples(train), jobs))
+    findings = list(
+        examine(examples, scorers, None if train is None else stream_examples(train, columns), jobs)
+    )
     passages = np.array([text_hash(example.passage) for example in examples])
     right = {name: np.array([each.right[name] for each in findings]) for name in scorers}
     if not (partial := partial_input_outcomes(examples)):
-        warnings.append("There is too little to learn question-only and passage-only baselines from.")
+        warnings.append("There is too little to learn question-only and passage-only baselines from")
+    coverage = Coverage.of(examples, (passage.candidates for passage, _ in annotate(examples)))
+    warnings += [f"The baselines: {warning}" for warning in coverage.warnings()]
+    for warning in warnings:
+        log.warning("%s", warning)
 
     of_kind = {kind: np.array([each.kind == kind for each in findings]) for kind in (*KINDS, UNANSWERABLE)}
     checks = CHECKS if train is None else CHECKS | TRAINING_CHECKS

@@ -8,17 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from entityrank.analysis import report
-from entityrank.analysis.evaluation import evaluate
+from entityrank.analysis.evaluation import quiet_evaluation
 from entityrank.analysis.intervals import Difference, holm, paired_difference
 from entityrank.analysis.predictions import Predictions, is_predictions
 from entityrank.analysis.report import Figure, Interval, Report, Section
 from entityrank.analysis.result import Result
 from entityrank.analysis.slices import Slice, members_by, slice_table
+from entityrank.data.columns import Columns
 from entityrank.data.example import Example
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
 from entityrank.learners.loading import load_scorer
 from entityrank.learners.scorer import Scorer
+from entityrank.progress import log
 
 Scorers = Mapping[str, Scorer | str | Path | Mapping[Any, Any]] | Sequence[str | Path]
 
@@ -27,7 +29,7 @@ class Standing(NamedTuple):
     """One scorer's figures. `difference` is its accuracy less the first scorer's.
 
     `right_where_wrong` counts, for each other scorer, the questions that this one gets right and that one wrong.
-    Predictions have no speed, and no `mrr` unless they are rankings.
+    Predictions have no speed or `answer_in_candidates`, and no `mrr` unless they are rankings.
     """
 
     name: str
@@ -42,6 +44,7 @@ class Standing(NamedTuple):
     p_value: float
     right_where_wrong: dict[str, int]
     uncorrected_p_value: float
+    answer_in_candidates: float | None
     warnings: tuple[str, ...]
 
 
@@ -76,6 +79,7 @@ class Comparison(Result):
                 report.share(each.accuracy, each.accuracy_interval, of=self.questions, bar=True),
                 "" if each.mrr is None else Figure(f"{each.mrr:.3f}"),
                 report.share(each.f1),
+                "" if each.answer_in_candidates is None else report.share(each.answer_in_candidates),
                 _speed(each.questions_per_second),
             )
             for each in self.models
@@ -98,7 +102,10 @@ class Comparison(Result):
         correction = f" p has Holm's correction for {len(others)} tests." if len(others) > 1 else ""
         sections = [
             Section(
-                "Scores", report.BRACKETS, ["Model", "Accuracy", "MRR", "F1", "Questions a second"], scores
+                "Scores",
+                report.BRACKETS,
+                ["Model", "Accuracy", "MRR", "F1", "Answer in candidates", "Questions a second"],
+                scores,
             ),
             Section(
                 f"Against {first.name}",
@@ -115,14 +122,13 @@ class Comparison(Result):
             ),
         ]
         any_right = report.share(self.any_right, of=self.questions)
-        summary = [
-            f"{self.questions:,} questions, of which at least one model gets {any_right} right.",
-            *(f"{each.name}: {warning}" for each in self.models for warning in each.warnings),
-        ]
-        return Report("Comparison", summary, sections)
+        summary = f"{self.questions:,} questions, of which at least one model gets {any_right} right."
+        return Report("Comparison", [summary], sections)
 
 
-def compare(models: Scorers, questions: Any, *, by: str | None = None, jobs: int = 1) -> Comparison:
+def compare(
+    models: Scorers, questions: Any, *, by: str | None = None, jobs: int = 1, columns: Columns = None
+) -> Comparison:
     """Score several models on the same questions, and test each against the first.
 
     Parameters
@@ -135,6 +141,8 @@ def compare(models: Scorers, questions: Any, *, by: str | None = None, jobs: int
         A field of the questions. Accuracy is also given for each of its values.
     jobs : int
         Cores to use; -1 for all.
+    columns : dict, optional
+        Your names for the fields, as for `read_examples`.
 
     Returns
     -------
@@ -147,13 +155,13 @@ def compare(models: Scorers, questions: Any, *, by: str | None = None, jobs: int
     >>> [each.accuracy for each in compare({"a": "frequency", "b": {"q1": "Ada"}}, [question]).models]
     [0.0, 1.0]
     """
-    scorers, examples = named_scorers(models), as_examples(questions)
+    scorers, examples = named_scorers(models), as_examples(questions, columns=columns)
     if not scorers:
         raise InputError("give at least one model to compare")
     if not examples:
         raise InputError("there are no questions to score")
     members, warnings = members_by(by, examples), prediction_warnings(scorers, examples)
-    evaluations = {name: evaluate(scorer, examples, jobs=jobs) for name, scorer in scorers.items()}
+    evaluations = {name: quiet_evaluation(scorer, examples, jobs) for name, scorer in scorers.items()}
     right = {name: np.array([o.rank == 1 for o in each.outcomes]) for name, each in evaluations.items()}
     first = next(iter(scorers))
     passages = [outcome.passage for outcome in evaluations[first].outcomes]
@@ -176,13 +184,17 @@ def compare(models: Scorers, questions: Any, *, by: str | None = None, jobs: int
             p_value=p_value,
             right_where_wrong={n: int((right[name] & ~right[n]).sum()) for n in scorers if n != name},
             uncorrected_p_value=difference.p_value,
-            warnings=warnings[name] if is_saved else (),
+            answer_in_candidates=None if is_saved else found.answer_in_candidates,
+            warnings=warnings[name] if is_saved else found.warnings,
         )
 
+    standings = tuple(map(standing, scorers, differences, corrected))
+    for warning in dict.fromkeys(warning for each in standings for warning in each.warnings):
+        log.warning("%s: %s", ", ".join(each.name for each in standings if warning in each.warnings), warning)
     return Comparison(
         questions=len(examples),
         any_right=float(np.any(list(right.values()), axis=0).mean()),
-        models=tuple(map(standing, scorers, differences, corrected)),
+        models=standings,
         by=by,
         slices=tuple(Slice.of(*each, right, np.array(passages)) for each in members.items()),
     )

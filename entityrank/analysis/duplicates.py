@@ -53,7 +53,7 @@ def find_repetitions(examples: Sequence[Example]) -> list[Repetition]:
     return [
         Repetition(
             duplicate=copies[each.question][0] != number,
-            conflict=any(each.answers.isdisjoint(answers) for answers in labels[each.question]),
+            conflict=any(map(each.answers.isdisjoint, labels[each.question] - {each.answers})),
             similar_passage=similar[each.passage],
         )
         for number, each in enumerate(identities)

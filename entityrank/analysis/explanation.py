@@ -11,6 +11,7 @@ from entityrank.analysis.highlighting import MarkedSentence, mark_passage
 from entityrank.analysis.report import Bar, Figure, Report, Section
 from entityrank.analysis.result import Result
 from entityrank.candidates.annotating import annotate
+from entityrank.data.columns import Columns
 from entityrank.data.example import Candidate, Example, find_blanks
 from entityrank.data.ranking import Ranking, mark_right
 from entityrank.data.records import as_examples
@@ -134,7 +135,9 @@ class Explanation(Result):
         return Section("Candidates", note, ["Candidate", "Score", "Probability"], rows)
 
 
-def explain(scorer: Scorer, question: Any, *, against: str | None = None) -> Explanation:
+def explain(
+    scorer: Scorer, question: Any, *, against: str | None = None, columns: Columns = None
+) -> Explanation:
     """Show why the best candidate beat a rival.
 
     Parameters
@@ -144,6 +147,8 @@ def explain(scorer: Scorer, question: Any, *, against: str | None = None) -> Exp
     question : Example or mapping
     against : str, optional
         The rival's name; by default the runner-up.
+    columns : dict, optional
+        Your names for the fields, as for `read_examples`.
 
     Returns
     -------
@@ -158,7 +163,7 @@ def explain(scorer: Scorer, question: Any, *, against: str | None = None) -> Exp
     >>> explanation.winner.evidence, explanation.contributions[0].difference
     ('Bo waved.', 1.0)
     """
-    (example,) = as_examples([question])
+    (example,) = as_examples([question], columns=columns)
     attribution = attribute(scorer, example)
     ranking = attribution.ranking
     chosen = ranking.distinct().candidates[:2] if against is None else _winner_and(against, ranking)

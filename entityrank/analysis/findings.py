@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from entityrank.analysis.duplicates import Leak, Repetition, find_leaks, find_repetitions
-from entityrank.analysis.evaluation import Outcome
+from entityrank.analysis.evaluation import Outcome, quiet_evaluation
 from entityrank.analysis.evidence import UNANSWERABLE, Overlap, kind_of, supports_by_words
 from entityrank.candidates.annotating import Passage, Question, annotate
 from entityrank.data.example import Example
@@ -85,6 +85,8 @@ class _Verdict(NamedTuple):
 
 
 def _verdicts(name: str, scorer: Scorer, examples: Sequence[Example], jobs: int) -> list[_Verdict]:
+    if any(example.unanswerable for example in examples):  # only an evaluation lets a model abstain
+        return [_Verdict(each.rank == 1, "") for each in quiet_evaluation(scorer, examples, jobs).outcomes]
     calibrated = not isinstance(scorer, Baseline)
 
     def verdict(example: Example, ranking: Ranking) -> _Verdict:

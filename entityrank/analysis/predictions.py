@@ -1,7 +1,5 @@
 """Any system's saved answers, as a scorer."""
 
-import json
-import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -9,7 +7,7 @@ from typing import Any
 
 from entityrank.data.example import Candidate, Example
 from entityrank.data.fields import Fields, as_list, as_text, is_missing
-from entityrank.data.limits import MOST_OBJECT_CHARACTERS
+from entityrank.data.formats import json_lines
 from entityrank.data.ranking import Phrase, Ranking, mark_right
 from entityrank.data.sources import source_files
 from entityrank.data.text_file import TextFile
@@ -20,7 +18,6 @@ _FIELDS = Fields(
     required=("id", "answer"), may_be_empty=True, id=(), answer=("prediction", "prediction_text"), ranking=()
 )
 _ENTRY_FIELDS = Fields(required=("candidate",), candidate=(), aliases=())
-_FILLED = re.compile(r"\S")
 _REMEDY = 'give what `predict` writes, or one JSON object of ids and answers, as in {"q1": "Ada"}'
 _UNANSWERED = (Candidate("<unanswered>"),)  # wrong even where abstaining is right
 
@@ -72,12 +69,12 @@ class Predictions(Scorer):
                 f"and they with {examples[0].id!r:.60}; check that it was made for these questions"
             )
         if missing := len(examples) - len(answered):
-            yield f"It has no prediction for {missing:,} of the questions, which count as wrong."
+            yield f"It has no prediction for {missing:,} of the questions, which count as wrong"
         listed = [(e.candidates, self._choices_for(e)) for e in answered if e.candidates]
         if strays := [chosen[0].name for given, chosen in listed if chosen and chosen[0] not in given]:
             yield (
                 f"{len(strays):,} of its answers, such as {strays[0]!r:.60}, are none of the question's "
-                "candidates; give an option's text, not its letter or number."
+                "candidates; give an option's text, not its letter or number"
             )
 
     def warm_up(self) -> None:
@@ -110,18 +107,9 @@ def _meant(name: str, given: Choices) -> Candidate:
 
 
 def _json_values(file: TextFile) -> Iterator[tuple[int, Any]]:
-    """Each value with its first line, whether there is one a line or one for the whole file."""
-    if not file.is_text:
-        raise file.error(f"this is neither a model nor text; {_REMEDY}")
-    file.limit = MOST_OBJECT_CHARACTERS
-    text, decoder, line, start, end = file.text(), json.JSONDecoder(), 1, 0, 0
-    while found := _FILLED.search(text, end):
-        line, start = line + text.count("\n", start, found.start()), found.start()
-        try:
-            value, end = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError) as error:
-            place = getattr(error, "lineno", line)
-            raise file.error(f"this is neither a model nor valid JSON; {_REMEDY}", place) from None
+    if not file.is_text or any(line[0] not in "{[" for line in file.opening[:1]):
+        raise file.error(f"this is neither a model nor predictions; {_REMEDY}")
+    for line, value in json_lines.records(file):
         yield from ((line, each) for each in (value if isinstance(value, list) else [value]))
 
 

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -36,6 +37,28 @@ def test_figures_are_those_of_evaluate(news):
         alone = evaluate(scorer, news.dev)
         assert standing[1:5] == (alone.accuracy, alone.accuracy_interval, alone.mrr, alone.f1)
         assert standing.questions_per_second * standing.seconds == pytest.approx(len(news.dev))
+
+
+def test_answers_that_are_no_candidates_are_warned_of_once(caplog):
+    lower = [{"text": f"ada sang on day {n}.", "question": "___ sang", "answer": "ada"} for n in range(9)]
+    result = compare(["frequency", "word-distance"], lower, columns={"passage": "text"})
+    assert [each.answer_in_candidates for each in result.models] == [0, 0]
+    (message,) = caplog.messages
+    assert message.startswith("frequency, word-distance: ") and "lower case" in message
+
+
+def test_several_tests_are_corrected_and_slices_add_up():
+    examples = [
+        replace(example, extra={"part": answer})
+        for answer, count in (("Ada", 9), ("Bo", 2))
+        for example in questions("Ada sang . Bo met Bo .", "___ sang .", answer, count)
+    ]
+    result = compare(["frequency", "word-distance", "exclusive-frequency"], examples, by="part")
+    assert result.models[1].p_value == 2 * result.models[1].uncorrected_p_value
+    assert [(s.value, s.questions, s.scorers["frequency"].accuracy) for s in result.slices] == [
+        ("Ada", 9, 0),
+        ("Bo", 2, 1),
+    ]
 
 
 def test_one_model_has_nothing_to_be_set_against(news):

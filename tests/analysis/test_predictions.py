@@ -71,6 +71,15 @@ def test_a_low_score_that_the_file_explains_comes_with_a_warning():
     assert "no prediction for 2 of" in found.warnings[0] and "such as 'C'" in found.warnings[1]
 
 
+def test_an_empty_answer_abstains_but_a_missing_one_does_not():
+    questions = [Example(PASSAGE, "Who flew?", id, unanswerable=True) for id in "abcd"]
+    theirs = {"a": "", "b": None, "c": "Ada", "1": "US Navy"}
+    assert standing(theirs, [*questions, QUESTIONS[0]]).accuracy == 3 / 5
+    findings = audit([*questions, QUESTIONS[0]], models={"theirs": theirs}).findings
+    assert [each.right["theirs"] for each in findings] == [1, 1, 0, 0, 1]
+    assert (findings[0].kind, findings[0].checks) == ("unanswerable", ())
+
+
 def test_ids_that_cannot_be_matched_are_refused():
     with pytest.raises(InputError, match=r"starts with 'q1', and they with '1'"):
         standing({"q1": "Ada"})
@@ -82,7 +91,8 @@ def test_ids_that_cannot_be_matched_are_refused():
     ("content", "message"),
     [
         ("", "holds no predictions"),
-        ('{"1": "Ada"}\n{"2": ', "line 2: this is neither a model nor valid JSON"),
+        ('{"1": "Ada"}\n{"2": ', "line 2: this is not valid JSON"),
+        ("id,answer\n1,Ada", "neither a model nor predictions"),
         ('{"id": 1, "answer": "Ada"}\n{"id": 1, "answer": "Bo"}', "line 2: the id '1' has two predictions"),
         ('{"id": 1, "guess": "Ada"}', "'answer' is missing"),
         ('{"id": 1, "passage": "Ada left.", "question": "Who?", "answer": "Ada"}', "this is a question"),
