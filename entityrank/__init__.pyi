@@ -18,7 +18,7 @@ from .learners.ensemble import Ensemble as Ensemble
 from .learners.loading import load_scorer as load_scorer
 from .learners.ranker import EntityRanker as EntityRanker
 from .learners.reranking import Reranker as Reranker
-from .neural.reader import NeuralReader as NeuralReader
+from .neural.estimator import NeuralReader as NeuralReader
 from .pipeline.exporting import export as export
 from .pipeline.exporting import feature_frame as feature_frame
 from .pipeline.feature_extractor import FeatureExtractor as FeatureExtractor

@@ -31,7 +31,7 @@ def train(
         str | None, Option(metavar="FILE|spacy|random", help="Where the word vectors start.")
     ] = None,
     valid: Annotated[
-        Path | None, Option(metavar="SRC", help="Stop early on these, not on groups set aside.")
+        Path | None, Option(metavar="SRC", help="Stop early on these, not on held-out groups.")
     ] = None,
     device: Annotated[Literal["auto", "cpu", "cuda", "mps"], Option(help="Where to train.")] = "auto",
     max_minutes: Annotated[float | None, Option(metavar="N", help="Stop after this long.")] = None,
@@ -52,7 +52,7 @@ def train(
     settings = choose_settings(reader, preset, given)
     source = options.Input(sources, format, skip_bad, columns)
     require_torch()
-    from entityrank.neural.training import train_reader
+    from entityrank.neural.training.loop import train_reader
 
     with showing_progress():
         model = train_reader(

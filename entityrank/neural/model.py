@@ -10,11 +10,11 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.batching import make_batch, plan_in_order
-from entityrank.neural.dataset import Dataset
-from entityrank.neural.networks import NETWORKS
+from entityrank.neural.inputs.batching import make_batch, plan_in_order
+from entityrank.neural.inputs.dataset import Dataset
+from entityrank.neural.inputs.vocabulary import Vocabulary
+from entityrank.neural.readers import NETWORKS
 from entityrank.neural.settings import Settings
-from entityrank.neural.vocabulary import Vocabulary
 from entityrank.storage.archive import Members, reading_members, write_members
 
 KIND = "reader"

@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields
 from math import inf
 from typing import Any
 
+import numpy as np
+
 from entityrank.errors import InputError
 
 READERS = ("stanford-ar", "attentive", "as", "cas", "ga", "aoa")
@@ -110,5 +112,9 @@ def choose_settings(reader: str, preset: str, changes: Mapping[str, Any]) -> Set
     names = [field.name for field in fields(Settings) if field.name != "reader"]
     if unknown := [name for name in changes if name not in names]:
         raise InputError(f"{unknown[0]!r} is not a setting; choose from {', '.join(names)}")
-    given = {name: value for name, value in changes.items() if value is not None}
+    given = {
+        name: value.item() if isinstance(value, np.generic) else value  # as a grid search gives them
+        for name, value in changes.items()
+        if value is not None
+    }
     return Settings(reader=reader, **(_PAPER.get(reader, {}) if preset == "paper" else {}) | given)

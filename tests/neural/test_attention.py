@@ -7,15 +7,16 @@ import pytest
 import torch
 
 from entityrank import Example
-from entityrank.neural.attention_over_attention import attend_over_attention, weigh_attentions
-from entityrank.neural.batching import make_batch, plan_in_order
-from entityrank.neural.consensus import merge_attentions
-from entityrank.neural.dataset import Dataset
-from entityrank.neural.encoder import BiRNN
-from entityrank.neural.gated import gate
-from entityrank.neural.networks import NETWORKS, initialise
+from entityrank.neural.inputs.batching import make_batch, plan_in_order
+from entityrank.neural.inputs.dataset import Dataset
+from entityrank.neural.inputs.vocabulary import Vocabulary
+from entityrank.neural.layers.encoder import BiRNN
+from entityrank.neural.readers import NETWORKS
+from entityrank.neural.readers.attention_over_attention import attend_over_attention, weigh_attentions
+from entityrank.neural.readers.consensus import merge_attentions
+from entityrank.neural.readers.gated import gate
 from entityrank.neural.settings import READERS, Settings, choose_settings
-from entityrank.neural.vocabulary import Vocabulary
+from entityrank.neural.training.initialisation import initialise
 
 # Cui's survey: for each word of "Tom loves <blank> .", its attention to Mary, diamond and beside.
 SURVEY = torch.tensor([[[0.6, 0.3, 0.1], [0.3, 0.5, 0.2], [0.4, 0.4, 0.2], [0.2, 0.4, 0.4]]])

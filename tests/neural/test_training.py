@@ -6,10 +6,12 @@ import pytest
 import torch
 from sklearn.base import clone
 
-from entityrank import Example, InputError, NeuralReader
-from entityrank.neural.batching import plan_epoch
-from entityrank.neural.dataset import Dataset
+from entityrank import Example, FeatureExtractor, InputError, NeuralReader
+from entityrank.data.hashing import text_hash
+from entityrank.neural.inputs.batching import plan_epoch
+from entityrank.neural.inputs.dataset import Dataset
 from entityrank.neural.settings import READERS
+from entityrank.neural.training.holding_out import hold_out
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 
@@ -55,6 +57,25 @@ def test_training_stops_early_and_keeps_the_best_check(small_reader, deeds):
     accuracies = [check["accuracy"] for check in fitted.curve_]
     assert len(accuracies) == np.argmax(accuracies) + 4
     assert fitted.score(misleading) == max(accuracies)
+
+
+def test_the_groups_held_out_are_the_rankers(deeds):
+    examples = deeds(200)
+    examples += [replace(example, group=f"copy {n // 2}") for n, example in enumerate(examples)]
+    _, validation = next(hold_out(Dataset.of(examples, number_names=True), 0.3, seed=1))
+    features = FeatureExtractor(features="frequency", validation_fraction=0.3, random_state=1).fit_transform(
+        examples
+    )
+    assert validation.questions == sum(each.set_aside for each in features) >= 120
+    assert {passage.digest for passage in validation.passages} == {
+        text_hash(each.example.passage) for each in features if each.set_aside
+    }
+
+
+def test_numpy_settings_and_seeds_are_saved(small_reader, deeds, tmp_path):
+    reader = small_reader(epochs=np.int64(1), dropout=np.float32(0.5))
+    reader.set_params(random_state=np.random.RandomState(0)).fit(deeds(10)).save(tmp_path / "model")
+    assert NeuralReader.load(tmp_path / "model").settings["dropout"] == 0.5
 
 
 def test_batches_hold_each_question_once_among_passages_of_like_length(deeds):

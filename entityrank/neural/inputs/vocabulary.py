@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 
 from entityrank.data.example import ENTITY_MARKER, PLACEHOLDER
-from entityrank.neural.dataset import Dataset
+from entityrank.neural.inputs.dataset import Dataset
 
 _ANY_MARKER = "@entity"
 

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.batching import Batch
-from entityrank.neural.dataset import ENTITY_ROWS
+from entityrank.neural.inputs.batching import Batch
+from entityrank.neural.inputs.dataset import ENTITY_ROWS
 
 IMPOSSIBLE = -70.0  # the log-probability of a candidate that the passage does not mention
 _MASKED = -1e30  # finite, so that a row with nothing left in it gives no NaN

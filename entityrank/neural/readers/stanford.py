@@ -2,9 +2,9 @@
 
 from torch import Tensor, nn
 
-from entityrank.neural.attention import EntityOutput, dot, masked_softmax, weighted_sum
-from entityrank.neural.batching import Batch
-from entityrank.neural.encoder import Encoder, final_states
+from entityrank.neural.inputs.batching import Batch
+from entityrank.neural.layers.attention import EntityOutput, dot, masked_softmax, weighted_sum
+from entityrank.neural.layers.encoder import Encoder, final_states
 from entityrank.neural.settings import Settings
 
 

@@ -12,10 +12,9 @@ import numpy as np
 from entityrank.data.example import PLACEHOLDER, Candidate, Example
 from entityrank.data.hashing import text_hash
 from entityrank.data.ranking import mark_right
-from entityrank.neural.splitting import Text, marker_places, split
+from entityrank.neural.inputs.mentions import Text, marker_places, words_and_mentions
 
 ENTITY_ROWS = 600  # CNN passages have up to 527 entities; past this, numbers are used again
-_LEAST_SET_ASIDE, _MOST_SET_ASIDE = 100, 2000
 
 
 class Tokens(NamedTuple):
@@ -72,24 +71,6 @@ class Dataset:
         )
         return replace(self, passages=[passage for passage in kept if passage.questions])
 
-    def set_aside(self, fraction: float, seed: int) -> tuple[Self, Self]:
-        """Training and validation parts that share no group or passage. Too few to judge by are not set aside."""
-        wanted = min(fraction * self.questions, _MOST_SET_ASIDE)
-        joined = _joined_groups(self.passages)
-        sizes: dict[str, int] = defaultdict(int)
-        for group, passage in zip(joined, self.passages, strict=True):
-            sizes[group] += len(passage.questions)
-        chosen, size = set(), 0
-        for group in sorted(sizes, key=lambda group: text_hash(f"{seed} {group}")):
-            if size < wanted and size + sizes[group] <= 2 * wanted:
-                chosen.add(group)
-                size += sizes[group]
-        parts: tuple[list[Passage], list[Passage]] = [], []
-        is_enough = _LEAST_SET_ASIDE <= size < self.questions
-        for group, passage in zip(joined, self.passages, strict=True):
-            parts[is_enough and group in chosen].append(passage)
-        return replace(self, passages=parts[0]), replace(self, passages=parts[1])
-
     def fingerprint(self) -> str:
         digest = blake2b(digest_size=8)
         for passage in self.passages:
@@ -100,7 +81,7 @@ class Dataset:
 
 
 def _passage(examples: list[Example], spellings: dict[str, int], number_names: bool) -> Passage:
-    candidates, passage, questions = split(examples)
+    candidates, passage, questions = words_and_mentions(examples)
     mentioned = 1 + max((mention.candidate for mention in passage.mentions), default=-1)
 
     def tokens(text: Text, others: dict[str, int]) -> Tokens:
@@ -142,20 +123,3 @@ def _passage(examples: list[Example], spellings: dict[str, int], number_names: b
         examples[0].group,
         text_hash(examples[0].passage),
     )
-
-
-def _joined_groups(passages: Sequence[Passage]) -> list[str]:
-    """Each passage's group, once the groups that share a passage are one."""
-    parents: dict[str, str] = {}
-
-    def root(group: str) -> str:
-        while group in parents:
-            group = parents[group]
-        return group
-
-    first_group: dict[str, str] = {}
-    for passage in passages:
-        own, other = root(passage.group), root(first_group.setdefault(passage.digest, passage.group))
-        if own != other:
-            parents[own] = other
-    return [root(passage.group) for passage in passages]

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.batching import Batch, Texts
-from entityrank.neural.dataset import ENTITY_ROWS
+from entityrank.neural.inputs.batching import Batch, Texts
+from entityrank.neural.inputs.dataset import ENTITY_ROWS
 from entityrank.neural.settings import Settings
 
 

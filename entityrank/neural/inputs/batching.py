@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from entityrank.neural.dataset import Passage, Tokens
+from entityrank.neural.inputs.dataset import Passage, Tokens
 
 _BATCHES_IN_A_BUCKET = 50
 

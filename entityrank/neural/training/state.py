@@ -1,4 +1,4 @@
-"""The steps of training, and the state that a checkpoint keeps."""
+"""All that a step of training changes, which is what a checkpoint keeps."""
 
 from copy import deepcopy
 from dataclasses import asdict, dataclass, replace
@@ -8,7 +8,7 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.batching import Batch
+from entityrank.neural.inputs.batching import Batch
 from entityrank.neural.model import Check, ReaderModel, tensor_bytes, tensors_in
 from entityrank.storage.archive import reading_members, write_members
 
@@ -27,7 +27,7 @@ class Position:
     checks_since_best: int = 0
 
 
-class Trainer:
+class TrainingState:
     """Trains `network`. `averaged` follows it as a running mean, and `best` holds that at its best check."""
 
     def __init__(self, model: ReaderModel, position: Position, device: torch.device) -> None:
@@ -81,8 +81,8 @@ class Trainer:
     def write(self, path: Path) -> None:
         moments = {
             f"{number}.{name}": tensor
-            for number, state in self._optimizer.state_dict()["state"].items()
-            for name, tensor in state.items()
+            for number, tensors in self._optimizer.state_dict()["state"].items()
+            for name, tensor in tensors.items()
         }
         members = {
             "position.json": asdict(self.position),
@@ -96,14 +96,14 @@ class Trainer:
     @classmethod
     def read(cls, path: Path, device: torch.device) -> Self:
         with reading_members(path, _KIND) as members:
-            trainer = cls(ReaderModel.from_members(members), Position(**members["position.json"]), device)
-            trainer.network.load_state_dict(tensors_in(members["current.safetensors"]))
-            trainer.averaged.network.load_state_dict(tensors_in(members["averaged.safetensors"]))
-            stored = trainer._optimizer.state_dict()
+            state = cls(ReaderModel.from_members(members), Position(**members["position.json"]), device)
+            state.network.load_state_dict(tensors_in(members["current.safetensors"]))
+            state.averaged.network.load_state_dict(tensors_in(members["averaged.safetensors"]))
+            stored = state._optimizer.state_dict()
             for key, tensor in tensors_in(members["optimizer.safetensors"]).items():
                 number, name = key.split(".")
                 stored["state"].setdefault(int(number), {})[name] = tensor
-            trainer._optimizer.load_state_dict(stored)
+            state._optimizer.load_state_dict(stored)
             if members["scaler.json"]:
-                trainer._scaler.load_state_dict(members["scaler.json"])
-            return trainer
+                state._scaler.load_state_dict(members["scaler.json"])
+            return state

@@ -2,9 +2,9 @@
 
 from torch import Tensor, nn
 
-from entityrank.neural.attention import dot, masked_softmax, sum_over_mentions
-from entityrank.neural.batching import Batch
-from entityrank.neural.encoder import Encoder, final_states
+from entityrank.neural.inputs.batching import Batch
+from entityrank.neural.layers.attention import dot, masked_softmax, sum_over_mentions
+from entityrank.neural.layers.encoder import Encoder, final_states
 from entityrank.neural.settings import Settings
 
 

@@ -1,4 +1,4 @@
-"""From questions to a trained reader: epochs, checks, and when to stop."""
+"""The training loop: epochs, checks, and when to stop."""
 
 import math
 import time
@@ -12,15 +12,17 @@ import torch
 
 from entityrank.data.example import Example
 from entityrank.errors import InputError
-from entityrank.neural.batching import Plan, make_batch, plan_epoch
-from entityrank.neural.dataset import Dataset
-from entityrank.neural.devices import choose_device
-from entityrank.neural.embeddings import check_source, pretrained_vectors
+from entityrank.neural.inputs.batching import Plan, make_batch, plan_epoch
+from entityrank.neural.inputs.dataset import Dataset
+from entityrank.neural.inputs.vocabulary import Vocabulary
 from entityrank.neural.model import Check, ReaderModel
-from entityrank.neural.networks import NETWORKS, initialise
+from entityrank.neural.readers import NETWORKS
 from entityrank.neural.settings import Settings
-from entityrank.neural.trainer import Position, Trainer
-from entityrank.neural.vocabulary import Vocabulary
+from entityrank.neural.training.devices import choose_device
+from entityrank.neural.training.holding_out import hold_out
+from entityrank.neural.training.initialisation import initialise
+from entityrank.neural.training.pretrained import check_source, pretrained_vectors
+from entityrank.neural.training.state import Position, TrainingState
 from entityrank.progress import bar, log, track
 
 _MAY_CHANGE_ON_RESUMING = ("epochs", "patience", "check_every")
@@ -43,26 +45,30 @@ def train_reader(
     if max_minutes is not None and not max_minutes > 0:
         raise InputError(f"the most minutes must be above 0, not {max_minutes}")
     with _own_torch_state(place):
-        trainer = _resume(checkpoint, settings, place) if checkpoint and checkpoint.exists() else None
-        if trainer is None:
+        state = _resume(checkpoint, settings, place) if checkpoint and checkpoint.exists() else None
+        if state is None:
             check_source(settings.embeddings)
-        training, validation = _read(examples, valid, settings)
-        data = training.fingerprint() + validation.fingerprint()
-        trainer = trainer or Trainer(_new_model(training, settings), Position(data), place)
-        if trainer.position.data != data:
+        for given, validation in _splits(examples, valid, settings):
+            training = given.answerable()
+            data = training.fingerprint() + validation.fingerprint()
+            if state is None or state.position.data == data:
+                break
+        else:
             raise InputError(
                 f"{checkpoint} was trained on other questions; give the same ones, or start afresh"
             )
+        _report_unanswerable(given, training)
+        state = state or TrainingState(_new_model(training, settings), Position(data), place)
         log.info(
             "Training %s on %s, with %s questions and %s for validation",
             *(settings.reader, place, f"{training.questions:,}", f"{validation.questions:,}"),
         )
-        for check in _checks(trainer, training, validation, started, 60 * (max_minutes or math.inf)):
-            trainer.record(check)
+        for check in _checks(state, training, validation, started, 60 * (max_minutes or math.inf)):
+            state.record(check)
             log.info("%s", _describe(check))
             if checkpoint:
-                trainer.write(checkpoint)
-    return trainer.best
+                state.write(checkpoint)
+    return state.best
 
 
 @contextmanager
@@ -76,28 +82,30 @@ def _own_torch_state(device: torch.device) -> Iterator[None]:
             torch.set_flush_denormal(False)
 
 
-def _read(
+def _splits(
     examples: Iterable[Example], valid: Iterable[Example] | None, settings: Settings
-) -> tuple[Dataset, Dataset]:
+) -> Iterable[tuple[Dataset, Dataset]]:
+    """The training and validation questions; then any other split that a checkpoint may have used."""
+
     def read(questions: Iterable[Example]) -> Dataset:
         return Dataset.of(track(questions, "Reading questions"), number_names=settings.number_names)
 
     if valid is None:
-        given, validation = read(examples).set_aside(settings.validation_fraction, settings.seed)
-    elif (validation := read(valid)).answerable().questions:
-        given = read(examples)
-    else:
+        return hold_out(read(examples), settings.validation_fraction, settings.seed)
+    if not (validation := read(valid)).answerable().questions:
         raise InputError(
             "no validation question has an answer among the candidates that its passage mentions"
         )
-    training = given.answerable()
+    return [(read(examples), validation)]
+
+
+def _report_unanswerable(given: Dataset, training: Dataset) -> None:
     if not training.questions:
         raise InputError(
             "no question has an answer among the candidates that its passage mentions, so there is nothing to learn"
         )
     if left_out := given.questions - training.questions:
         log.warning("Leaving out %s questions with no answer among the mentioned candidates", f"{left_out:,}")
-    return training, validation
 
 
 def _new_model(training: Dataset, settings: Settings) -> ReaderModel:
@@ -114,37 +122,37 @@ def _new_model(training: Dataset, settings: Settings) -> ReaderModel:
     return ReaderModel(settings, vocabulary, network)
 
 
-def _resume(checkpoint: Path, settings: Settings, device: torch.device) -> Trainer:
-    trainer = Trainer.read(checkpoint, device)
-    for name, stored in asdict(trainer.best.settings).items():
+def _resume(checkpoint: Path, settings: Settings, device: torch.device) -> TrainingState:
+    state = TrainingState.read(checkpoint, device)
+    for name, stored in asdict(state.best.settings).items():
         if stored != getattr(settings, name) and name not in _MAY_CHANGE_ON_RESUMING:
             raise InputError(
                 f"{checkpoint} was trained with {name} {stored!r}, not {getattr(settings, name)!r}; "
                 "give the same settings, or start afresh"
             )
-    trainer.best = replace(trainer.best, settings=settings)
-    log.info("Resuming from %s, after %s questions", checkpoint, f"{trainer.position.questions:,}")
-    return trainer
+    state.best = replace(state.best, settings=settings)
+    log.info("Resuming from %s, after %s questions", checkpoint, f"{state.position.questions:,}")
+    return state
 
 
 def _checks(
-    trainer: Trainer, training: Dataset, validation: Dataset, started: float, seconds: float
+    state: TrainingState, training: Dataset, validation: Dataset, started: float, seconds: float
 ) -> Iterator[Check]:
     """Train, pausing every `check_every` questions, or every epoch if that is sooner, and at the end."""
-    model, position = trainer.best, trainer.position
+    model, position = state.best, state.position
     settings, rows = model.settings, model.vocabulary.rows(training.spellings)
     earlier_minutes = model.curve[-1].minutes if model.curve else 0.0
     interval, total = min(settings.check_every, training.questions), settings.epochs * training.questions
     loss, checked = 0.0, position.questions
     for plan in _remaining_batches(training, settings, position):
         before = position.questions
-        loss += trainer.step(make_batch(training.passages, plan, rows, trainer.device))
+        loss += state.step(make_batch(training.passages, plan, rows, state.device))
         is_last = time.monotonic() - started >= seconds or position.questions >= total
         if is_last or position.questions // interval > before // interval:
             mean_loss = float(loss) / (position.questions - checked)
             if not math.isfinite(mean_loss):
                 raise InputError("training diverged, since its loss is not a number; lower the learning rate")
-            accuracy = trainer.averaged.accuracy(validation) if validation.passages else None
+            accuracy = state.averaged.accuracy(validation) if validation.passages else None
             yield Check(
                 earlier_minutes + (time.monotonic() - started) / 60, position.questions, mean_loss, accuracy
             )

@@ -11,17 +11,33 @@ from sklearn.utils.validation import check_is_fitted
 from entityrank.data.example import Example
 from entityrank.data.ranking import Ranking
 from entityrank.data.records import as_examples
+from entityrank.data.splits import RandomState, seed_from
 from entityrank.learners.scorer import Scorer, ranking_of
-from entityrank.neural.dataset import Dataset
 from entityrank.neural.extra import require_torch
+from entityrank.neural.inputs.dataset import Dataset
 from entityrank.neural.settings import Settings, choose_settings
 
 
 class NeuralReader(Scorer, BaseEstimator):
     """A recurrent reader in torch. One sample is one question.
 
-    `settings` changes any of the `preset`'s. Training stops early on `valid`, or else on some groups set aside.
-    A `checkpoint` file is written at every check, and resumed if it exists. Ranking runs on the CPU.
+    Parameters
+    ----------
+    reader : str, default "stanford-ar"
+        The architecture: also "attentive", "as", "cas", "ga" or "aoa".
+    preset : "quick" or "paper"
+        Settings for minutes on a CPU, or the published ones.
+    settings : dict, optional
+        Changes to the preset; docs/neural.md lists them.
+    device : "auto", "cpu", "cuda" or "mps"
+        Where to train. Ranking runs on the CPU.
+    max_minutes : float, optional
+        Stop training after this long.
+    checkpoint : path, optional
+        Written at every check, and resumed if it exists.
+    random_state : int or RandomState, default 0
+    n_jobs : int, optional
+        The cores to rank with; -1 for all.
     """
 
     def __init__(
@@ -33,7 +49,7 @@ class NeuralReader(Scorer, BaseEstimator):
         device: str = "auto",
         max_minutes: float | None = None,
         checkpoint: str | Path | None = None,
-        random_state: int = 0,
+        random_state: RandomState = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.reader = reader
@@ -46,10 +62,24 @@ class NeuralReader(Scorer, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None, *, valid: Any = None) -> Self:
-        changes = {"seed": int(self.random_state or 0), **(self.settings or {})}
+        """Train, and keep the weights of the best check.
+
+        Parameters
+        ----------
+        X : Examples, dicts or a data frame
+        y : list, optional
+            An answer, or a list of them, for each question, if `X` does not carry them.
+        valid : as `X`, optional
+            Questions to stop early on, in place of held-out groups.
+
+        Returns
+        -------
+        self
+        """
+        changes = {"seed": seed_from(self.random_state), **(self.settings or {})}
         settings = choose_settings(self.reader, self.preset, changes)
         require_torch()
-        from entityrank.neural.training import train_reader
+        from entityrank.neural.training.loop import train_reader
 
         self.model_ = train_reader(
             as_examples(X, y),
@@ -77,11 +107,27 @@ class NeuralReader(Scorer, BaseEstimator):
         return ranking_of(example.id, dataset.passages[0].candidates, scores)
 
     def save(self, path: str | Path) -> None:
+        """Write a model file.
+
+        Parameters
+        ----------
+        path : path
+        """
         check_is_fitted(self)
         self.model_.write(path)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
+        """Open what `save` or `entityrank neural train` wrote.
+
+        Parameters
+        ----------
+        path : path
+
+        Returns
+        -------
+        NeuralReader
+        """
         require_torch()
         from entityrank.neural.model import ReaderModel
 

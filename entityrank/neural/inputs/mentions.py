@@ -1,4 +1,4 @@
-"""Examples to words and mentions. Tokenised text needs neither spaCy nor numba, unlike `text.annotating`."""
+"""Examples to words and mentions. Tokenised text needs neither spaCy nor numba, unlike `annotate`."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -21,7 +21,7 @@ class Text(NamedTuple):
     mentions: list[Mention]
 
 
-def split(examples: Sequence[Example]) -> tuple[tuple[Candidate, ...], Text, list[Text]]:
+def words_and_mentions(examples: Sequence[Example]) -> tuple[tuple[Candidate, ...], Text, list[Text]]:
     """For examples on one passage: the candidates by first mention and then name, the passage, the questions.
 
     Each question has one `PLACEHOLDER`: its blank, or the end of a plain question.

@@ -1,27 +1,9 @@
-"""The readers by name, and their first weights."""
-
-from collections.abc import Callable
+"""A reader's first weights."""
 
 import torch
 from torch import nn
 
-from entityrank.neural.attention_over_attention import AttentionOverAttentionReader
-from entityrank.neural.attention_sum import AttentionSumReader
-from entityrank.neural.attentive import AttentiveReader
-from entityrank.neural.consensus import ConsensusReader
-from entityrank.neural.gated import GatedReader
-from entityrank.neural.settings import Settings
-from entityrank.neural.stanford import StanfordReader
-
-# From the vocabulary's size and the settings, a network from a batch to its candidates' log-probabilities.
-NETWORKS: dict[str, Callable[[int, Settings], nn.Module]] = {
-    "stanford-ar": StanfordReader,
-    "attentive": AttentiveReader,
-    "as": AttentionSumReader,
-    "cas": ConsensusReader,
-    "ga": GatedReader,
-    "aoa": AttentionOverAttentionReader,
-}
+from entityrank.neural.readers.stanford import StanfordReader
 
 
 @torch.no_grad()

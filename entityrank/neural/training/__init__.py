@@ -1,0 +1,1 @@
+"""From questions to a trained reader; `loop` is the way in."""
