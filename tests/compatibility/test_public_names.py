@@ -54,7 +54,9 @@ def python_lines():
             value = getattr(public, member)
             if getattr(value, "__module__", "").startswith("sklearn"):
                 continue
-            yield f"{name}.{member}" + (signature(value) if inspect.isroutine(value) else "")
+            yield f"{name}.{member}" + (
+                signature(value) if inspect.isroutine(value) and callable(value) else ""
+            )
 
 
 def command_lines(command, path):
