@@ -12,8 +12,10 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.setting import Setting
 from entityrank import EntityRanker, Example, read_examples
+from entityrank.first_stage.stage import Selection
 from entityrank.learners.model import Model
-from entityrank.templates.cloze.alignment import signals
+from entityrank.pipeline.featurizer import parse_ahead
+from entityrank.templates.cloze.alignment import match_features
 from entityrank.text.parsing import Parser
 
 Value = TypeVar("Value")
@@ -36,15 +38,14 @@ def stage_seconds(model: Model, examples: Sequence[Example]) -> dict[str, float]
             timed(f"`{name}`", lambda: list(map(functions[name], cases)))  # noqa: B023
 
     featurizer, parser = model.featurizer, Parser(model.featurizer.pipeline)
-    functions = {name: function for name, _, function in featurizer.feature_set.templates if function}
-    shortlist = featurizer.feature_set.shortlist
-    assert shortlist is not None
+    functions = {name: function for name, _, function, _ in featurizer.feature_set.templates if function}
+    (shortlist,) = featurizer.feature_set.stages
     cases = timed("Tokens and mentions", lambda: featurizer.cases(examples, parser))
-    timed("Match signals", lambda: list(map(signals, cases)))
+    timed("Match features", lambda: list(map(match_features, cases)))
     first = [name for name in functions if name not in (*_AFTER_SHORTLIST, "slot_model")]
     run([*first, "slot_model"])
-    timed("Shortlist", lambda: list(map(shortlist.apply, cases)))
-    timed("Parsing", lambda: featurizer.parse_ahead(cases, parser))
+    timed("Shortlist", lambda: shortlist.run(list(map(Selection.of, cases))))
+    timed("Parsing", lambda: parse_ahead(cases, featurizer.feature_set.declarations, parser))
     run(_AFTER_SHORTLIST)
     rows = featurizer.featurize(examples)
     rankings = timed("Trees and ranking", lambda: model.rank(examples, rows))

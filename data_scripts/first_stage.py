@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from entityrank import EntityRanker, Example, Ranking, compare, read_examples
-from entityrank.first_stage.mention_templates import mention_model
+from entityrank.first_stage.mention_stage import MentionStage
 from entityrank.learners.scorer import Scorer, ranking_of
 from entityrank.pipeline.featurizer import Featurizer
 from entityrank.text.parsing import Parser
@@ -19,7 +19,7 @@ class FirstStage(Scorer):
     def rank_batch(self, examples: Sequence[Example]) -> list[Ranking]:
         cases = self.featurizer.cases(examples, Parser(self.featurizer.pipeline))
         return [
-            ranking_of(example.id, case.candidates, mention_model(case)[:, 0].astype(np.float64))
+            ranking_of(example.id, case.candidates, MentionStage().log_probabilities(case).astype(np.float64))
             for example, case in zip(examples, cases, strict=True)
         ]
 

@@ -74,7 +74,7 @@ def unseen_stories(folder: Path) -> Iterator[WrittenStory]:
     """File by file, as `cnn-fast`'s questions were made, so that the groups are the same."""
     lender = EntityRanker.load("cnn-fast").model_.featurizer
     for file in sorted(folder.glob("stories-train-*.tar.xz")):
-        yield from (s for s in written_stories(read_documents(file)) if not lender.has_seen(s.group))
+        yield from (s for s in written_stories(read_documents(file)) if not lender.seen.has_group(s.group))
 
 
 def questions(folder: Path, part: str) -> Iterable[Example]:

@@ -9,7 +9,9 @@ def main(questions: str, model: str, *outputs: str) -> None:
     featurizer = EntityRanker.load(model).model_.featurizer
     for output, seen in zip(outputs, (False, True), strict=False):
         chosen = (
-            example for example in read_examples(questions) if featurizer.has_seen(example.group) == seen
+            example
+            for example in read_examples(questions)
+            if featurizer.seen.has_group(example.group) == seen
         )
         print(f"Wrote {write_examples(chosen, output):,} questions to {output}")
 

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from entityrank.candidates.mentions import find_candidates, mark_candidates, match_names
+from entityrank.candidates.mentions import find_candidates, match_names, matcher_of
+from entityrank.candidates.name_matching import NameMatcher
 from entityrank.data.example import NAMED_BLANK, PLACEHOLDER, Candidate, Example, Span, find_blanks
 from entityrank.data.limits import MOST_CANDIDATES, check_count
 from entityrank.text.arrays import BLANK, Ints, Mentions, Tokens
 from entityrank.text.kernels import kernel
 from entityrank.text.languages import get_language
+from entityrank.text.sentences import Sentence
 from entityrank.text.tokenizing import tokenize_passage, tokenize_phrase
 
 
@@ -25,7 +27,8 @@ class Passage:
     bounds: Ints
     candidates: tuple[Candidate, ...]
     mentions: Mentions
-    names: Ints  # the candidates' spellings, as `match_names` takes them
+    names: Ints  # the candidates' spellings, as in `Located`
+    matcher: NameMatcher
     tokenized: bool
     language: str
     gap: int | None  # where the blanked sentence was taken out of `tokens`, if the text holds it
@@ -41,33 +44,63 @@ class Question:
     blank: int
 
 
-def annotate(examples: Iterable[Example]) -> Iterator[tuple[Passage, Question]]:
-    """Consecutive questions about one passage share its `Passage`."""
+def annotate(examples: Iterable[Example], any_word: bool = False) -> Iterator[tuple[Passage, Question]]:
+    """Consecutive questions about one passage share its `Passage`.
+
+    Where neither candidates nor markers are given, rules find the names, unless `any_word` may be the answer.
+    """
     previous = None
     for example in examples:
-        key = (example.passage, example.candidates, example.tokenized, example.language)
+        # A passage that has no gap for the blanked sentence gets that sentence's words from the question.
+        asks_words = any_word and example.candidates is None and PLACEHOLDER not in example.passage
+        key = (
+            example.passage,
+            example.candidates,
+            example.tokenized,
+            example.language,
+            asks_words and example.question,
+        )
         if key != previous:
             previous = key
             tokens = tokenize_passage(example.passage, example.tokenized, example.language)
-            tokens, aside, gap = _without_blanked_sentence(example.passage, tokens)
-            found = find_candidates(example, tokens, aside)
+            tokens, aside, gap = _without_blanked_sentence(example, tokens)
+            unmentioned = Sentence(example.passage, aside)
+            if asks_words and gap is None:
+                unmentioned = Sentence(example.question, _annotate_question(example, NameMatcher([])).tokens)
+            found = find_candidates(example, tokens, unmentioned, any_word)
             check_count(
-                len(found[0]),
+                len(found.candidates),
                 MOST_CANDIDATES,
                 f"the passage of question {example.id}",
                 "candidates",
                 "split it",
             )
-            passage = Passage(example.passage, tokens, _bounds(tokens), *found, *key[2:], gap)
-        yield passage, _annotate_question(example, passage.names)
+            passage = Passage(
+                example.passage,
+                tokens,
+                _bounds(tokens),
+                *found,
+                matcher_of(found.names),
+                example.tokenized,
+                example.language,
+                gap,
+            )
+        yield passage, _annotate_question(example, passage.matcher)
 
 
-def _without_blanked_sentence(text: str, tokens: Tokens) -> tuple[Tokens, Tokens, int | None]:
+def _without_blanked_sentence(example: Example, tokens: Tokens) -> tuple[Tokens, Tokens, int | None]:
     """The other tokens, that sentence's without the blank, and where it stood.
 
     A copy of the question would match it perfectly, and so speak for the words beside the blank.
     """
-    blank = (PLACEHOLDER in text or "XXXXX" in text) and NAMED_BLANK.search(text)
+    # Question files of format version 1 mark it as the Chinese data sets do. In any other text, XXXXX is a word.
+    marks = (
+        (PLACEHOLDER, "XXXXX") if example.tokenized and example.language.startswith("zh") else (PLACEHOLDER,)
+    )
+    text = example.passage
+    blank = any(mark in text for mark in marks) and next(
+        (b for b in NAMED_BLANK.finditer(text) if b[0] in marks), None
+    )
     if not blank or not tokens["sentence"][-1]:
         return tokens, tokens[:0], None
     number = tokens["sentence"][tokens["end"].searchsorted(blank.start(), "right")]
@@ -86,10 +119,11 @@ def _blank_of(example: Example) -> Span:
     return asking.span() if asking else (len(question), len(question))
 
 
-def _annotate_question(example: Example, names: Ints) -> Question:
+def _annotate_question(example: Example, matcher: NameMatcher) -> Question:
     blank = _blank_of(example)
     tokens = tokenize_phrase(example.question, example.tokenized, example.language, blank)
-    mark_candidates(tokens, match_names(tokens, names))
+    for candidate, start, end in match_names(tokens, matcher):
+        tokens["candidate"][start:end] = candidate
     return Question(example.question, tokens, _find_blank(tokens))
 
 

@@ -1,8 +1,8 @@
-"""What a template sees: one question, its passage and the corpus statistics. Never the answer."""
+"""What a template sees: one question, its passage and the fitted components. Never the answer."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,11 @@ from numpy.typing import ArrayLike
 from entityrank.candidates.annotating import Passage, Question
 from entityrank.text.arrays import ARC, Arcs, Bools, Floats, Mentions
 from entityrank.text.kernels import kernel
-from entityrank.text.parsing import Parser, Sentence
+from entityrank.text.parsing import Parser
+from entityrank.text.sentences import Sentence
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Span
 
 
 class Named(Protocol):
@@ -18,29 +22,61 @@ class Named(Protocol):
 
 
 Value = TypeVar("Value")
-Kind = TypeVar("Kind", bound=Named)
+Fitted = TypeVar("Fitted", bound=Named)
 
 
 class Case:
-    """One question, as arrays.
+    """One question, annotated, without its answer. The library makes these, and gives them to templates.
 
-    `tokens` and `mentions` are the passage's, `asked` holds the question's tokens, and `asked[blank]` is
-    the blank. `size` is the number of candidates. `parsable` marks the sentences worth parsing.
+    Attributes
+    ----------
+    size, candidates
+        The number of candidates, and the `Candidate`s in order of first mention.
+    tokens, asked
+        Record arrays of the passage's and the question's tokens. `asked[blank]` is the blank.
+    mentions
+        Records of `candidate`, `start`, `end` (in tokens) and `sentence`, in reading order.
+    doc, question_doc, spans
+        The same in spaCy's terms.
+    parsable
+        Whether each sentence is worth parsing, as far as the first stage can tell.
     """
 
     def __init__(
-        self, passage: Passage, question: Question, statistics: Mapping[str, Named], parser: Parser
+        self, passage: Passage, question: Question, components: Mapping[str, Named], parser: Parser
     ) -> None:
         self.passage, self.question = passage, question
         self.tokens, self.mentions, self.candidates = passage.tokens, passage.mentions, passage.candidates
         self.asked, self.blank = question.tokens, question.blank
         self.size = len(passage.candidates)
         self.parsable: Bools = np.ones(len(passage.bounds) - 1, np.bool_)
-        self._statistics, self._parser, self._pipeline = statistics, parser, parser.pipeline
+        self._components, self._parser, self._pipeline = components, parser, parser.pipeline
         self._memo: dict[Callable[..., Any], Any] = {}
+        parser.docs.expect((passage.text, passage.tokens), (question.text, question.tokens))
 
-    def statistic(self, kind: type[Kind]) -> Kind:
-        return self._statistics[kind.name]  # type: ignore[return-value]
+    @property
+    def doc(self) -> "Doc":
+        """The passage as spaCy reads it. `doc[n]` is `tokens[n]`."""
+        return self._parser.docs.doc(self.passage.text, self.passage.tokens)
+
+    @property
+    def question_doc(self) -> "Doc":
+        """The question as spaCy reads it. `question_doc[blank]` is the blank."""
+        return self._parser.docs.doc(self.question.text, self.question.tokens)
+
+    @property
+    def spans(self) -> list[list["Span"]]:
+        """For each candidate, its mentions in `doc`."""
+        doc, spans = self.doc, [list["Span"]() for _ in self.candidates]
+        for candidate, start, end in self.mentions[["candidate", "start", "end"]].tolist():
+            spans[candidate].append(doc[start:end])
+        return spans
+
+    def component(self, wanted: type[Fitted]) -> Fitted:
+        """A fitted component that the template declared among its `needs`."""
+        return self._components[wanted.name]  # type: ignore[return-value]
+
+    statistic = component
 
     def best(self, values: ArrayLike) -> Floats:
         """From a value or row for each mention, the greatest for each candidate; 0 without a mention."""
@@ -51,14 +87,15 @@ class Case:
         return _total(self.mentions, _as_rows(values), self.size)
 
     def sentence(self, number: int) -> Sentence:
+        """The passage's text, and the tokens of one sentence."""
         bounds = self.passage.bounds
-        return Sentence(self.passage.text, self.tokens[bounds[number] : bounds[number + 1]])
+        return Sentence(self.passage.text, self.passage.tokens[bounds[number] : bounds[number + 1]])
 
     def question_arcs(self) -> Arcs:
         """The question's parse, or no arcs if no sentence is worth parsing."""
         if not self.parsable.any():
             return np.zeros(len(self.asked), ARC)
-        return self._parser.arcs(Sentence(self.question.text, self.asked))
+        return self._parser.arcs(Sentence(self.question.text, self.question.tokens))
 
     def passage_arcs(self, sentences: Iterable[int]) -> Arcs:
         """An arc for each token of the passage, filled in for these sentences only."""

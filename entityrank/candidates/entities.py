@@ -7,11 +7,11 @@ from dataclasses import replace
 from entityrank.candidates.aliases import Chains, Key, name_key
 from entityrank.candidates.entity_mentions import ADDRESS, Words, spot_with_rules, spot_with_spacy
 from entityrank.candidates.names import Casing
-from entityrank.candidates.values import VALUE_KINDS, Spot, value_key, value_kind
+from entityrank.candidates.values import VALUE_TYPES, Spot, value_key, value_kind
 from entityrank.data.example import ENTITY_MARKER, Candidate, Example
 from entityrank.text.lexicon import plain_spelling
 
-_PLACE_KINDS = ("GPE", "LOC")
+_PLACE_TYPES = ("GPE", "LOC")
 _NAMED_AFTER_PLACES = ("ORG", "FAC", "EVENT", "LAW")
 
 
@@ -63,12 +63,12 @@ class Entities:
             return "", *((name,) if kind == ADDRESS else value_key(name))
         key = name_key(plain_spelling(name))
         chain = self._chains.find(plain_spelling(name)) or key
-        is_namesake = self._kinds.get(key) in _PLACE_KINDS and self._kinds.get(chain) in _NAMED_AFTER_PLACES
+        is_namesake = self._kinds.get(key) in _PLACE_TYPES and self._kinds.get(chain) in _NAMED_AFTER_PLACES
         return key if is_namesake and len(chain) > len(key) else chain  # Leeds is not Leeds Hospital
 
 
 def _is_name(kind: str) -> bool:
-    return kind not in VALUE_KINDS and kind != ADDRESS
+    return kind not in VALUE_TYPES and kind != ADDRESS
 
 
 def _commonest(kinds: Sequence[str]) -> str:
@@ -89,7 +89,7 @@ def _candidate(members: Sequence[tuple[str, Spot]]) -> Candidate:
 def _completed(example: Example) -> tuple[Candidate, ...]:
     """Given candidates, with the kinds of values, and with the short forms that the passage uses."""
     given = [c if c.kind else replace(c, kind=value_kind(c.name)) for c in example.candidates or ()]
-    bare = [c.name for c in given if c.mentions is None and not c.aliases and _is_name(c.kind)]
+    bare = {c.name for c in given if c.mentions is None and not c.aliases and _is_name(c.kind)}
     if not any(" " in name for name in bare):
         return tuple(given)
     words = Words(example.passage, example.tokenized, example.language)
@@ -98,12 +98,15 @@ def _completed(example: Example) -> tuple[Candidate, ...]:
     chains = Chains([*names, *sorted(bare)])
     claims = Counter(chains.find(c.name) for c in given if c.name.strip())
     taken = {name.casefold() for c in given for name in (c.name, *c.aliases)}
+    forms: dict[Key | None, list[str]] = {}
+    for name in names:
+        if name.casefold() not in taken:
+            forms.setdefault(chains.find(name), []).append(name)
 
     def with_short_forms(candidate: Candidate) -> Candidate:
         chain = chains.find(candidate.name) if candidate.name in bare else None
         if chain is None or claims[chain] > 1:
             return candidate
-        forms = (name for name in names if chains.find(name) == chain and name.casefold() not in taken)
-        return replace(candidate, aliases=tuple(forms))
+        return replace(candidate, aliases=tuple(forms.get(chain, ())))
 
     return tuple(map(with_short_forms, given))

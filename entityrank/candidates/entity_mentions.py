@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 
 from entityrank.candidates.name_words import FUNCTION_WORDS, NOT_NAMES, TITLES, word_set
 from entityrank.candidates.names import Casing, NameFinder, TokenSpan
-from entityrank.candidates.values import VALUE_KINDS, Spot, find_values
+from entityrank.candidates.values import VALUE_TYPES, Spot, find_values
 from entityrank.data.example import Span
 from entityrank.text.lexicon import plain_spelling
 from entityrank.text.lines import line_starts, sentence_openers
@@ -24,7 +24,7 @@ _ADDRESS = re.compile(
 _GLUED = re.compile(r"[()\[\]|=]|[^()\[\]|=]+")  # spaCy's tokeniser keeps "(AP)Ann" in one piece
 _LOOSE_EDGES = word_set("the a an 's ' \" - -- , . : ; ( ) [ ] * _ # |")
 _LINKS = word_set("a an and at de for from in of on the to with 's ' - & .")
-_LONG_NAME_KINDS = ("ORG", "WORK_OF_ART", "LAW", "EVENT", "FAC")
+_LONG_NAME_TYPES = ("ORG", "WORK_OF_ART", "LAW", "EVENT", "FAC")
 _RELATIVE_DATE = re.compile(r"today|tomorrow|yesterday|tonight|(?:last|next|this) \w+", re.IGNORECASE)
 _OPENING_WORDS = 6  # enough for the tagger to class the first
 _SHOUTED_OR_WHISPERED = 0.003  # the share of letters in the other case
@@ -79,7 +79,7 @@ def spot_with_spacy(texts: Sequence[Words], pipeline: str) -> list[list[Spot]]:
     spots = []
     for text, found, spans in zip(texts, entities, doubts, strict=True):
         nouns = [(start + first, start + last) for start, _ in spans for first, last, _ in next(tagged)]
-        named = [(start, end) for start, end, label in found if label not in VALUE_KINDS]
+        named = [(start, end) for start, end, label in found if label not in VALUE_TYPES]
         proper = {at for span in chain(nouns, named) for at in range(*text.touched(span))}
         words = _recased(text.words, proper) if _lacks_case(text.text) else text.words
         if _capitalises_openers(text):
@@ -156,7 +156,7 @@ def _spot(text: Words, words: Sequence[str], entities: Labelled, casing: Casing)
     labels = {
         span: label
         for start, end, label in entities
-        if label not in VALUE_KINDS and (span := _trimmed(words, *text.touched((start, end))))
+        if label not in VALUE_TYPES and (span := _trimmed(words, *text.touched((start, end))))
     }
     by_rule = NameFinder(words, text.openers, casing).find(words, text.openers)
     label_at = {at: label for span, label in labels.items() for at in range(*span)}
@@ -194,7 +194,7 @@ def _settled(
         gaps = [words[at].lower() for at in range(start, end) if at not in inside]
         is_linked = gaps and _LINKS.issuperset(gaps) and ("and" not in gaps or end - start > 3)
         if (
-            label in _LONG_NAME_KINDS
+            label in _LONG_NAME_TYPES
             and is_linked
             and ends.get(start, end) < end
             and end - 1 in inside

@@ -1,12 +1,27 @@
-"""The ways to find candidates in raw text, by the name that a feature set gives."""
+"""The ways to find candidates for questions that bring none, behind one interface."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
+from entityrank.candidates.annotating import Passage, Question, annotate
+from entityrank.candidates.case import Named
 from entityrank.candidates.entities import with_entities
 from entityrank.candidates.phrases import with_phrases
 from entityrank.data.example import Example
+from entityrank.text.parsing import Parser
 
-# From questions and a pipeline's name, the same questions with candidates.
-Finder = Callable[[Sequence[Example], str], list[Example]]
 
-FINDERS: dict[str, Finder] = {"entities": with_entities, "phrases": with_phrases}
+class Finder(NamedTuple):
+    """`find` annotates a batch. It is given the batch's parser, and the fitted components that it `needs`."""
+
+    find: Callable[[Sequence[Example], Parser, Mapping[str, Named]], Iterable[tuple[Passage, Question]]]
+    uses_pipeline: bool = False
+    needs: tuple[Any, ...] = ()
+
+
+NAMES = Finder(lambda examples, parser, components: annotate(examples))
+WORDS = Finder(lambda examples, parser, components: annotate(examples, any_word=True))
+ENTITIES = Finder(
+    lambda examples, parser, components: annotate(with_entities(examples, parser.pipeline)), True
+)
+PHRASES = Finder(lambda examples, parser, components: annotate(with_phrases(examples, parser)), True)

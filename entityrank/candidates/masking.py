@@ -12,14 +12,14 @@ import numpy as np
 from entityrank.candidates.aliases import Chains
 from entityrank.candidates.annotating import Passage, Question
 from entityrank.candidates.mentions import match_names
-from entityrank.candidates.values import VALUE_KINDS
+from entityrank.candidates.values import VALUE_TYPES
 from entityrank.data.hashing import word_hash
 from entityrank.text import arrays
 from entityrank.text.arrays import Ints, Tokens
 from entityrank.text.lexicon import plain_spelling
 from entityrank.text.lines import sentence_openers
 
-_KINDS_WITHOUT_CAPITALS = ("PERSON", "GPE", "NORP")  # "airlines" need not mean Norland Airlines
+_TYPES_WITHOUT_CAPITALS = ("PERSON", "GPE", "NORP")  # "airlines" need not mean Norland Airlines
 
 
 def mask_names(annotated: Iterable[tuple[Passage, Question]]) -> Iterator[tuple[Passage, Question]]:
@@ -35,7 +35,7 @@ class _Mask:
         self.original, candidates = original, original.candidates
         # 0 stands for no marker.
         self._markers = np.array(
-            [0 if c.kind in VALUE_KINDS else word_hash(f"@{c.name}") | 1 for c in candidates], np.int64
+            [0 if c.kind in VALUE_TYPES else word_hash(f"@{c.name}") | 1 for c in candidates], np.int64
         )
         self._owners = {
             plain_spelling(name): number
@@ -51,7 +51,7 @@ class _Mask:
     def question(self, question: Question) -> Question:
         tokens = question.tokens.copy()
         tokens["candidate"] = -1
-        for candidate, start, end in match_names(tokens, self.original.names).tolist():
+        for candidate, start, end in match_names(tokens, self.original.matcher):
             is_small_word = tokens[start]["traits"] & (arrays.STOP | arrays.CAPITAL) == arrays.STOP
             if end - start > 1 or not is_small_word or not self._markers[candidate]:  # "us" is not the US
                 tokens["candidate"][start:end] = candidate
@@ -70,7 +70,7 @@ class _Mask:
         )
         if owner < 0 or token["traits"] & arrays.CAPITAL:
             return owner
-        return owner if self.original.candidates[owner].kind in _KINDS_WITHOUT_CAPITALS else -1
+        return owner if self.original.candidates[owner].kind in _TYPES_WITHOUT_CAPITALS else -1
 
     def _masked_passage(self) -> Passage:
         original, mentions = self.original, self.original.mentions.copy()

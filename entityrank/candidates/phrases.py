@@ -13,7 +13,8 @@ from entityrank.data.ranking import Phrase, normalize_answer
 from entityrank.text import grammar
 from entityrank.text.arrays import Arcs, Ints, is_content
 from entityrank.text.ner import recognize
-from entityrank.text.parsing import Parser, Sentence
+from entityrank.text.parsing import Parser
+from entityrank.text.sentences import Sentence
 from entityrank.text.tokenizing import tokenize_passage, tokenize_phrase
 
 _MOST_SENTENCES = 6  # these give their entities and noun groups
@@ -30,7 +31,7 @@ class _Stretch(NamedTuple):
     last: int
     span: Span
     name: str
-    wording: str
+    normalized: str
     kind: str
     is_plain: bool  # an entity or a noun group
 
@@ -62,7 +63,7 @@ class _Search(NamedTuple):
     offers_choice: bool
 
 
-def with_phrases(examples: Sequence[Example], pipeline: str) -> list[Example]:
+def with_phrases(examples: Sequence[Example], parser: Parser) -> list[Example]:
     """The examples, with phrases for those that have no candidates, and each question properly closed."""
     texts: dict[tuple[str, bool, str], _Text] = {}
     searches: dict[int, _Search] = {}
@@ -72,7 +73,7 @@ def with_phrases(examples: Sequence[Example], pipeline: str) -> list[Example]:
             texts[key] = texts.get(key) or _Text(*key)
             searches[number] = _search(texts[key], example)
     stretches = _stretches_of(
-        dict.fromkeys((search.text, n) for search in searches.values() for n in search.sentences), pipeline
+        dict.fromkeys((search.text, n) for search in searches.values() for n in search.sentences), parser
     )
     return [
         replace(
@@ -103,17 +104,18 @@ def _search(text: _Text, example: Example) -> _Search:
 
 
 def _stretches_of(
-    places: Iterable[tuple[_Text, int]], pipeline: str
+    places: Iterable[tuple[_Text, int]], parser: Parser
 ) -> dict[tuple[_Text, int], list[_Stretch]]:
     sentences = {(text, number): text.sentence(number) for text, number in places}
     if not sentences:
         return {}
-    parser = Parser(pipeline)
     parser.prepare(sentences.values())
     written = [text[tokens["start"][0] : tokens["end"][-1]] for text, tokens in sentences.values()]
     return {
         place: _stretches(sentence, parser.arcs(sentence), entities)
-        for (place, sentence), entities in zip(sentences.items(), recognize(written, pipeline), strict=True)
+        for (place, sentence), entities in zip(
+            sentences.items(), recognize(written, parser.pipeline), strict=True
+        )
     }
 
 
@@ -153,7 +155,7 @@ def _phrases(search: _Search, stretches: dict[tuple[_Text, int], list[_Stretch]]
                 is_echo = repeated > _MOST_ECHOED_WORDS or (
                     0 < repeated == words and not search.offers_choice
                 )
-                (echoes if is_echo and not each.kind else alike).setdefault(each.wording, []).append(each)
+                (echoes if is_echo and not each.kind else alike).setdefault(each.normalized, []).append(each)
     return tuple(map(_phrase, list((alike or echoes).values())[:_MOST_PHRASES]))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from entityrank.candidates.name_words import DAYS, MONTHS
 from entityrank.data.example import Span
 
-VALUE_KINDS = ("DATE", "TIME", "MONEY", "PERCENT", "DURATION", "QUANTITY", "CARDINAL", "ORDINAL")
+VALUE_TYPES = ("DATE", "TIME", "MONEY", "PERCENT", "DURATION", "QUANTITY", "CARDINAL", "ORDINAL")
 
 
 class Spot(NamedTuple):

@@ -45,6 +45,7 @@ class AnswerCounts(Component):
     """For each row, the square roots of the right answers that had it, and of as many as chance would give."""
 
     name = "answers"
+    cross_fitted = True
 
     right: Floats
     expected: Floats
@@ -61,11 +62,11 @@ class AnswerCounts(Component):
         return np.log((right + _PRIOR) / (expected + _PRIOR))
 
 
-def _count(lessons: list[TrainingExample]) -> np.ndarray:
+def _count(examples: list[TrainingExample]) -> np.ndarray:
     counts = np.zeros((FOLDS, 2, len(VIEWS) * _ROWS))
-    for case, right, _, fold in lessons:
+    for case, right, _, fold in examples:
         if right.any():
-            owners, _, rows = name_rows(case)
-            np.add.at(counts[fold, 0], rows, right[owners])
-            np.add.at(counts[fold, 1], rows, right.mean())
+            (owners, _, rows), (found, expected) = name_rows(case), counts[fold]
+            np.add.at(found, rows, right[owners])
+            np.add.at(expected, rows, right.mean())
     return counts

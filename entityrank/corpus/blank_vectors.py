@@ -65,6 +65,7 @@ class BlankVectors(Component):
     """`weights` has a row for each number of `blank_context`, and last the usual answer's vector."""
 
     name = "blank_vectors"
+    cross_fitted = True
     uses_pipeline = True
 
     weights: Floats
@@ -80,12 +81,12 @@ class BlankVectors(Component):
         return self.weights.astype(np.float32)
 
 
-def _products(lessons: list[TrainingExample]) -> np.ndarray:
+def _products(examples: list[TrainingExample]) -> np.ndarray:
     """For each fold, the inputs' products with the inputs and the answer."""
-    width = blank_context(lessons[0].case).shape[1]
+    width = blank_context(examples[0].case).shape[1]
     inputs = (len(NEIGHBOURS) + 1) * width + 1
     rows: list[list[Floats]] = [[] for _ in range(FOLDS)]
-    for case, right, _, fold in lessons:
+    for case, right, _, fold in examples:
         if right.any():
             rows[fold].append(np.hstack([blank_context(case).ravel(), 1, name_vectors(case)[right.argmax()]]))
     matrices = (np.array(each, np.float32).reshape(-1, inputs + width) for each in rows)

@@ -1,4 +1,4 @@
-"""What templates learn from training text, and the view of that text they learn from."""
+"""What is fitted on training questions, and the view of them that it is fitted on."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
@@ -7,14 +7,14 @@ from typing import ClassVar, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
-from entityrank.candidates.case import Case, Kind
+from entityrank.candidates.case import Case, Fitted
 from entityrank.text.arrays import Bools
 
 Result = TypeVar("Result")
 
 
 class TrainingExample(NamedTuple):
-    """A training question. `right` marks its right candidates; `group` is a hash, and lies in fold number `fold`."""
+    """`right` marks the right candidates. `group` is a hash, and lies in fold number `fold`."""
 
     case: Case
     right: Bools
@@ -28,8 +28,8 @@ class Corpus(Protocol):
     jobs: int
     scratch: Path  # a folder for what does not fit in memory
 
-    def statistic(self, kind: type[Kind]) -> Kind:
-        """A statistic fitted earlier."""
+    def component(self, wanted: type[Fitted]) -> Fitted:
+        """A component fitted earlier."""
 
     def map(self, function: Callable[[list[TrainingExample]], Result], description: str) -> Iterator[Result]:
         """Apply a function to the training questions, some at a time, in order and maybe in parallel."""
@@ -41,12 +41,18 @@ class Component:
 
     name: ClassVar[str]
     needs: ClassVar[tuple[type["Component"], ...]] = ()
+    cross_fitted: ClassVar[bool] = False  # true of any that could memorise a question
     uses_pipeline: ClassVar[bool] = False
+    parses: ClassVar[Callable[[Case], list[int]] | None] = None  # the sentences whose parses it reads
 
     @classmethod
     def fit(cls, corpus: Corpus) -> list[Self]:
-        """The statistic of the whole corpus; then, if it could memorise a question, one without each fold."""
+        """The component of the whole corpus; then, if it is cross-fitted, one without each fold."""
         raise NotImplementedError
+
+    def tuned(self, corpus: Corpus) -> list[Self]:
+        """As `fit`, but going on from this one. Most components stay as they are."""
+        return [self]
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

@@ -26,6 +26,7 @@ class NgramCounts(Component):
     """
 
     name = "ngrams"
+    cross_fitted = True
     needs = (Vocabulary,)
 
     unigrams: Ints
@@ -34,7 +35,7 @@ class NgramCounts(Component):
 
     @classmethod
     def fit(cls, corpus: Corpus) -> list[Self]:
-        (text, fold), symbols = training_symbols(corpus), len(corpus.statistic(Vocabulary))
+        (text, fold), symbols = training_symbols(corpus), len(corpus.component(Vocabulary))
         return [cls.of(text[fold != left_out], symbols) for left_out in range(-1, FOLDS)]
 
     @classmethod
@@ -58,7 +59,7 @@ class NgramCounts(Component):
 
 def training_symbols(corpus: Corpus) -> tuple[Ints, Ints]:
     """The distinct sentences end to end, each after two edges; and each symbol's fold."""
-    vocabulary = corpus.statistic(Vocabulary)
+    vocabulary = corpus.component(Vocabulary)
     symbols, folds = [np.zeros(0, np.int32)], [np.zeros(0, np.int8)]
     for batch in distinct_sentences(corpus, "Counting n-grams", with_questions=False):
         if sum(map(len, symbols)) < _MOST_TOKENS:

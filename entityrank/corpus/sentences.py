@@ -30,21 +30,22 @@ def distinct_sentences(corpus: Corpus, description: str, *, with_questions: bool
         yield _select(sentences, _first_sight(seen, sentences.keys))
 
 
-def _with_questions(lessons: list[TrainingExample]) -> Sentences:
+def _with_questions(examples: list[TrainingExample]) -> Sentences:
     questions = [
-        (lesson, lesson.case.asked, np.array([0, len(lesson.case.asked)], np.int32)) for lesson in lessons
+        (example, example.case.asked, np.array([0, len(example.case.asked)], np.int32))
+        for example in examples
     ]
-    return _gather(sorted(_passages(lessons) + questions, key=lambda text: text[0].group))
+    return _gather(sorted(_passages(examples) + questions, key=lambda text: text[0].group))
 
 
-def _named_passages(lessons: list[TrainingExample]) -> Sentences:
+def _named_passages(examples: list[TrainingExample]) -> Sentences:
     """The passages whose entities are not anonymised."""
-    return _gather([entry for entry in _passages(lessons) if not (entry[1]["traits"] & MARKER).any()])
+    return _gather([entry for entry in _passages(examples) if not (entry[1]["traits"] & MARKER).any()])
 
 
-def _passages(lessons: list[TrainingExample]) -> list[tuple[TrainingExample, Tokens, Ints]]:
-    distinct = {id(lesson.case.passage): lesson for lesson in lessons}
-    return [(lesson, lesson.case.tokens, lesson.case.passage.bounds) for lesson in distinct.values()]
+def _passages(examples: list[TrainingExample]) -> list[tuple[TrainingExample, Tokens, Ints]]:
+    distinct = {id(example.case.passage): example for example in examples}
+    return [(example, example.case.tokens, example.case.passage.bounds) for example in distinct.values()]
 
 
 def _gather(texts: list[tuple[TrainingExample, Tokens, Ints]]) -> Sentences:
@@ -57,8 +58,8 @@ def _gather(texts: list[tuple[TrainingExample, Tokens, Ints]]) -> Sentences:
     for (_, tokens, bounds), count in zip(texts, counts, strict=True):
         _copy(tokens, bounds, words[word:], lengths[sentence:], keys[sentence:])
         word, sentence = word + len(tokens), sentence + count
-    groups = np.repeat(np.array([lesson.group for lesson, _, _ in texts], np.int64), counts)
-    folds = np.repeat(np.array([lesson.fold for lesson, _, _ in texts], np.int64), counts)
+    groups = np.repeat(np.array([example.group for example, _, _ in texts], np.int64), counts)
+    folds = np.repeat(np.array([example.fold for example, _, _ in texts], np.int64), counts)
     firsts = np.zeros(len(keys), np.bool_)
     firsts[np.unique(keys, return_index=True)[1]] = True
     return _select(Sentences(words, lengths, keys, groups, folds), firsts)

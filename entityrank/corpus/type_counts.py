@@ -27,9 +27,9 @@ _LABELS = {
     "number": ("CARDINAL",),
     "ordinal": ("ORDINAL",),
 }
-KINDS = tuple(_LABELS)
-FIRST_VALUE = KINDS.index("date")  # the kinds before it are names
-UNKNOWN = len(KINDS)
+ENTITY_TYPES = tuple(_LABELS)
+FIRST_VALUE = ENTITY_TYPES.index("date")  # the kinds before it are names
+UNKNOWN = len(ENTITY_TYPES)
 BESIDE = 4  # a context's first rows are for the words and word pairs beside it; the rest for words nearby
 
 _NUMBERS = {label: number for number, labels in enumerate(_LABELS.values()) for label in labels}
@@ -39,8 +39,8 @@ _PRIOR = 8.0  # how many mentions the kinds' overall shares are worth in each ro
 
 
 @per_passage
-def kind_numbers(case: Case) -> Ints:
-    """Each candidate's place in `KINDS`, or `UNKNOWN`."""
+def type_numbers(case: Case) -> Ints:
+    """Each candidate's place in `ENTITY_TYPES`, or `UNKNOWN`."""
     return np.array([_NUMBERS.get(candidate.kind, UNKNOWN) for candidate in case.candidates], np.int64)
 
 
@@ -59,17 +59,18 @@ def context_rows(tokens: Tokens, terms: Terms, starts: Ints, ends: Ints) -> Ints
 
 
 @dataclass(frozen=True, eq=False)
-class KindCounts(Component):
+class TypeCounts(Component):
     """Cross-fitted, because a passage may hold the blanked sentence."""
 
     name = "kinds"
+    cross_fitted = True
     needs = (Vocabulary,)
 
     counts: Ints  # by row and kind
 
     @classmethod
     def fit(cls, corpus: Corpus) -> list[Self]:
-        counts = np.zeros((FOLDS, _ROWS * len(KINDS)), np.int32)
+        counts = np.zeros((FOLDS, _ROWS * len(ENTITY_TYPES)), np.int32)
         for found in corpus.map(_cells, "Counting kinds"):
             for fold, cells in found:
                 np.add.at(counts[fold], cells, 1)
@@ -87,10 +88,10 @@ class KindCounts(Component):
         return np.log(counts / counts.sum(axis=-1, keepdims=True) / self.shares)
 
 
-def _cells(lessons: list[TrainingExample]) -> list[tuple[int, Ints]]:
+def _cells(examples: list[TrainingExample]) -> list[tuple[int, Ints]]:
     cells = []
-    for case, _, _, fold in {id(lesson.case.passage): lesson for lesson in lessons}.values():
-        kinds = kind_numbers(case)[case.mentions["candidate"]]
+    for case, _, _, fold in {id(example.case.passage): example for example in examples}.values():
+        kinds = type_numbers(case)[case.mentions["candidate"]]
         rows = context_rows(case.tokens, passage_terms(case), case.mentions["start"], case.mentions["end"])
-        cells.append((fold, (rows * len(KINDS) + kinds[:, None])[kinds != UNKNOWN].ravel()))
+        cells.append((fold, (rows * len(ENTITY_TYPES) + kinds[:, None])[kinds != UNKNOWN].ravel()))
     return cells

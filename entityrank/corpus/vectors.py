@@ -37,7 +37,7 @@ class WordVectors(Component):
 
     @classmethod
     def fit(cls, corpus: Corpus) -> list[Self]:
-        vocabulary = corpus.statistic(Vocabulary)
+        vocabulary = corpus.component(Vocabulary)
         counts, files = np.zeros(len(vocabulary)), []
         for number, batch in enumerate(distinct_sentences(corpus, "Reading contexts", with_questions=True)):
             terms = vocabulary.look_up(batch.words)["term"][batch.words["traits"] & PUNCTUATION == 0]

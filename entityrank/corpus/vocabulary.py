@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from entityrank.candidates.case import Case, per_passage, per_question
 from entityrank.corpus.component import Component, Corpus
 from entityrank.corpus.sentences import distinct_sentences
 from entityrank.text import arrays
-from entityrank.text.arrays import Bools, Floats, Ints, Tokens, slot_of
+from entityrank.text.arrays import Bools, Floats, Ints, Records, Tokens, slot_of
 from entityrank.text.kernels import kernel
 
 # The first term numbers stand for classes of tokens; the words follow, commonest first.
@@ -18,7 +18,7 @@ EDGE, NAME, THE_BLANK, RARE_NUMBER, RARE_WORD, FIRST_WORD = range(6)
 
 # `symbol` is `term`, except that names are all NAME: what is learnt of one book's people fits no other.
 TERM = np.dtype([("term", np.int32), ("symbol", np.int32), ("idf", np.float32)])
-Terms = Any
+Terms = Annotated[Records, TERM]
 
 _MOST_WORDS = 30_000
 _LEAST_SENTENCES = 3
@@ -71,23 +71,23 @@ class Vocabulary(Component):
 
 @per_passage
 def passage_terms(case: Case) -> Terms:
-    return case.statistic(Vocabulary).look_up(case.tokens)
+    return case.component(Vocabulary).look_up(case.tokens)
 
 
 @per_question
 def question_terms(case: Case) -> Terms:
-    return case.statistic(Vocabulary).look_up(case.asked)
+    return case.component(Vocabulary).look_up(case.asked)
 
 
 @kernel
 def _count(tally: Tokens, words: Tokens, lengths: Ints, keys: Ints, groups: Ints) -> None:
-    room = len(tally) * 3 // 4 - np.count_nonzero(tally.word)
+    room = len(tally) * 3 // 4 - np.count_nonzero(tally["word"])
     start = 0
     for sentence, length in enumerate(lengths):
         for token in words[start : start + length]:
             if token.traits & (arrays.MARKER | arrays.BLANK):
                 continue
-            entry = tally[slot_of(tally.word, token.word)]
+            entry = tally[slot_of(tally["word"], token.word)]
             if entry.word or room > 0:
                 room -= entry.word == 0
                 entry.word, entry.stem = token.word, token.stem

@@ -25,6 +25,7 @@ class ClassNgrams(Component):
     """`classes` has an entry for each symbol. The other arrays are those of `NgramCounts`."""
 
     name = "class_ngrams"
+    cross_fitted = True
     needs = (WordVectors,)
 
     classes: Ints
@@ -34,7 +35,7 @@ class ClassNgrams(Component):
 
     @classmethod
     def fit(cls, corpus: Corpus) -> list[Self]:
-        classes = _cluster(corpus.statistic(WordVectors).unit, corpus.seed)
+        classes = _cluster(corpus.component(WordVectors).unit, corpus.seed)
         text, fold = training_symbols(corpus)
         parts = (NgramCounts.of(classes[text[fold != left]], classes.max() + 1) for left in range(-1, FOLDS))
         return [cls(classes, **part.arrays()) for part in parts]

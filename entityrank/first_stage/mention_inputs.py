@@ -1,4 +1,4 @@
-"""What the mention model reads: hashed contexts, match signals, and the cheap templates' columns."""
+"""What the mention model reads: hashed contexts, match match_features, and the cheap templates' columns."""
 
 from typing import NamedTuple
 
@@ -13,20 +13,24 @@ from entityrank.corpus.vocabulary import (
     passage_terms,
     question_terms,
 )
-from entityrank.templates import occurrence
+from entityrank.templates import chen2016
 from entityrank.templates.cloze import discourse, language_model, matching, shape
-from entityrank.templates.cloze.alignment import matches, signals
+from entityrank.templates.cloze.alignment import match_features, matches
 from entityrank.templates.cloze.language_model import symbol_at
-from entityrank.templates.cloze.references import is_speaker, sites, traits_at
+from entityrank.templates.cloze.references import is_speaker, references, traits_at
 from entityrank.templates.declaring import declaration_of
 from entityrank.text import arrays
-from entityrank.text.arrays import Bools, Floats, Ints, Mentions, Tokens, mix
+from entityrank.text.arrays import Bools, Floats, Ints, Mentions, Tokens, as_matrix, mix, named_columns
 from entityrank.text.kernels import kernel
 
 SLOT_ROWS = 1 << 17
 EMPTY_ROW = 0  # stays zero, and stands for a feature that is missing or dropped
 GATE_ROWS = 1 << 14
-SITE_CUES = 16
+_PLACE = named_columns(
+    "earlier_mentions earlier_in_sentence unmentioned pronoun quoted sentences_before sentences_after tokens_before "
+    "tokens_after in_sentence speaks first_sentence"
+)
+REFERENCE_FEATURES = len(declaration_of(matching.exact_match).columns) + len(_PLACE)
 
 _CANDIDATE_TEMPLATES = (
     matching.soft_match,
@@ -41,7 +45,7 @@ _CANDIDATE_TEMPLATES = (
     language_model.passage_cache,
     language_model.language_model,
 )
-CANDIDATE_CUES = 2 + sum(len(declaration_of(function).columns) for function in _CANDIDATE_TEMPLATES)
+CANDIDATE_FEATURES = 2 + sum(len(declaration_of(function).columns) for function in _CANDIDATE_TEMPLATES)
 
 _CONTEXT_FEATURES = 13
 _KNOWN_BESIDE, _KNOWN_FARTHER, _KNOWN_IN_PAIRS = 10_000, 3_000, 300  # rarer words are all alike there
@@ -53,16 +57,16 @@ _CLASS_TRAITS = (
 class Inputs(NamedTuple):
     """One question. The `*_rows` are rows of the model's tables, to be summed."""
 
-    owners: Ints  # each site's candidate
-    mentions: int  # how many of the sites are mentions
-    signals: Ints
+    owners: Ints  # each reference's candidate
+    mentions: int  # how many of the references are mentions
+    match_features: Ints
     word_weights: Floats
     gate_rows: Ints  # for each question word
-    context_rows: Ints  # for each site
+    context_rows: Ints  # for each reference
     name_rows: Ints  # for each candidate
     blank_rows: Ints
-    site_cues: Floats
-    candidate_cues: Floats
+    reference_features: Floats
+    candidate_features: Floats
 
 
 def inputs_of(case: Case) -> Inputs:
@@ -72,25 +76,25 @@ def inputs_of(case: Case) -> Inputs:
     return Inputs(
         owners,
         len(case.mentions),
-        signals(case),
+        match_features(case),
         matching.word_weights(case),
         _gate_rows(case.asked, terms, case.blank, found.words, found.similarity),
         context_rows,
         name_rows,
         _blank_rows(case.asked, terms, case.blank),
-        _site_cues(places, matching.exact_runs(case)),
-        _candidate_cues(occurrence.frequency(case), occurrence.in_question(case), columns),
+        _reference_features(places, matching.exact_runs(case)),
+        _candidate_features(chen2016.frequency(case), chen2016.in_question(case), columns),
     )
 
 
 @per_passage
 def _passage_inputs(case: Case) -> tuple[Ints, Ints, Ints, Floats]:
-    found, terms = sites(case), passage_terms(case)
+    found, terms = references(case), passage_terms(case)
     return (
         np.ascontiguousarray(found["candidate"]),
         _context_rows(case.tokens, terms, case.passage.bounds, found),
         _name_rows(case.tokens, terms, case.mentions, case.size),
-        _site_places(case.tokens, case.passage.bounds, found, len(case.mentions), case.size),
+        _reference_places(case.tokens, case.passage.bounds, found, len(case.mentions), case.size),
     )
 
 
@@ -133,13 +137,18 @@ def _describe_context(tokens: Tokens, terms: Terms, start: int, end: int, salt: 
 
 
 @kernel
-def _context_rows(tokens: Tokens, terms: Terms, bounds: Ints, sites: Mentions) -> Ints:
-    rows = np.zeros((len(sites), _CONTEXT_FEATURES), np.int32)
-    for number, site in enumerate(sites):
-        if site.sentence >= 0:
-            first, last = bounds[site.sentence], bounds[site.sentence + 1]
+def _context_rows(tokens: Tokens, terms: Terms, bounds: Ints, references: Mentions) -> Ints:
+    rows = np.zeros((len(references), _CONTEXT_FEATURES), np.int32)
+    for number, reference in enumerate(references):
+        if reference.sentence >= 0:
+            first, last = bounds[reference.sentence], bounds[reference.sentence + 1]
             _describe_context(
-                tokens[first:last], terms[first:last], site.start - first, site.end - first, 0, rows[number]
+                tokens[first:last],
+                terms[first:last],
+                reference.start - first,
+                reference.end - first,
+                0,
+                rows[number],
             )
     return rows
 
@@ -163,8 +172,8 @@ def _name_rows(tokens: Tokens, terms: Terms, mentions: Mentions, size: int) -> I
     rows = np.zeros((size, 2), np.int32)
     for mention in mentions:
         last = mention.end - 1
-        rows[mention.candidate, 0] = mix(300, _known(terms[last].symbol, _KNOWN_FARTHER)) % SLOT_ROWS
-        rows[mention.candidate, 1] = mix(301, tokens[last].traits & _CLASS_TRAITS) % SLOT_ROWS
+        word, flags = _known(terms[last].symbol, _KNOWN_FARTHER), tokens[last].traits & _CLASS_TRAITS
+        rows[mention.candidate] = mix(300, word) % SLOT_ROWS, mix(301, flags) % SLOT_ROWS
     return rows
 
 
@@ -193,51 +202,53 @@ def _gate_rows(asked: Tokens, terms: Terms, blank: int, words: Ints, similarity:
 
 
 @kernel
-def _site_places(tokens: Tokens, bounds: Ints, sites: Mentions, mentions: int, size: int) -> Floats:
-    cues = np.zeros((len(sites), SITE_CUES), np.float32)
+def _reference_places(tokens: Tokens, bounds: Ints, references: Mentions, mentions: int, size: int) -> Floats:
+    features = np.zeros(len(references), _PLACE)
     earlier, crowd = np.zeros(size, np.float32), np.zeros(len(bounds), np.float32)
-    for number, site in enumerate(sites[:mentions]):
-        cues[number, 4], cues[number, 5] = earlier[site.candidate], crowd[site.sentence]
-        earlier[site.candidate] += 1
-        crowd[site.sentence] += 1
-    for number, site in enumerate(sites):
-        row = cues[number]
-        if site.sentence < 0:
-            row[6] = 1
+    for number, at in enumerate(references[:mentions]):
+        features[number].earlier_mentions, features[number].earlier_in_sentence = (
+            earlier[at.candidate],
+            crowd[at.sentence],
+        )
+        earlier[at.candidate] += 1
+        crowd[at.sentence] += 1
+    for number, at in enumerate(references):
+        row = features[number]
+        if at.sentence < 0:
+            row.unmentioned = 1
             continue
-        row[7], row[8] = number >= mentions, (tokens[site.start].traits & arrays.QUOTED) != 0
-        row[9], row[10] = site.sentence / 2, (len(bounds) - 2 - site.sentence) / 2
-        row[11], row[12] = (
-            (site.start - bounds[site.sentence]) / 4,
-            (bounds[site.sentence + 1] - site.end) / 4,
+        row.pronoun, row.quoted = number >= mentions, (tokens[at.start].traits & arrays.QUOTED) != 0
+        row.sentences_before, row.sentences_after = at.sentence / 2, (len(bounds) - 2 - at.sentence) / 2
+        row.tokens_before, row.tokens_after = (
+            (at.start - bounds[at.sentence]) / 4,
+            (bounds[at.sentence + 1] - at.end) / 4,
         )
-        row[13], row[14], row[15] = (
-            crowd[site.sentence],
-            is_speaker(tokens, site.start, site.end),
-            site.sentence == 0,
+        row.in_sentence, row.speaks, row.first_sentence = (
+            crowd[at.sentence],
+            is_speaker(tokens, at.start, at.end),
+            at.sentence == 0,
         )
-    return cues
+    return as_matrix(features)
 
 
 @kernel
-def _site_cues(places: Floats, runs: Floats) -> Floats:
-    cues = places.copy()
-    cues[:, :4] = runs
-    flat = cues.reshape(-1)
+def _reference_features(places: Floats, runs: Floats) -> Floats:
+    features = np.hstack((runs, places))
+    flat = features.reshape(-1)
     for index in range(len(flat)):
         flat[index] = _squashed(flat[index])
-    return cues
+    return features
 
 
 @kernel
-def _candidate_cues(frequency: Ints, in_question: Bools, columns: tuple[Floats, ...]) -> Floats:
-    cues = np.empty((len(frequency), CANDIDATE_CUES), np.float32)
-    cues[:, 0], cues[:, 1] = frequency, in_question
+def _candidate_features(frequency: Ints, in_question: Bools, columns: tuple[Floats, ...]) -> Floats:
+    features = np.empty((len(frequency), CANDIDATE_FEATURES), np.float32)
+    features[:, :2] = np.column_stack((frequency, in_question))
     start = 2
     for values in columns:
-        cues[:, start : start + values.shape[1]] = values
+        features[:, start : start + values.shape[1]] = values
         start += values.shape[1]
-    flat = cues.reshape(-1)
+    flat = features.reshape(-1)
     for index in range(len(flat)):
         flat[index] = _squashed(flat[index])
-    return cues
+    return features

@@ -1,12 +1,12 @@
-"""The mention model's arithmetic: a score for each site, and the gradient of the answer's log-probability.
+"""The mention model's arithmetic: a score for each reference, and the gradient of the answer's log-probability.
 
     blank     b = sum of its slot rows
-    site      c = sum of its slot rows
+    reference      c = sum of its slot rows
     candidate e = sum of its name's rows + sum of its mentions' c / mentions ** 0.75
-    matches   m = sum over question words of weight * 2 sigmoid(sum of its gate rows) * signals
-    score       = b.(c + e) + out . relu(W [m, site cues, b*c] + U [candidate cues, b*e, b, 1])
+    matches   m = sum over question words of weight * 2 sigmoid(sum of its gate rows) * match_features
+    score       = b.(c + e) + out . relu(W [m, reference features, b*c] + U [candidate features, b*e, b, 1])
 
-A candidate's probability is the sum of a softmax over all the sites.
+A candidate's probability is the sum of a softmax over all the references.
 """
 
 from typing import NamedTuple
@@ -14,15 +14,15 @@ from typing import NamedTuple
 import numpy as np
 
 from entityrank.first_stage.mention_inputs import (
-    CANDIDATE_CUES,
+    CANDIDATE_FEATURES,
     EMPTY_ROW,
     GATE_ROWS,
-    SITE_CUES,
+    REFERENCE_FEATURES,
     SLOT_ROWS,
     Inputs,
 )
-from entityrank.templates.cloze.alignment import FULL, SIGNALS
-from entityrank.templates.cloze.matching import weigh_signals
+from entityrank.templates.cloze.alignment import FULL, MATCH_FEATURES
+from entityrank.templates.cloze.matching import weigh_match_features
 from entityrank.text.arrays import Bools, Floats, Ints
 from entityrank.text.kernels import kernel
 
@@ -31,14 +31,17 @@ HIDDEN = 64
 POOLING = 0.75  # between a sum of the mentions (0) and their mean (1)
 _GATES = 4
 _MATCH_SCALE = np.float32(4)
-_MATCHES = _GATES * SIGNALS
-_SITE_INPUTS = _MATCHES + SITE_CUES + WIDTH
-_CANDIDATE_INPUTS = CANDIDATE_CUES + 2 * WIDTH + 1
+_MATCHES = _GATES * MATCH_FEATURES
+_REFERENCE_INPUTS = _MATCHES + REFERENCE_FEATURES + WIDTH
+_CANDIDATE_INPUTS = CANDIDATE_FEATURES + 2 * WIDTH + 1
 _NEGLIGIBLE = 3e-3
 
 
 class Weights(NamedTuple):
-    """`dense` holds the rows of W, then those of U, then `out`. `standard` has each candidate cue's mean and scale."""
+    """`dense` holds the rows of W, then those of U, then `out`.
+
+    `standard` has each candidate feature's mean and scale.
+    """
 
     slots: Floats
     gates: Floats
@@ -54,7 +57,7 @@ class Pass(NamedTuple):
     entities: Floats
     shares: Floats  # what a mention's context counts for in its candidate
     gates: Floats
-    site_inputs: Floats
+    reference_inputs: Floats
     candidate_inputs: Floats
     hidden: Floats
     scores: Floats
@@ -69,10 +72,10 @@ class Gradient(NamedTuple):
     gates: Floats
 
 
-def initial_weights(random: np.random.Generator, cues: Floats) -> Weights:
-    """`cues` is a sample of the candidates' cues."""
-    standard = np.array([cues.mean(axis=0), 0.5 / (cues.std(axis=0) + 0.05)], np.float32)
-    dense = random.normal(0, 0.1, (_SITE_INPUTS + _CANDIDATE_INPUTS + 1, HIDDEN)).astype(np.float32)
+def initial_weights(random: np.random.Generator, features: Floats) -> Weights:
+    """`features` is a sample of the candidates' features."""
+    standard = np.array([features.mean(axis=0), 0.5 / (features.std(axis=0) + 0.05)], np.float32)
+    dense = random.normal(0, 0.1, (_REFERENCE_INPUTS + _CANDIDATE_INPUTS + 1, HIDDEN)).astype(np.float32)
     slots = random.standard_normal((SLOT_ROWS, WIDTH), np.float32) * np.float32(0.01)
     slots[EMPTY_ROW] = 0
     return Weights(slots, np.zeros((GATE_ROWS, _GATES), np.float32), dense, standard)
@@ -92,64 +95,69 @@ def sum_rows(table: Floats, rows: Ints) -> Floats:
 
 @kernel
 def forward(weights: Weights, inputs: Inputs) -> Pass:
-    owners, sites, size = inputs.owners, len(inputs.owners), len(inputs.name_rows)
+    owners, references, size = inputs.owners, len(inputs.owners), len(inputs.name_rows)
     blank = sum_rows(weights.slots, inputs.blank_rows.reshape(1, -1))[0]
     contexts, entities = (
         sum_rows(weights.slots, inputs.context_rows),
         sum_rows(weights.slots, inputs.name_rows),
     )
     shares = np.zeros(size, np.float32)
-    for site in range(inputs.mentions):
-        shares[owners[site]] += 1
+    for reference in range(inputs.mentions):
+        shares[owners[reference]] += 1
     shares = np.maximum(shares, np.float32(1)) ** np.float32(-POOLING)
-    for site in range(inputs.mentions):
+    for reference in range(inputs.mentions):
         for axis in range(WIDTH):
-            entities[owners[site], axis] += shares[owners[site]] * contexts[site, axis]
+            entities[owners[reference], axis] += shares[owners[reference]] * contexts[reference, axis]
     gates = np.float32(2) / (np.float32(1) + np.exp(-sum_rows(weights.gates, inputs.gate_rows)))
-    matched = weigh_signals(gates * inputs.word_weights * _MATCH_SCALE, inputs.signals)
+    matched = weigh_match_features(gates * inputs.word_weights * _MATCH_SCALE, inputs.match_features)
 
-    scores = np.zeros(sites, np.float32)
-    site_inputs = np.empty((sites, _SITE_INPUTS), np.float32)
-    for site in range(sites):
+    scores = np.zeros(references, np.float32)
+    reference_inputs = np.empty((references, _REFERENCE_INPUTS), np.float32)
+    for reference in range(references):
         for gate in range(_GATES):
-            for signal in range(SIGNALS):
-                site_inputs[site, gate * SIGNALS + signal] = matched[gate, site, signal]
-        for cue in range(SITE_CUES):
-            site_inputs[site, _MATCHES + cue] = inputs.site_cues[site, cue]
+            for feature in range(MATCH_FEATURES):
+                reference_inputs[reference, gate * MATCH_FEATURES + feature] = matched[
+                    gate, reference, feature
+                ]
+        for feature in range(REFERENCE_FEATURES):
+            reference_inputs[reference, _MATCHES + feature] = inputs.reference_features[reference, feature]
         total = np.float32(0)
         for axis in range(WIDTH):
-            site_inputs[site, _MATCHES + SITE_CUES + axis] = blank[axis] * contexts[site, axis]
-            total += blank[axis] * (contexts[site, axis] + entities[owners[site], axis])
-        scores[site] = total
+            reference_inputs[reference, _MATCHES + REFERENCE_FEATURES + axis] = (
+                blank[axis] * contexts[reference, axis]
+            )
+            total += blank[axis] * (contexts[reference, axis] + entities[owners[reference], axis])
+        scores[reference] = total
+    mean, scale = weights.standard
     candidate_inputs = np.ones((size, _CANDIDATE_INPUTS), np.float32)
     for candidate in range(size):
-        for cue in range(CANDIDATE_CUES):
-            candidate_inputs[candidate, cue] = (
-                inputs.candidate_cues[candidate, cue] - weights.standard[0, cue]
-            ) * weights.standard[1, cue]
+        for feature in range(CANDIDATE_FEATURES):
+            candidate_inputs[candidate, feature] = (
+                inputs.candidate_features[candidate, feature] - mean[feature]
+            ) * scale[feature]
         for axis in range(WIDTH):
-            candidate_inputs[candidate, CANDIDATE_CUES + axis] = blank[axis] * entities[candidate, axis]
-            candidate_inputs[candidate, CANDIDATE_CUES + WIDTH + axis] = blank[axis]
+            candidate_inputs[candidate, CANDIDATE_FEATURES + axis] = blank[axis] * entities[candidate, axis]
+            candidate_inputs[candidate, CANDIDATE_FEATURES + WIDTH + axis] = blank[axis]
 
-    hidden = site_inputs @ weights.dense[:_SITE_INPUTS]
-    shared, out = candidate_inputs @ weights.dense[_SITE_INPUTS:-1], weights.dense[-1]
-    for site in range(sites):
-        total, own, common = np.float32(0), hidden[site], shared[owners[site]]
+    hidden = reference_inputs @ weights.dense[:_REFERENCE_INPUTS]
+    shared, out = candidate_inputs @ weights.dense[_REFERENCE_INPUTS:-1], weights.dense[-1]
+    for reference in range(references):
+        total, own, common = np.float32(0), hidden[reference], shared[owners[reference]]
         for unit in range(HIDDEN):
             own[unit] = max(own[unit] + common[unit], np.float32(0))
             total += own[unit] * out[unit]
-        scores[site] += total
-    return Pass(blank, contexts, entities, shares, gates, site_inputs, candidate_inputs, hidden, scores)
+        scores[reference] += total
+    return Pass(blank, contexts, entities, shares, gates, reference_inputs, candidate_inputs, hidden, scores)
 
 
 @kernel
-def score_errors(scores: Floats, right_sites: Bools) -> Floats:
-    """The gradient of minus the log-probability of the right sites, among those of any weight.
+def score_errors(scores: Floats, right_references: Bools) -> Floats:
+    """The gradient of minus the log-probability of the right references, among those of any weight.
 
-    Negligible sites go before normalising: errors that did not sum to zero would push all scores up for ever.
+    Negligible references go before normalising: errors that did not sum to zero would push all scores up for ever.
     """
     odds = np.exp(scores - scores.max())
-    wanted = np.exp(np.minimum(scores - scores[right_sites].max(), np.float32(0))) * right_sites
+    wanted = np.exp(np.minimum(scores - scores[right_references].max(), np.float32(0))) * right_references
     odds *= odds >= _NEGLIGIBLE
     wanted *= wanted >= _NEGLIGIBLE
     return odds / odds.sum() - wanted / wanted.sum()
@@ -163,18 +171,18 @@ def backward(weights: Weights, inputs: Inputs, values: Pass, errors: Floats, den
     units = np.empty((len(active), HIDDEN), np.float32)
     candidate_units = np.zeros((len(values.entities), HIDDEN), np.float32)
     candidate_errors = np.zeros(len(values.entities), np.float32)
-    for number, site in enumerate(active):
-        candidate_errors[owners[site]] += errors[site]
+    for number, reference in enumerate(active):
+        candidate_errors[owners[reference]] += errors[reference]
         for unit in range(HIDDEN):
-            units[number, unit] = errors[site] * out[unit] * (values.hidden[site, unit] > 0)
-            candidate_units[owners[site], unit] += units[number, unit]
-            dense[-1, unit] += errors[site] * values.hidden[site, unit]
+            units[number, unit] = errors[reference] * out[unit] * (values.hidden[reference, unit] > 0)
+            candidate_units[owners[reference], unit] += units[number, unit]
+            dense[-1, unit] += errors[reference] * values.hidden[reference, unit]
     involved = np.flatnonzero(candidate_errors)
     candidate_units = candidate_units[involved]
-    _add(dense[:_SITE_INPUTS], values.site_inputs[active].T @ units)
-    _add(dense[_SITE_INPUTS:-1], values.candidate_inputs[involved].T @ candidate_units)
-    by_site = units @ weights.dense[:_SITE_INPUTS].T
-    by_candidate = candidate_units @ weights.dense[_SITE_INPUTS + CANDIDATE_CUES : -1].T
+    _add(dense[:_REFERENCE_INPUTS], values.reference_inputs[active].T @ units)
+    _add(dense[_REFERENCE_INPUTS:-1], values.candidate_inputs[involved].T @ candidate_units)
+    by_reference = units @ weights.dense[:_REFERENCE_INPUTS].T
+    by_candidate = candidate_units @ weights.dense[_REFERENCE_INPUTS + CANDIDATE_FEATURES : -1].T
 
     gradient = Gradient(
         np.zeros_like(blank),
@@ -189,22 +197,22 @@ def backward(weights: Weights, inputs: Inputs, values: Pass, errors: Floats, den
             gradient.blank[axis] += (
                 product * values.entities[candidate, axis] + by_candidate[number, WIDTH + axis]
             )
-    for site in range(inputs.mentions):
+    for reference in range(inputs.mentions):
         for axis in range(WIDTH):
-            gradient.contexts[site, axis] = (
-                values.shares[owners[site]] * gradient.entities[owners[site], axis]
+            gradient.contexts[reference, axis] = (
+                values.shares[owners[reference]] * gradient.entities[owners[reference], axis]
             )
-    for number, site in enumerate(active):
+    for number, reference in enumerate(active):
         for axis in range(WIDTH):
-            product = by_site[number, _MATCHES + SITE_CUES + axis] + errors[site]
-            gradient.contexts[site, axis] += product * blank[axis]
-            gradient.blank[axis] += product * values.contexts[site, axis]
+            product = by_reference[number, _MATCHES + REFERENCE_FEATURES + axis] + errors[reference]
+            gradient.contexts[reference, axis] += product * blank[axis]
+            gradient.blank[axis] += product * values.contexts[reference, axis]
         for word in range(len(values.gates)):
             for gate in range(_GATES):
                 total = np.float32(0)
-                for signal in range(SIGNALS):
-                    total += by_site[number, gate * SIGNALS + signal] * np.float32(
-                        inputs.signals[word, site, signal]
+                for feature in range(MATCH_FEATURES):
+                    total += by_reference[number, gate * MATCH_FEATURES + feature] * np.float32(
+                        inputs.match_features[word, reference, feature]
                     )
                 gradient.gates[word, gate] += total
     slope = values.gates * (np.float32(1) - values.gates / np.float32(2))

@@ -11,11 +11,11 @@ from entityrank.first_stage.mention_network import (
     initial_weights,
     score_errors,
 )
+from entityrank.first_stage.training import Adam, adagrad_step, adam_step
 from entityrank.text.arrays import Bools, Floats, Ints, mix
 from entityrank.text.kernels import kernel
 
 _DENSE_RATE, _SLOT_RATE, _GATE_RATE = 3e-3, 0.2, 0.3
-_WEIGHT_DECAY = 0.01
 _BATCH = 16  # questions to each step of Adam
 _FIRST_SQUARES = 10.0  # AdaGrad's sums start here, so that one use of a rare row cannot move it far
 _DROPOUT = 0.3
@@ -24,26 +24,27 @@ _PRACTICE_EVERY, _PRACTICE_WEIGHT = 4, 0.3  # a passage has about four questions
 
 
 class Trainer:
-    """The rates fall to nearly zero over `steps` questions. `cues` is a sample of the candidates' cues.
+    """The rates fall to nearly zero over `steps` questions. `features` is a sample of the candidates' features.
 
     With `start`, training goes on from those weights, at lower rates.
     """
 
-    def __init__(self, steps: int, cues: Floats, seed: int, start: Weights | None = None) -> None:
+    def __init__(self, steps: int, features: Floats, seed: int, start: Weights | None = None) -> None:
         if start is None:
-            self._weights, self._pace = initial_weights(np.random.default_rng(seed), cues), 1.0
+            self._weights, self._pace = initial_weights(np.random.default_rng(seed), features), 1.0
         else:
             slots = start.slots / np.float32(1 - _DROPOUT)
             self._weights = Weights(slots, start.gates.copy(), start.dense.copy(), start.standard.copy())
             self._pace = _TUNING_PACE
         self._squares = tuple(np.full(len(table), _FIRST_SQUARES, np.float32) for table in self._weights[:2])
-        self._adam = np.zeros((3, *self._weights.dense.shape), np.float32)  # gradient, mean, mean square
+        self._adam = Adam.of(self._weights.dense, memory=0.999, epsilon=0.0, decay=0.01)
         self._steps, self._done = steps, 0
 
-    def learn(self, inputs: Inputs, right: Bools) -> None:
-        self._done += 1
-        left = self._pace * max(1 - self._done / (self._steps + 1), 0.02)
-        _learn(self._weights, inputs, right, self._squares, self._adam, left, self._done)
+    def learn(self, examples: list[tuple[Inputs, Bools]]) -> None:
+        for inputs, right in examples:
+            self._done += 1
+            left = self._pace * max(1 - self._done / (self._steps + 1), 0.02)
+            _learn(self._weights, inputs, right, self._squares, self._adam, left, self._done)
 
     def result(self) -> Weights:
         """The weights to use without dropout."""
@@ -56,43 +57,45 @@ def _learn(
     whole: Inputs,
     right: Bools,
     squares: tuple[Floats, ...],
-    adam: Floats,
+    adam: Adam,
     left: float,
     step: int,
 ) -> None:
     inputs = Inputs(
         whole.owners,
         whole.mentions,
-        whole.signals,
+        whole.match_features,
         whole.word_weights,
         whole.gate_rows,
         _dropped(whole.context_rows, 3 * step),
         _dropped(whole.name_rows, 3 * step + 1),
         _dropped(whole.blank_rows, 3 * step + 2),
-        whole.site_cues,
-        whole.candidate_cues,
+        whole.reference_features,
+        whole.candidate_features,
     )
-    slots, rate = weights.slots, _SLOT_RATE * left
+    slots, rate, (slot_squares, gate_squares) = weights.slots, _SLOT_RATE * left, squares
     values = forward(weights, inputs)
     errors = score_errors(values.scores, right[inputs.owners])
     if errors.any():
-        gradient = backward(weights, inputs, values, errors, adam[0])
-        _descend(slots, squares[0], inputs.blank_rows.reshape(1, -1), gradient.blank.reshape(1, -1), rate)
-        _descend(slots, squares[0], inputs.context_rows, gradient.contexts, rate)
-        _descend(slots, squares[0], inputs.name_rows, gradient.entities, rate)
-        _descend(weights.gates, squares[1], inputs.gate_rows, gradient.gates, _GATE_RATE * left)
+        gradient = backward(weights, inputs, values, errors, adam.gradient)
+        adagrad_step(
+            slots, slot_squares, inputs.blank_rows.reshape(1, -1), gradient.blank.reshape(1, -1), rate
+        )
+        adagrad_step(slots, slot_squares, inputs.context_rows, gradient.contexts, rate)
+        adagrad_step(slots, slot_squares, inputs.name_rows, gradient.entities, rate)
+        adagrad_step(weights.gates, gate_squares, inputs.gate_rows, gradient.gates, _GATE_RATE * left)
     if step % _PRACTICE_EVERY == 0 and inputs.mentions:
         practice = practice_gradient(values.contexts[: inputs.mentions], inputs.owners, len(right))
-        _descend(
+        adagrad_step(
             slots,
-            squares[0],
+            slot_squares,
             inputs.context_rows[: inputs.mentions],
             practice * np.float32(_PRACTICE_WEIGHT),
             rate,
         )
     slots[EMPTY_ROW] = 0
     if step % _BATCH == 0:
-        _adam_step(weights.dense, adam, _DENSE_RATE * left, step // _BATCH)
+        adam_step(weights.dense, adam, _DENSE_RATE * left, step // _BATCH)
 
 
 @kernel
@@ -106,7 +109,7 @@ def _dropped(rows: Ints, seed: int) -> Ints:
 
 @kernel
 def practice_gradient(contexts: Floats, owners: Ints, size: int) -> Floats:
-    """Free lessons from the passage alone: blank each mention, and tell its candidate by the other mentions.
+    """Free training examples from the passage alone: blank each mention, and tell its candidate by the other mentions.
 
     A passage has a dozen times more mentions than questions, and they teach what kind of thing fits a slot.
     """
@@ -138,40 +141,3 @@ def practice_gradient(contexts: Floats, owners: Ints, size: int) -> Floats:
     gradient += errors @ sums
     gradient += (errors.T @ contexts)[owners[: len(contexts)]]
     return gradient
-
-
-@kernel
-def _descend(table: Floats, squares: Floats, rows: Ints, gradients: Floats, rate: float) -> None:
-    for number in range(len(rows)):
-        gradient, square = gradients[number], np.float32(0)
-        for axis in range(len(gradient)):
-            square += gradient[axis] * gradient[axis]
-        if not square:
-            continue
-        for row in rows[number]:
-            squares[row] += square
-            step, values = np.float32(rate) / np.sqrt(squares[row]), table[row]
-            for axis in range(len(gradient)):
-                values[axis] -= step * gradient[axis]
-
-
-@kernel
-def _adam_step(dense: Floats, state: Floats, rate: float, step: int) -> None:
-    values, gradient, mean, square = (
-        dense.reshape(-1),
-        state[0].reshape(-1),
-        state[1].reshape(-1),
-        state[2].reshape(-1),
-    )
-    size, shrink = (
-        np.float32(rate * np.sqrt(1 - 0.999**step) / (1 - 0.9**step)),
-        np.float32(1 - rate * _WEIGHT_DECAY),
-    )
-    for index in range(len(values)):
-        # The tiny terms keep an idle unit's averages from becoming subnormal, which is very slow.
-        mean[index] += np.float32(0.1) * (gradient[index] + np.float32(1e-20) - mean[index])
-        square[index] += np.float32(0.001) * (
-            gradient[index] * gradient[index] + np.float32(1e-10) - square[index]
-        )
-        values[index] = values[index] * shrink - size * mean[index] / np.sqrt(square[index])
-        gradient[index] = 0

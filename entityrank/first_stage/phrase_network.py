@@ -1,4 +1,4 @@
-"""The phrase model's network: one hidden layer over cues and classes, plus a weight for each cross."""
+"""The phrase model's network: one hidden layer over features and classes, plus a weight for each cross."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from entityrank.first_stage.training import Adam, adagrad_step, adam_step
 from entityrank.templates.wh.symbols import CLASS_SLOTS, CLASSES, CROSS_BITS
 from entityrank.text.arrays import Bools, Floats, Ints
 
 _HIDDEN = 96
 _RATE, _CROSS_RATE = 0.004, 0.04
-_DECAY = 0.05
+BATCH = 16  # questions to each step
 _DROPOUT = 0.3
 _NEGLIGIBLE = 1e-3  # most mentions are plainly wrong, and leaving them out of the gradient halves the work
 
@@ -19,19 +20,24 @@ _NEGLIGIBLE = 1e-3  # most mentions are plainly wrong, and leaving them out of t
 class Inputs(NamedTuple):
     """A row for each mention."""
 
-    cues: Floats
+    features: Floats
     classes: Ints
     crosses: Ints
 
+    def standardised(self, standard: Floats) -> "Inputs":
+        """`standard` holds each feature's mean, and 1 over its spread."""
+        mean, scale = standard
+        return self._replace(features=(self.features - mean) * scale)
+
 
 class Weights(NamedTuple):
-    cues: Floats
+    features: Floats
     classes: Floats
     output: Floats
     crosses: Floats
 
     def hidden(self, inputs: Inputs) -> Floats:
-        return np.maximum(inputs.cues @ self.cues + _one_hot(inputs.classes) @ self.classes, 0)
+        return np.maximum(inputs.features @ self.features + _one_hot(inputs.classes) @ self.classes, 0)
 
     def scores(self, inputs: Inputs) -> Floats:
         return self.hidden(inputs) @ self.output + self.crosses[inputs.crosses].sum(axis=1)
@@ -40,19 +46,27 @@ class Weights(NamedTuple):
 class Trainer:
     """AdamW for the layers and AdaGrad for the crosses, on the log-probability of the right mentions.
 
-    Adam's rate falls to zero over this many `questions`.
+    Adam's rate falls to zero over this many `questions`. `standard` is that of `Inputs.standardised`.
     """
 
-    def __init__(self, cues: int, questions: int, seed: int) -> None:
-        self._random = np.random.default_rng(seed)
-        shapes = ((cues, _HIDDEN), (CLASS_SLOTS * len(CLASSES), _HIDDEN), (_HIDDEN,))
+    def __init__(self, questions: int, standard: Floats, seed: int) -> None:
+        self._random, self._standard = np.random.default_rng(seed), standard
+        shapes = ((standard.shape[1], _HIDDEN), (CLASS_SLOTS * len(CLASSES), _HIDDEN), (_HIDDEN,))
         layers = [0.05 * self._random.standard_normal(shape, np.float32) for shape in shapes]
         self.weights = Weights(*layers, np.zeros(1 << CROSS_BITS, np.float32))  # type: ignore[call-arg]
-        self._means, self._squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
+        self._adams = [Adam.of(layer, memory=0.99, epsilon=1e-3, decay=0.05) for layer in layers]
         self._cross_squares = np.ones(1 << CROSS_BITS, np.float32)
         self._step, self._done, self._questions = 0, 0, questions
 
-    def learn(self, inputs: Inputs, right: Bools, sizes: Sequence[int]) -> None:
+    def learn(self, examples: list[tuple[tuple[Inputs, Ints], Bools]]) -> None:
+        """With a question's inputs comes each mention's candidate."""
+        marked = [(inputs, right[owners]) for (inputs, owners), right in examples if right[owners].any()]
+        for start in range(0, len(marked), BATCH):
+            inputs, rights = zip(*marked[start : start + BATCH], strict=True)
+            joined = Inputs(*map(np.concatenate, zip(*inputs, strict=True)))
+            self._descend(joined.standardised(self._standard), np.concatenate(rights), list(map(len, rights)))
+
+    def _descend(self, inputs: Inputs, right: Bools, sizes: Sequence[int]) -> None:
         """One step, on some questions' mentions end to end."""
         weights = self.weights
         # A question's mentions lose the same units and crosses, so that they stay comparable.
@@ -62,28 +76,25 @@ class Trainer:
         errors = _softmax(scores, sizes) - _softmax(np.where(right, scores, -np.inf), sizes)
         rows = np.flatnonzero(np.abs(errors) > _NEGLIGIBLE)
         errors, hidden = errors[rows], hidden[rows]
-        blame = errors[:, None] * weights.output * units[rows] * (hidden > 0)
-        self._adam([inputs.cues[rows].T @ blame, _one_hot(inputs.classes[rows]).T @ blame, errors @ hidden])
+        by_unit = errors[:, None] * weights.output * units[rows] * (hidden > 0)
+        gradients = (
+            inputs.features[rows].T @ by_unit,
+            _one_hot(inputs.classes[rows]).T @ by_unit,
+            errors @ hidden,
+        )
+        self._step += 1
+        for layer, adam, gradient in zip(weights, self._adams, gradients, strict=False):
+            adam.gradient[:] = gradient
+            adam_step(layer, adam, _RATE * (1 - self._done / self._questions), self._step)
         slots, uses = np.unique(inputs.crosses[rows].ravel(), return_inverse=True)
-        gradient = np.bincount(uses, (errors[:, None] * crosses[rows]).ravel())
-        self._cross_squares[slots] += gradient**2
-        weights.crosses[slots] -= _CROSS_RATE * gradient / np.sqrt(self._cross_squares[slots])
+        by_slot = np.bincount(uses, (errors[:, None] * crosses[rows]).ravel()).astype(np.float32)
+        table = weights.crosses.reshape(-1, 1)
+        adagrad_step(table, self._cross_squares, slots.reshape(-1, 1), by_slot.reshape(-1, 1), _CROSS_RATE)
         self._done += len(sizes)
 
     def _kept(self, sizes: Sequence[int], width: int) -> Floats:
         kept = self._random.random((len(sizes), width)) >= _DROPOUT
         return np.repeat((kept / (1 - _DROPOUT)).astype(np.float32), sizes, axis=0)
-
-    def _adam(self, gradients: list[Floats]) -> None:
-        self._step += 1
-        rate = _RATE * (1 - self._done / self._questions)
-        unbiased = (1 - 0.99**self._step) ** 0.5 / (1 - 0.9**self._step)
-        for layer, gradient, mean, square in zip(
-            self.weights, gradients, self._means, self._squares, strict=False
-        ):
-            mean += 0.1 * (gradient - mean) + 1e-20  # never subnormal, which is slow
-            square += 0.01 * (gradient**2 - square) + 1e-20
-            layer -= rate * (unbiased * mean / (np.sqrt(square) + 1e-3) + _DECAY * layer)
 
 
 def _one_hot(classes: Ints) -> csr_array:

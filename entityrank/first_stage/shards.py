@@ -1,4 +1,4 @@
-"""Training questions dealt at random into files that each fit in memory: neighbours are too alike to learn from."""
+"""Training questions shuffled into shards that each fit in memory: neighbours are too alike to learn from."""
 
 import pickle
 from collections.abc import Callable, Iterator
@@ -15,24 +15,26 @@ from entityrank.data.splits import FOLDS
 from entityrank.errors import InputError
 from entityrank.text.arrays import Bools
 
-_PILE_QUESTIONS = 2000
-_MOST_PILES = 200
+_SHARD_QUESTIONS = 2000
+_MOST_SHARDS = 200
 
-Drill = tuple[Any, Bools, int]  # a question's inputs, its right candidates and its fold
+Encoded = tuple[Any, Bools, int]  # a question's inputs, its right candidates and its fold
 
 
-class Piles:
-    """The questions that have a right candidate, each as `inputs_of` gives it."""
+class Shards:
+    """The questions that have a right candidate, each as `inputs_of` gives it, unless that is None."""
 
     def __init__(self, corpus: Corpus, inputs_of: Callable[[Case], Any], random: np.random.Generator) -> None:
-        count = min(corpus.questions // _PILE_QUESTIONS + 1, _MOST_PILES)
-        self._paths, self._random = [corpus.scratch / f"pile-{number}" for number in range(count)], random
+        count = min(corpus.questions // _SHARD_QUESTIONS + 1, _MOST_SHARDS)
+        self._paths, self._random = [corpus.scratch / f"shard-{number}" for number in range(count)], random
         self._fold_sizes = np.zeros(FOLDS, np.int64)
         with ExitStack() as stack:
             files = [stack.enter_context(path.open("wb")) for path in self._paths]
             for packed in corpus.map(partial(_pack, inputs_of), "Matching questions"):
-                for (fold, drill), pile in zip(packed, random.integers(count, size=len(packed)), strict=True):
-                    files[pile].write(drill)
+                for (fold, encoded), shard in zip(
+                    packed, random.integers(count, size=len(packed)), strict=True
+                ):
+                    files[shard].write(encoded)
                     self._fold_sizes[fold] += 1
         if not self.questions():
             raise InputError(
@@ -45,31 +47,31 @@ class Piles:
         return int(self._fold_sizes.sum() - (self._fold_sizes[left_out] if left_out >= 0 else 0))
 
     def sample(self) -> list[Any]:
-        """The inputs in the first pile that is not empty."""
+        """The inputs in the first shard that is not empty."""
         return next(filter(None, ([inputs for inputs, _, _ in _read(path)] for path in self._paths)))
 
     def schedule(self, passes: int) -> list[Path]:
         return [self._paths[n] for _ in range(passes) for n in self._random.permutation(len(self._paths))]
 
-    def shuffled(self, pile: Path) -> list[Drill]:
-        drills = list(_read(pile))
-        return [drills[number] for number in self._random.permutation(len(drills))]
+    def shuffled(self, shard: Path) -> list[Encoded]:
+        examples = list(_read(shard))
+        return [examples[number] for number in self._random.permutation(len(examples))]
 
     def remove(self) -> None:
         for path in self._paths:
             path.unlink()
 
 
-def _pack(inputs_of: Callable[[Case], Any], lessons: list[TrainingExample]) -> list[tuple[int, bytes]]:
+def _pack(inputs_of: Callable[[Case], Any], examples: list[TrainingExample]) -> list[tuple[int, bytes]]:
     packed = []
-    while lessons:
-        case, right, _, fold = lessons.pop()  # popping frees each case's working arrays
-        if right.any():
-            packed.append((fold, pickle.dumps((inputs_of(case), right, fold), pickle.HIGHEST_PROTOCOL)))
+    while examples:
+        case, right, _, fold = examples.pop()  # popping frees each case's working arrays
+        if right.any() and (inputs := inputs_of(case)):
+            packed.append((fold, pickle.dumps((inputs, right, fold), pickle.HIGHEST_PROTOCOL)))
     return packed
 
 
-def _read(pile: Path) -> Iterator[Drill]:
-    with pile.open("rb") as file:
+def _read(shard: Path) -> Iterator[Encoded]:
+    with shard.open("rb") as file:
         while file.peek(1):
             yield pickle.load(file)

@@ -9,9 +9,9 @@ from entityrank.candidates.case import Case
 from entityrank.data.example import Example
 from entityrank.data.ranking import Ranking
 from entityrank.learners.scorer import Scorer, ranking_of
+from entityrank.templates.chen2016 import frequency, in_question
 from entityrank.templates.choice.matching import sliding_window
 from entityrank.templates.context import places_of
-from entityrank.templates.occurrence import frequency, in_question
 from entityrank.text.arrays import Floats, Mentions, Tokens
 from entityrank.text.kernels import kernel
 from entityrank.text.parsing import Parser

@@ -1,17 +1,19 @@
-"""The built-in templates and statistics, by name."""
+"""The built-in templates, components, stages and candidate finders, by name."""
 
+from entityrank.candidates import finders
 from entityrank.corpus.answer_counts import AnswerCounts
 from entityrank.corpus.blank_vectors import BlankVectors
 from entityrank.corpus.component import Component
 from entityrank.corpus.ngrams import NgramCounts
-from entityrank.corpus.type_counts import KindCounts
+from entityrank.corpus.type_counts import TypeCounts
 from entityrank.corpus.vectors import WordVectors
 from entityrank.corpus.vocabulary import Vocabulary
 from entityrank.corpus.word_classes import ClassNgrams
-from entityrank.first_stage import mention_templates, phrase_templates
+from entityrank.first_stage import mention_stage, phrase_stage
 from entityrank.first_stage.mention_model import MentionModel
 from entityrank.first_stage.phrase_model import PhraseModel
-from entityrank.templates import context, occurrence, syntax
+from entityrank.first_stage.stage import Stage
+from entityrank.templates import chen2016
 from entityrank.templates.choice import matching as choice_matching
 from entityrank.templates.choice import meaning
 from entityrank.templates.cloze import (
@@ -27,14 +29,16 @@ from entityrank.templates.cloze import (
 from entityrank.templates.declaring import TemplateFunction
 
 _FUNCTIONS: list[TemplateFunction] = [
-    occurrence.in_passage,
-    occurrence.in_question,
-    occurrence.frequency,
-    occurrence.position,
-    context.ngram,
-    context.word_distance,
-    syntax.cooccurrence,
-    syntax.dependency,
+    chen2016.in_passage,
+    chen2016.in_question,
+    chen2016.frequency,
+    chen2016.position,
+    chen2016.ngram,
+    chen2016.word_distance,
+    chen2016.cooccurrence,
+    chen2016.dependency,
+    chen2016.cooccurrence_v2,
+    chen2016.dependency_v2,
     matching.soft_match,
     matching.sentence_relevance,
     matching.exact_match,
@@ -49,10 +53,10 @@ _FUNCTIONS: list[TemplateFunction] = [
     language_model.passage_cache,
     language_model.language_model,
     language_model.class_language_model,
-    mention_templates.slot_model,
-    mention_templates.mention_model,
+    mention_stage.slot_model,
+    mention_stage.mention_model,
     *entity_types.TEMPLATES,
-    *phrase_templates.TEMPLATES,
+    *phrase_stage.TEMPLATES,
     choice_matching.sliding_window,
     choice_matching.option_windows,
     choice_matching.option_sentences,
@@ -70,16 +74,26 @@ _FUNCTIONS: list[TemplateFunction] = [
 ]
 TEMPLATES = {function.__name__: function for function in _FUNCTIONS}
 COMPONENTS: dict[str, type[Component]] = {
-    kind.name: kind
-    for kind in (
+    each.name: each
+    for each in (
         Vocabulary,
         WordVectors,
         NgramCounts,
         MentionModel,
-        KindCounts,
+        TypeCounts,
         PhraseModel,
         ClassNgrams,
         AnswerCounts,
         BlankVectors,
     )
+}
+STAGES: dict[str, type[Stage]] = {
+    each.name: each for each in (mention_stage.MentionStage, phrase_stage.PhraseStage)
+}
+DEFAULT_STAGE = mention_stage.MentionStage.name
+FINDERS = {
+    "names": finders.NAMES,
+    "entities": finders.ENTITIES,
+    "phrases": finders.PHRASES,
+    "words": finders.WORDS,
 }

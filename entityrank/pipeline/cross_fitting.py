@@ -1,25 +1,24 @@
-"""Fit a feature set's statistics to the training part of some questions."""
+"""Fit a feature set's components to the training part of some questions, each with its folds."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from entityrank.candidates.case import Kind
-from entityrank.corpus.component import TrainingExample
+from entityrank.candidates.case import Fitted
+from entityrank.corpus.component import Component, TrainingExample
 from entityrank.data.hashing import word_hash
 from entityrank.data.ranking import mark_right
-from entityrank.data.splits import fold_of
-from entityrank.first_stage.mention_model import MentionModel
+from entityrank.data.splits import FOLDS, fold_of
 from entityrank.pipeline.feature_set import FeatureSet
-from entityrank.pipeline.featurizer import Featurizer
+from entityrank.pipeline.featurizer import Featurizer, parse_ahead
+from entityrank.pipeline.seen import Seen
 from entityrank.pipeline.spool import Chunk, Spool
 from entityrank.pipeline.workers import Workers
 from entityrank.progress import track
-from entityrank.text.arrays import Ints
 from entityrank.text.languages import get_language
 from entityrank.text.parsing import Parser
 from entityrank.text.spacy_pipeline import describe_pipeline
@@ -30,65 +29,77 @@ Result = TypeVar("Result")
 def fit_featurizer(
     feature_set: FeatureSet, spool: Spool, scratch: Path, *, pipeline: str | None, seed: int, jobs: int
 ) -> Featurizer:
-    """The groups that the spool sets aside play no part."""
+    """The groups that the spool holds out play no part."""
     pipeline = pipeline or get_language(spool.language).pipeline
     pipeline_id = describe_pipeline(pipeline) if feature_set.uses_pipeline else None
-    return _completed(Featurizer(feature_set, pipeline, pipeline_id), spool, scratch, seed=seed, jobs=jobs)
-
-
-def _completed(featurizer: Featurizer, spool: Spool, scratch: Path, *, seed: int, jobs: int) -> Featurizer:
-    """Fit the statistics that the feature set needs and the featurizer lacks."""
-    missing = [kind for kind in featurizer.feature_set.statistics if kind.name not in featurizer.statistics]
-    if missing:
-        featurizer = replace(featurizer, fitted_groups=_with_training_groups(featurizer, spool))
-    for kind in missing:
-        parts = kind.fit(_TrainingCorpus(featurizer, spool, scratch, spool.questions, seed, jobs))
-        featurizer = replace(featurizer, statistics={**featurizer.statistics, kind.name: parts})
-    return featurizer
+    return _completed(Featurizer(feature_set, pipeline, pipeline_id), _Corpus(spool, scratch, seed, jobs))
 
 
 def tune_featurizer(lent: Featurizer, spool: Spool, scratch: Path, *, seed: int, jobs: int) -> Featurizer:
-    """Train the lent mention model further on the spool's training part, and fit the statistics that are missing."""
-    featurizer = lent.without_folds()
-    if MentionModel.name in lent.statistics:
-        corpus = _TrainingCorpus(featurizer, spool, scratch, spool.questions, seed, jobs)
-        statistics = {
-            **featurizer.statistics,
-            MentionModel.name: corpus.statistic(MentionModel).tuned(corpus),
-        }
-        featurizer = replace(lent, statistics=statistics, fitted_groups=_with_training_groups(lent, spool))
-    return _completed(featurizer, spool, scratch, seed=seed, jobs=jobs)
+    """Let the lent components go on learning where they can, and fit those that are missing."""
+    corpus, featurizer = _Corpus(spool, scratch, seed, jobs), lent.without_folds()
+    tuned = {
+        name: whole.tuned(corpus.for_fitting(type(whole), featurizer))
+        for name, (whole,) in featurizer.components.items()
+    }
+    if any(parts != featurizer.components[name] for name, parts in tuned.items()):
+        featurizer = replace(featurizer, components=tuned, seen=corpus.added_to(lent.seen))
+    return _completed(featurizer, corpus)
 
 
-def _with_training_groups(featurizer: Featurizer, spool: Spool) -> Ints:
-    groups = [word_hash(group) for group in spool.group_sizes() if group not in spool.held_out]
-    return np.union1d(featurizer.fitted_groups, np.array(groups, np.int64))
+def _completed(featurizer: Featurizer, corpus: "_Corpus") -> Featurizer:
+    """Fit the components that the feature set needs and the featurizer lacks."""
+    missing = [each for each in featurizer.feature_set.components if each.name not in featurizer.components]
+    if missing:
+        featurizer = replace(featurizer, seen=corpus.added_to(featurizer.seen))
+    for component in missing:
+        parts = component.fit(corpus.for_fitting(component, featurizer))
+        if component.cross_fitted and len(parts) != 1 + FOLDS:
+            raise TypeError(
+                f"{component.name} is cross-fitted, so its `fit` must also give a copy for each fold"
+            )
+        featurizer = replace(featurizer, components={**featurizer.components, component.name: parts})
+    return featurizer
 
 
 @dataclass
-class _TrainingCorpus:
-    featurizer: Featurizer
+class _Corpus:
     spool: Spool
     scratch: Path
-    questions: int
     seed: int
     jobs: int
+    featurizer: Any = None  # with the components fitted so far
+    fitting: type[Component] = Component
 
-    def statistic(self, kind: type[Kind]) -> Kind:
-        return self.featurizer.statistics[kind.name][0]  # type: ignore[return-value]
+    def __post_init__(self) -> None:
+        self.questions = self.spool.questions
+
+    def for_fitting(self, component: type[Component], featurizer: Featurizer) -> "_Corpus":
+        return replace(self, fitting=component, featurizer=featurizer)
+
+    def added_to(self, seen: Seen) -> Seen:
+        passages = self.spool.passage_groups().items()
+        return seen.adding({key: group for key, group in passages if group not in self.spool.held_out})
+
+    def component(self, wanted: type[Fitted]) -> Fitted:
+        return self.featurizer.components[wanted.name][0]
 
     def map(self, function: Callable[[list[TrainingExample]], Result], description: str) -> Iterator[Result]:
         with Workers(self.featurizer, min(self.jobs, len(self.spool))) as workers:
-            results = workers.map(partial(_apply, function), self.spool.chunks())
+            results = workers.map(partial(_apply, function, self.fitting), self.spool.chunks())
             yield from (result for found in track(results, description, len(self.spool)) for result in found)
 
 
 def _apply(
-    function: Callable[[list[TrainingExample]], Result], featurizer: Featurizer, chunk: Chunk
+    function: Callable[[list[TrainingExample]], Result],
+    fitting: type[Component],
+    featurizer: Featurizer,
+    chunk: Chunk,
 ) -> list[Result]:
     examples = [example for example in chunk.examples() if example.group not in chunk.held_out]
-    cases = featurizer.cases(examples, Parser(featurizer.pipeline), training=True)
-    lessons = [
+    cases = featurizer.cases(examples, parser := Parser(featurizer.pipeline), training=True)
+    parse_ahead(cases, [fitting], parser)
+    training = [
         TrainingExample(
             case,
             np.array(mark_right(case.candidates, e.answers), np.bool_),
@@ -97,4 +108,4 @@ def _apply(
         )
         for e, case in zip(examples, cases, strict=True)
     ]
-    return [function(lessons)] if lessons else []
+    return [function(training)] if training else []

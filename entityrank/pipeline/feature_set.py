@@ -8,31 +8,39 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple, Union
 
-from entityrank.candidates.finders import FINDERS
+from entityrank.candidates.finders import Finder
 from entityrank.corpus.component import Component
 from entityrank.errors import InputError
-from entityrank.first_stage.shortlist import Shortlist
-from entityrank.pipeline.catalogue import TEMPLATES
+from entityrank.first_stage.stage import Stage
+from entityrank.pipeline.catalogue import DEFAULT_STAGE, FINDERS, STAGES, TEMPLATES
+from entityrank.progress import log
 from entityrank.templates.declaring import Declaration, TemplateFunction, declaration_of
-from entityrank.templates.loading import FunctionInFile
+from entityrank.templates.user_code import FunctionInFile, code_digest
 
 Features = Union[str, Path, TemplateFunction, "FeatureSet", Sequence[str | Path | TemplateFunction]]
 
-BUILT_IN_SETS = ("chen2016", "fast", "full", "news", "wh", "choice", "words")
-_KEYS = ("extends", "templates", "relative", "shortlist", "candidates", "mask_names")
+BUILT_IN_SETS = ("chen2016", "fast", "full", "full.v2", "news", "wh", "choice", "words")
+_KEYS = ("extends", "templates", "relative", "shortlist", "stages", "candidates", "mask_names")
 
 
 class Template(NamedTuple):
-    """`function` is None for a user's template that a stored file names and the user has not supplied."""
+    """`function` is None for a user's template that a stored file names and the user has not supplied.
+
+    `code` is the `code_digest` of a user's template, unless it comes from a file of format version 1.
+    """
 
     name: str
     columns: tuple[str, ...]
     function: TemplateFunction | None
+    code: str | None = None
 
     @classmethod
     def of(cls, function: TemplateFunction) -> "Template":
         name = getattr(function, "__name__", type(function).__name__)
-        return cls(name, tuple(f"{name}.{c}" for c in declaration_of(function).columns) or (name,), function)
+        columns = tuple(f"{name}.{column}" for column in declaration_of(function).columns) or (name,)
+        return cls(
+            name, columns, function, None if TEMPLATES.get(name) is function else code_digest(function)
+        )
 
     @property
     def built_in(self) -> bool:
@@ -41,15 +49,16 @@ class Template(NamedTuple):
 
 @dataclass(frozen=True)
 class FeatureSet:
-    """Each column in `relative` also gets its rank and its gap among the question's candidates.
+    """What is done to a question, in order: find `candidates`, run the `stages`, and apply the `templates`.
 
+    Each column in `relative` also gets its rank and its gap among the question's candidates.
     `candidates` names the finder for questions that bring none. Without one, rules find the names.
     With `mask_names`, templates see each name as one marker, as in anonymised text.
     """
 
     templates: tuple[Template, ...] = ()
     relative: tuple[str, ...] = ()
-    shortlist: Shortlist | None = None
+    stages: tuple[Stage, ...] = ()
     candidates: str | None = None
     mask_names: bool = False
 
@@ -78,25 +87,38 @@ class FeatureSet:
         return [declaration_of(template.function) for template in self.templates if template.function]
 
     @property
-    def uses_pipeline(self) -> bool:
-        parses = any(declaration.parses for declaration in self.declarations)
-        return bool(self.candidates) or parses or any(kind.uses_pipeline for kind in self.statistics)
+    def finder(self) -> Finder:
+        return FINDERS[self.candidates or "names"]
 
     @property
-    def statistics(self) -> list[type[Component]]:
-        """Every statistic needed, each after those that it needs."""
-        needs = [kind for declaration in self.declarations for kind in declaration.needs]
-        return _with_their_needs([*needs, *(self.shortlist.needs if self.shortlist else ())])
+    def shortlist(self) -> Stage | None:
+        return self.stages[0] if self.stages else None
+
+    @property
+    def uses_pipeline(self) -> bool:
+        parses = any(declaration.parses for declaration in self.declarations)
+        return self.finder.uses_pipeline or parses or any(each.uses_pipeline for each in self.components)
+
+    @property
+    def components(self) -> list[type[Component]]:
+        """Every component needed, each after those that it needs."""
+        users: list[Any] = [self.finder, *self.declarations, *self.stages]
+        return _with_their_needs([needed for user in users for needed in user.needs])
 
     def to_record(self) -> dict[str, Any]:
+        """It is part of a table's fingerprint, so a key that format version 1 lacks is left out when empty."""
+        first, *later = [{**vars(stage), "by": stage.name} for stage in self.stages] or [None]
         return {
             "templates": [
-                {"name": t.name, "columns": list(t.columns), "built_in": t.built_in} for t in self.templates
+                {"name": t.name, "columns": list(t.columns), "built_in": t.built_in}
+                | ({"code": t.code} if t.code else {})
+                for t in self.templates
             ],
             "relative": list(self.relative),
-            "shortlist": self.shortlist and vars(self.shortlist),
+            "shortlist": first,
             "candidates": self.candidates,
             "mask_names": self.mask_names,
+            **({"stages": later} if later else {}),
         }
 
     @classmethod
@@ -106,14 +128,15 @@ class FeatureSet:
                 entry["name"],
                 tuple(entry["columns"]),
                 TEMPLATES[entry["name"]] if entry["built_in"] else None,
+                entry.get("code"),
             )
             for entry in record["templates"]
         )
-        shortlist = record["shortlist"] and Shortlist(**record["shortlist"])
+        stages = tuple(_stage(each) for each in (record["shortlist"], *record.get("stages", ())) if each)
         return cls(
             templates,
             tuple(record["relative"]),
-            shortlist,
+            stages,
             record.get("candidates"),
             record.get("mask_names", False),
         )
@@ -134,7 +157,19 @@ class FeatureSet:
                     f"{owner} was made with the columns {list(template.columns)}, "
                     f"but the template supplied gives {list(own.columns)}"
                 )
-            templates.append(own)
+            if (
+                template.code
+                and own.code
+                and own.code != template.code
+                and own.code.split(":")[0] in template.code
+            ):
+                log.warning(
+                    "The code of the template %r has changed since %s was made, so its column may mean something "
+                    "else now; extract and train again, or supply the old code",
+                    template.name,
+                    owner,
+                )
+            templates.append(own._replace(code=template.code and own.code))
         return replace(self, templates=tuple(templates))
 
 
@@ -158,7 +193,7 @@ def _combine(entries: Sequence[Any], folder: Path, reading: tuple[Path, ...]) ->
     return FeatureSet(
         tuple(dict.fromkeys(template for part in parts for template in part.templates)),
         tuple(dict.fromkeys(column for part in parts for column in part.relative)),
-        next((part.shortlist for part in reversed(parts) if part.shortlist), None),
+        next((part.stages for part in reversed(parts) if part.stages), ()),
         next((part.candidates for part in reversed(parts) if part.candidates), None),
         any(part.mask_names for part in parts),
     )
@@ -194,12 +229,13 @@ def _read_toml(path: Path, reading: tuple[Path, ...]) -> FeatureSet:
             raise InputError(f"unknown keys {sorted(unknown)}; the keys are {', '.join(_KEYS)}")
         extends, templates, relative = (_names(settings, key) for key in _KEYS[:3])
         base = _combine([*extends, *templates], path.parent, (*reading, path.resolve()))
-        shortlist = Shortlist(**settings["shortlist"]) if "shortlist" in settings else base.shortlist
+        first = (_stage(settings["shortlist"]),) if "shortlist" in settings else base.stages[:1]
+        later = tuple(map(_stage, settings["stages"])) if "stages" in settings else base.stages[1:]
         relative = list(dict.fromkeys([*base.relative, *relative]))
         return FeatureSet(
             base.templates,
             tuple(relative),
-            shortlist,
+            first + later,
             settings.get("candidates", base.candidates),
             settings.get("mask_names", base.mask_names),
         )
@@ -215,5 +251,12 @@ def _names(settings: Mapping[str, Any], key: str) -> list[str]:
     return names
 
 
-def _with_their_needs(kinds: Sequence[type[Component]]) -> list[type[Component]]:
-    return list(dict.fromkeys(each for kind in kinds for each in (*_with_their_needs(kind.needs), kind)))
+def _stage(settings: Mapping[str, Any]) -> Stage:
+    settings = dict(settings)
+    if (name := settings.pop("by", DEFAULT_STAGE)) not in STAGES:
+        raise InputError(f"a stage is run by {' or '.join(STAGES)}, not {name!r}; or upgrade entityrank")
+    return STAGES[name](**settings)
+
+
+def _with_their_needs(needed: Sequence[type[Component]]) -> list[type[Component]]:
+    return list(dict.fromkeys(each for one in needed for each in (*_with_their_needs(one.needs), one)))

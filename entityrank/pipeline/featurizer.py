@@ -1,35 +1,35 @@
-"""Run a feature set, with its fitted statistics, over questions."""
+"""The way from questions to rows of features: find candidates, run the stages, apply the templates."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from entityrank.candidates.annotating import annotate
 from entityrank.candidates.case import Case
-from entityrank.candidates.finders import FINDERS
+from entityrank.candidates.finders import NAMES
 from entityrank.candidates.masking import mask_names
 from entityrank.corpus.component import Component
 from entityrank.data.example import Candidate, Example
-from entityrank.data.hashing import word_hash
-from entityrank.data.splits import FOLDS, fold_of
+from entityrank.data.splits import FOLDS
 from entityrank.errors import InputError
-from entityrank.first_stage.phrase_model import PhraseModel
+from entityrank.first_stage.stage import Selection
 from entityrank.pipeline.feature_set import Features, FeatureSet
+from entityrank.pipeline.seen import Seen
 from entityrank.progress import log
-from entityrank.templates.occurrence import in_question
+from entityrank.templates.chen2016 import in_question
 from entityrank.templates.relative import with_ranks_and_gaps
+from entityrank.templates.user_view import UserCase
 from entityrank.text.arrays import Floats, Ints
-from entityrank.text.parsing import Parser, Sentence
+from entityrank.text.parsing import Parser
+from entityrank.text.sentences import Sentence
 from entityrank.text.spacy_pipeline import describe_pipeline
 
 # In questions. The parser needs many to sort by length; without it, few stay in the processor's cache.
 _PARSING_BATCH, _PLAIN_BATCH = 250, 40
-_NONE_PRUNED = np.zeros(0, np.float32)
 
 
 class Rows(NamedTuple):
@@ -46,13 +46,48 @@ class Rows(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Featurizer:
-    """`statistics` holds what each `Component.fit` gave; `fitted_groups`, sorted hashes of what it saw."""
+    """A feature set with its fitted components. Files store it, workers are sent it, and estimators wrap it."""
 
     feature_set: FeatureSet
     pipeline: str
     pipeline_id: str | None  # the name and version, if the feature set uses it
-    statistics: Mapping[str, Sequence[Component]] = field(default_factory=dict)
-    fitted_groups: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    components: Mapping[str, Sequence[Component]] = field(
+        default_factory=dict
+    )  # as `Component.fit` gave them
+    seen: Seen = field(default_factory=Seen)
+
+    def featurize(self, examples: Sequence[Example], training: bool = False) -> list[Rows]:
+        """In `training`, a question gets components that were fitted without it."""
+        parser, rows = Parser(self.pipeline), []
+        batch = _PARSING_BATCH if self.pipeline_id else _PLAIN_BATCH
+        for start in range(0, len(examples), batch):
+            selections = list(
+                map(Selection.of, self.cases(examples[start : start + batch], parser, training))
+            )
+            for stage in self.feature_set.stages:
+                selections = stage.run(selections)
+            parse_ahead([each.case for each in selections], self.feature_set.declarations, parser)
+            rows += map(self._rows, selections)
+        return rows
+
+    def cases(self, examples: Sequence[Example], parser: Parser, training: bool = False) -> list[Case]:
+        whole, *without_fold = (
+            {name: parts[view if len(parts) > 1 else 0] for name, parts in self.components.items()}
+            for view in range(FOLDS + 1)
+        )
+        finder = self.feature_set.finder
+        if any(needed.name not in whole for needed in finder.needs):
+            finder = NAMES  # while those are fitted
+        annotated = finder.find(examples, parser, whole)
+        folds = (self.seen.fold_of(example) if training else None for example in examples)
+        cases = [
+            Case(passage, question, whole if fold is None else without_fold[fold], parser)
+            for (passage, question), fold in zip(
+                mask_names(annotated) if self.feature_set.mask_names else annotated, folds, strict=True
+            )
+        ]
+        parse_ahead(cases, map(type, whole.values()), parser)
+        return cases
 
     @cached_property
     def fingerprint(self) -> str:
@@ -60,72 +95,51 @@ class Featurizer:
         digest = blake2b(
             json.dumps([self.feature_set.to_record(), self.pipeline_id]).encode(), digest_size=12
         )
-        for name in sorted(self.statistics):
-            for array in self.statistics[name][0].arrays().values():
+        for name in sorted(self.components):
+            for array in self.components[name][0].arrays().values():
                 digest.update(array.tobytes())
         return digest.hexdigest()
 
     def without_folds(self) -> "Featurizer":
-        return replace(self, statistics={name: parts[:1] for name, parts in self.statistics.items()})
+        return replace(self, components={name: parts[:1] for name, parts in self.components.items()})
 
-    def has_seen(self, group: str) -> bool:
-        wanted = word_hash(group)
-        place = self.fitted_groups.searchsorted(wanted)
-        return bool(place < len(self.fitted_groups) and self.fitted_groups[place] == wanted)
+    def lend(self, feature_set: FeatureSet, pipeline: str | None, owner: object) -> "Featurizer":
+        """Another feature set, over those of these components that it needs."""
+        shared = tuple(
+            t
+            for t in self.feature_set.templates
+            if not t.built_in and t[:2] in [o[:2] for o in feature_set.templates]
+        )
+        supplied = {t.name: t for t in FeatureSet(shared).supplied_with(feature_set, owner).templates}
+        feature_set = replace(
+            feature_set, templates=tuple(supplied.get(t.name, t) for t in feature_set.templates)
+        )
+        pipeline, needed = pipeline or self.pipeline, [each.name for each in feature_set.components]
+        return Featurizer(
+            feature_set,
+            pipeline,
+            describe_pipeline(pipeline) if feature_set.uses_pipeline else None,
+            {name: self.components[name] for name in needed if name in self.components},
+            self.seen if needed else Seen(),
+        )
 
-    def cases(self, examples: Sequence[Example], parser: Parser, training: bool = False) -> list[Case]:
-        """In `training`, a question gets statistics that were fitted without its group."""
-        if self.feature_set.candidates:
-            examples = FINDERS[self.feature_set.candidates](examples, self.pipeline)
-        annotations = mask_names(annotate(examples)) if self.feature_set.mask_names else annotate(examples)
-        views = [
-            {name: parts[view if len(parts) > 1 else 0] for name, parts in self.statistics.items()}
-            for view in range(FOLDS + 1)
+    @cached_property
+    def _templates(self) -> list[tuple[str, Any, int, bool]]:
+        return [
+            (each.name, each.function, len(each.columns), each.built_in)
+            for each in self.feature_set.templates
         ]
-        cases = [
-            Case(
-                *annotated, views[1 + fold_of(e.group) if training and self.has_seen(e.group) else 0], parser
-            )
-            for e, annotated in zip(examples, annotations, strict=True)
-        ]
-        if PhraseModel.name in self.statistics or self._fits_next(PhraseModel):
-            self.parse_ahead(cases, parser)  # it reads the parses before any shortlist is made
-        return cases
-
-    def _fits_next(self, kind: type[Component]) -> bool:
-        missing = (each for each in self.feature_set.statistics if each.name not in self.statistics)
-        return next(missing, None) is kind
-
-    def featurize(self, examples: Sequence[Example], training: bool = False) -> list[Rows]:
-        parser, rows = Parser(self.pipeline), []
-        shortlist = self.feature_set.shortlist
-        batch = _PARSING_BATCH if self.pipeline_id else _PLAIN_BATCH
-        for start in range(0, len(examples), batch):
-            cases = self.cases(examples[start : start + batch], parser, training)
-            choices = [
-                shortlist.apply(case) if shortlist else (np.arange(case.size), _NONE_PRUNED) for case in cases
-            ]
-            self.parse_ahead(cases, parser)
-            rows += [self._rows(case, *choice) for case, choice in zip(cases, choices, strict=True)]
-        return rows
-
-    def parse_ahead(self, cases: Sequence[Case], parser: Parser) -> None:
-        choosers = {declaration.parses for declaration in self.feature_set.declarations if declaration.parses}
-        if choosers:
-            cases = [case for case in cases if case.parsable.any()]
-            parser.prepare(Sentence(case.question.text, case.asked) for case in cases)
-            parser.prepare(case.sentence(n) for case in cases for choose in choosers for n in choose(case))
 
     @cached_property
     def _relative_columns(self) -> Ints:
         return np.array([self.feature_set.own_columns.index(c) for c in self.feature_set.relative], np.int64)
 
-    def _rows(self, case: Case, order: Ints, shortfalls: Floats) -> Rows:
+    def _rows(self, selection: Selection) -> Rows:
+        case = selection.case
         matrix = np.empty((case.size, len(self.feature_set.own_columns)), np.float32)
         start = 0
-        for name, columns, function in self.feature_set.templates if case.size else ():
-            assert function is not None
-            values, width = np.asarray(function(case)), len(columns)
+        for name, function, width, built_in in self._templates if case.size else ():
+            values = np.asarray(function(case if built_in else UserCase(case)))
             if values.shape == (case.size, width):
                 matrix[:, start : start + width] = values
             elif values.shape == (case.size,) and width == 1:
@@ -136,9 +150,10 @@ class Featurizer:
                     f"{width} column(s); give a row for each candidate, and name several columns with @template"
                 )
             start += width
-        kept = order[: case.size - len(shortfalls)]
-        matrix = with_ranks_and_gaps(matrix, kept, self._relative_columns, in_question(case))
-        return Rows(tuple(map(case.candidates.__getitem__, order.tolist())), matrix, shortfalls)
+        matrix = with_ranks_and_gaps(matrix, selection.kept, self._relative_columns, in_question(case))
+        return Rows(
+            tuple(map(case.candidates.__getitem__, selection.order.tolist())), matrix, selection.shortfalls
+        )
 
     def ready_to_run(self, features: Features | None, pipeline: str | None, owner: object) -> "Featurizer":
         """A stored featurizer, with the user's templates supplied and its pipeline checked."""
@@ -149,3 +164,11 @@ class Featurizer:
                 *(owner, self.pipeline_id, found),
             )
         return replace(self, feature_set=self.feature_set.supplied_with(features, owner), pipeline=pipeline)
+
+
+def parse_ahead(cases: Sequence[Case], users: Iterable[Any], parser: Parser) -> None:
+    """Parse in one batch what these templates or components declare that they will ask for."""
+    if choosers := {user.parses for user in users if user.parses}:
+        cases = [case for case in cases if case.parsable.any()]
+        parser.prepare(Sentence(case.question.text, case.asked) for case in cases)
+        parser.prepare(case.sentence(n) for case in cases for choose in choosers for n in choose(case))

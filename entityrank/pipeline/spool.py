@@ -11,6 +11,7 @@ from typing import NamedTuple
 from entityrank.data.example import Example
 from entityrank.data.hashing import text_hash
 from entityrank.errors import InputError
+from entityrank.pipeline.seen import passage_key
 from entityrank.pipeline.workers import in_chunks
 from entityrank.progress import bar
 
@@ -41,12 +42,13 @@ class Spool:
         self.language = ""  # of the first question
         self.held_out: frozenset[str] = frozenset()
         digest = blake2b(digest_size=16)
-        passage_groups: dict[int, str] = {}
+        self._passage_groups: dict[int, str] = {}
         with bar("Reading") as advance:
             for number, chunk in enumerate(in_chunks(examples, CHUNK_QUESTIONS)):
                 for example in chunk:
                     self._merge(
-                        passage_groups.setdefault(hash(example.passage), example.group), example.group
+                        self._passage_groups.setdefault(passage_key(example.passage), example.group),
+                        example.group,
                     )
                 (folder / f"{number}.chunk").write_bytes(pickle.dumps(chunk, pickle.HIGHEST_PROTOCOL))
                 digest.update(repr(list(map(_identity, chunk))).encode())
@@ -68,6 +70,10 @@ class Spool:
             for group, size in groups.items():
                 sizes[self._root(group)] += size
         return sizes
+
+    def passage_groups(self) -> dict[int, str]:
+        """Each passage's group, by `passage_key`."""
+        return {key: self._root(group) for key, group in self._passage_groups.items()}
 
     def chunks(self, numbers: Iterable[int] | None = None) -> Iterator[Chunk]:
         for number in range(len(self)) if numbers is None else numbers:

@@ -1,5 +1,6 @@
 """A `Featurizer` as members of a stored file."""
 
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,10 @@ from entityrank.errors import InputError
 from entityrank.pipeline.catalogue import COMPONENTS, TEMPLATES
 from entityrank.pipeline.feature_set import FeatureSet
 from entityrank.pipeline.featurizer import Featurizer
+from entityrank.pipeline.seen import Seen
 from entityrank.storage.archive import Members
+
+_RENAMED = {"cues": "features"}  # arrays that format version 1 names otherwise
 
 
 def featurizer_members(featurizer: Featurizer) -> dict[str, Any]:
@@ -17,15 +21,17 @@ def featurizer_members(featurizer: Featurizer) -> dict[str, Any]:
         "feature_set": featurizer.feature_set.to_record(),
         "pipeline": featurizer.pipeline,
         "pipeline_id": featurizer.pipeline_id,
-        "statistics": {name: len(parts) for name, parts in featurizer.statistics.items()},
+        "stemmer": version("PyStemmer"),
+        "statistics": {name: len(parts) for name, parts in featurizer.components.items()},
     }
     arrays = {
         f"{name}/{number}/{field}.npy": array
-        for name, parts in featurizer.statistics.items()
+        for name, parts in featurizer.components.items()
         for number, part in enumerate(parts)
         for field, array in part.arrays().items()
     }
-    return {"features.json": description, "fitted_groups.npy": featurizer.fitted_groups, **arrays}
+    seen = {f"fitted_{name}.npy": hashes for name, hashes in featurizer.seen._asdict().items()}
+    return {"features.json": description, **seen, **arrays}
 
 
 def featurizer_from(members: Members) -> Featurizer:
@@ -37,9 +43,10 @@ def featurizer_from(members: Members) -> Featurizer:
         )
 
     def arrays_in(folder: str) -> dict[str, np.ndarray]:
-        return {Path(name).stem: array for name, array in members.items() if name.startswith(folder)}
+        arrays = {Path(name).stem: array for name, array in members.items() if name.startswith(folder)}
+        return {_RENAMED.get(name, name): array for name, array in arrays.items()}
 
-    statistics = {
+    components = {
         name: [COMPONENTS[name](**arrays_in(f"{name}/{number}/")) for number in range(count)]
         for name, count in description["statistics"].items()
     }
@@ -48,6 +55,6 @@ def featurizer_from(members: Members) -> Featurizer:
         feature_set,
         description["pipeline"],
         description["pipeline_id"],
-        statistics,
-        members["fitted_groups.npy"],
+        components,
+        Seen(members["fitted_groups.npy"], members.get("fitted_passages.npy", Seen().passages)),
     )

@@ -1,9 +1,7 @@
 """Questions to a feature table on disk. A run that is cut short resumes from its finished shards."""
 
-import inspect
 import json
 import shutil
-from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,7 +12,7 @@ from entityrank.errors import InputError
 from entityrank.learners.model import Model, find_model
 from entityrank.pipeline import table
 from entityrank.pipeline.cross_fitting import fit_featurizer, tune_featurizer
-from entityrank.pipeline.feature_set import Features, FeatureSet, load_feature_set
+from entityrank.pipeline.feature_set import Features, load_feature_set
 from entityrank.pipeline.featurizer import Featurizer
 from entityrank.pipeline.spool import Chunk, Spool
 from entityrank.pipeline.workers import Workers, count_jobs
@@ -22,7 +20,6 @@ from entityrank.progress import log, track
 from entityrank.storage.folder_writing import writing_folder
 from entityrank.storage.folders import TABLE, shard_name
 from entityrank.storage.output import replacing_file
-from entityrank.text.spacy_pipeline import describe_pipeline
 
 
 def extract(
@@ -41,8 +38,8 @@ def extract(
     """Write the questions' features to the folder `output`, which appears only when it is whole.
 
     `examples` holds `Example`s, dicts or a data frame's rows. `features` is `full` by default. `like`, a
-    table or a model, lends its statistics, and its feature set too unless `features` is given. With `tune`,
-    its mention model is first trained further on these questions, and any statistic that it lacks is fitted.
+    table or a model, lends its fitted components, and its feature set too unless `features` is given. With `tune`,
+    its mention model is first trained further on these questions, and any component that it lacks is fitted.
     """
     if tune and like is None:
         raise InputError("--tune needs a model to start from; name one with --like")
@@ -60,17 +57,22 @@ def extract(
     with writing_folder(output, TABLE, resumable=True) as (draft, facts, scratch):
         spool = Spool(stream_examples(examples), scratch)
         sizes = spool.group_sizes()
-        seen = {group for group in sizes if lent and lent.has_seen(group)}
+        seen = {
+            group
+            for key, group in spool.passage_groups().items()
+            if lent and lent.seen.fold(key, group) is not None
+        }
         if like and seen and (tune or not table.is_table(like)):  # a model keeps no folds, nor does tuning
             raise InputError(
-                f"{like} was fitted on {len(seen)} of these groups, so their rows would see their own "
-                "answers; give --like the feature table that it was trained on, without --tune, or leave --like out"
+                f"{like} was fitted on {len(seen)} of these groups or their passages, so their rows would "
+                "see their own answers; give --like the feature table that it was trained on, without --tune, "
+                "or leave --like out"
             )
         spool.held_out = choose_validation_groups(sizes, validation_fraction, seed, barred=seen)
         recipe = [
             version("entityrank"),
             spool.digest,
-            _recipe(feature_set),
+            feature_set.to_record(),
             lent and lent.fingerprint,
             tune,
             pipeline,
@@ -99,25 +101,19 @@ def extract(
 
 
 def _borrow(source: str | Path, features: Features | None, pipeline: str | None, tune: bool) -> Featurizer:
-    """The featurizer of a table or model; with `features`, that set over its statistics."""
+    """The featurizer of a table or model; with `features`, that set over its components."""
     is_folder = Path(source).is_dir()
     lent = table.FeatureTable(source).featurizer() if is_folder else Model.read(find_model(source)).featurizer
     if features is None:
         return lent.ready_to_run(None, pipeline, source)
-    feature_set, pipeline = load_feature_set(features), pipeline or lent.pipeline
-    needed = [kind.name for kind in feature_set.statistics]
-    if not tune and (missing := [name for name in needed if name not in lent.statistics]):
+    featurizer = lent.lend(load_feature_set(features), pipeline, source)
+    missing = [each.name for each in featurizer.feature_set.components if each.name not in lent.components]
+    if missing and not tune:
         raise InputError(
-            f"these features need statistics that {source} was not fitted with ({', '.join(missing)}); "
+            f"these features need components that {source} was not fitted with ({', '.join(missing)}); "
             "add --tune, or leave --like out, to fit them"
         )
-    return Featurizer(
-        feature_set,
-        pipeline,
-        describe_pipeline(pipeline) if feature_set.uses_pipeline else None,
-        {name: lent.statistics[name] for name in needed if name in lent.statistics},
-        lent.fitted_groups if needed else lent.fitted_groups[:0],
-    )
+    return featurizer
 
 
 def _write_shards(draft: Path, spool: Spool, workers: Workers[Featurizer]) -> None:
@@ -135,18 +131,6 @@ def _make_shard(featurizer: Featurizer, chunk: Chunk) -> bytes:
     examples = chunk.examples()
     rows = featurizer.featurize(examples, training=True)
     return table.encode_shard(featurizer.feature_set.columns, examples, rows, chunk.first, chunk.held_out)
-
-
-def _recipe(feature_set: FeatureSet) -> list[object]:
-    """The feature set, with the code of the user's templates, which may have changed since a run broke off."""
-    own = [
-        template.function for template in feature_set.templates if template.function and not template.built_in
-    ]
-    sources = [repr(function) for function in own]
-    for number, function in enumerate(own):
-        with suppress(OSError, TypeError):
-            sources[number] = inspect.getsource(function)
-    return [feature_set.to_record(), sources]
 
 
 def _keep_only_if_same(draft: Path, recipe: str) -> None:

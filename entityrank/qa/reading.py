@@ -35,7 +35,7 @@ def read_passages(scorer: Scorer, examples: Sequence[Example]) -> list[Reading]:
         ]
     model = scorer._ready_model()
     rows = model.featurizer.featurize(examples)
-    vocabulary: Any = model.featurizer.statistics.get(Vocabulary.name, [None])[0]
+    vocabulary: Any = model.featurizer.components.get(Vocabulary.name, [None])[0]
     readings = []
     for example, ranking, (candidates, matrix, _) in zip(
         examples, model.rank(examples, rows), rows, strict=True

@@ -1,26 +1,9 @@
-"""Chen's templates that compare the words around a mention with the question's."""
+"""Small questions about a place in a text, which several templates ask."""
 
 import numpy as np
 
-from entityrank.candidates.case import Case
-from entityrank.templates.declaring import template
-from entityrank.text.arrays import NOT_CONTENT, Floats, Ints, Mentions, Tokens
+from entityrank.text.arrays import Arcs, Ints, Tokens
 from entityrank.text.kernels import kernel
-
-FARTHEST = 30  # tokens; a word that is farther, or absent, counts as this far
-
-
-@template(
-    ["left1", "left2", "right1", "right2", "left1_right1", "left1_right2", "left2_right1", "left2_right2"]
-)
-def ngram(case: Case) -> Floats:
-    """Whether, at some mention, one or two words on either side or both equal those around the blank."""
-    return case.best(_ngram_matches(case.tokens, case.mentions, case.asked, case.blank))
-
-
-def word_distance(case: Case) -> Floats:
-    """The mean distance from the best mention to each of the question's content words."""
-    return FARTHEST - case.best(FARTHEST - _mean_distances(case.tokens, case.mentions, case.asked))
 
 
 @kernel
@@ -31,17 +14,6 @@ def matching_run(tokens: Tokens, place: int, asked: Tokens, blank: int, step: in
     while 0 <= place < len(tokens) and 0 <= blank < len(asked) and tokens[place].word == asked[blank].word:
         run, place, blank = run + 1, place + step, blank + step
     return run
-
-
-@kernel
-def _ngram_matches(tokens: Tokens, mentions: Mentions, asked: Tokens, blank: int) -> Floats:
-    matches = np.zeros((len(mentions), 8), np.float32)
-    for number, mention in enumerate(mentions):
-        left = matching_run(tokens, mention.start, asked, blank, -1)
-        right = matching_run(tokens, mention.end - 1, asked, blank, 1)
-        for column, least in enumerate(((1, 0), (2, 0), (0, 1), (0, 2), (1, 1), (1, 2), (2, 1), (2, 2))):
-            matches[number, column] = left >= least[0] and right >= least[1]
-    return matches
 
 
 @kernel
@@ -56,23 +28,9 @@ def places_of(tokens: Tokens, word: int) -> Ints:
 
 
 @kernel
-def _mean_distances(tokens: Tokens, mentions: Mentions, asked: Tokens) -> Floats:
-    total = np.zeros(len(mentions), np.float32)
-    words = 0
-    for token in asked:
-        if token.traits & NOT_CONTENT:
-            continue
-        words += 1
-        places = places_of(tokens, token.word)
-        following = 0
-        for number, mention in enumerate(mentions):
-            while following < len(places) and places[following] < mention.start:
-                following += 1
-            distance = min(FARTHEST, mention.start - places[following - 1]) if following else FARTHEST
-            beyond = following  # a mention is no evidence for itself
-            while beyond < len(places) and places[beyond] < mention.end:
-                beyond += 1
-            if beyond < len(places):
-                distance = min(distance, places[beyond] - mention.end + 1)
-            total[number] += distance
-    return total / np.float32(words) if words else total + np.float32(FARTHEST)
+def head_token(arcs: Arcs, start: int, end: int) -> int:
+    """The last token of a mention whose head lies outside it."""
+    for place in range(end - 1, start, -1):
+        if arcs[place].head == 0 or not start <= place + arcs[place].head < end:
+            return place
+    return start

@@ -1,6 +1,6 @@
 """The integer records that text becomes."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,12 +8,9 @@ from numpy.typing import NDArray
 from entityrank.text.kernels import kernel
 
 Floats = NDArray[np.float32]
-Ints = NDArray[Any]  # of any width, which numba converts freely
+Ints = NDArray[np.integer[Any]]  # of any width, which numba converts freely
 Bools = NDArray[np.bool_]
-# Record arrays of the types below; numba reads their fields as attributes.
-Tokens = Any
-Mentions = Any
-Arcs = Any
+Records = NDArray[np.void]  # numba reads their fields as attributes
 
 # `form`, `word` and `stem` are hashes of the token as written, in lower case, and stemmed. They mean the
 # same in every process. `start` and `end` are character offsets; `candidate` is -1 outside a mention.
@@ -27,7 +24,11 @@ MENTION = np.dtype([(name, np.int32) for name in ("candidate", "start", "end", "
 # `head` is the distance to the token's head, 0 at a root. `label` is 0 where nothing was parsed.
 ARC = np.dtype([(name, np.int32) for name in ("head", "label", "tag")])
 
-# The bits of `traits`.
+Tokens = Annotated[Records, TOKEN]
+Mentions = Annotated[Records, MENTION]
+Arcs = Annotated[Records, ARC]
+
+# The token flags, which are the bits of `traits`.
 STOP = 1 << 0
 PUNCTUATION = 1 << 1
 MARKER = 1 << 2  # an anonymised entity
@@ -44,6 +45,17 @@ FEMININE = 1 << 12
 PRONOUN = 1 << 13
 SPEECH = 1 << 14
 NOT_CONTENT = STOP | PUNCTUATION | BLANK
+
+
+def named_columns(names: str) -> np.dtype[np.void]:
+    """Records of floats, so that a kernel can fill a template's columns by name."""
+    return np.dtype([(name, np.float32) for name in names.split()])
+
+
+@kernel
+def as_matrix(records: Records) -> Floats:
+    """Records of `named_columns`, as a row each. In a kernel, write to the records only: numba may drop other writes."""
+    return records.view(np.float32).reshape(len(records), records.itemsize // 4)
 
 
 def spellings(text: str, tokens: Tokens) -> list[str]:

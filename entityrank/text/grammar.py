@@ -47,7 +47,7 @@ LABELS = Inventory(
     "amod quantmod acomp advmod pcomp xcomp ccomp advcl acl relcl ROOT prep agent prt aux auxpass mark neg "
     "det predet preconj case cc punct"
 )
-KINDS = Inventory(
+ENTITY_TYPES = Inventory(
     "PERSON ORG NORP LANGUAGE GPE LOC FAC EVENT WORK_OF_ART PRODUCT LAW "
     "DATE TIME ORDINAL CARDINAL QUANTITY PERCENT MONEY"
 )
@@ -121,4 +121,6 @@ TOPICS = {
 }
 TOPIC_WORDS = [[word_hash(word) for word in words.split()] for words, _ in TOPICS.values()]
 TOPIC_OF = {word: number for number, words in enumerate(TOPIC_WORDS, 1) for word in words}
-FITTING_KINDS = np.array([KINDS.among(""), *(KINDS.among(kinds) for _, kinds in TOPICS.values())])
+FITTING_TYPES = np.array(
+    [ENTITY_TYPES.among(""), *(ENTITY_TYPES.among(kinds) for _, kinds in TOPICS.values())]
+)

@@ -93,7 +93,7 @@ def _look_up(table: Tokens, tokens: Tokens) -> Ints:
         token = tokens[place]
         if token.word:
             continue
-        entry = table[slot_of(table.form, token.form)]
+        entry = table[slot_of(table["form"], token.form)]
         if entry.form:
             token.word, token.stem, token.traits = entry.word, entry.stem, entry.traits
         else:
@@ -105,4 +105,4 @@ def _look_up(table: Tokens, tokens: Tokens) -> Ints:
 @kernel
 def _insert(table: Tokens, entries: Tokens) -> None:
     for entry in entries:
-        table[slot_of(table.form, entry.form)] = entry
+        table[slot_of(table["form"], entry.form)] = entry

@@ -13,7 +13,6 @@ from entityrank.text.spacy_pipeline import describe_pipeline, load_pipeline
 
 _UNUSED_COMPONENTS = ("morphologizer", "parser", "lemmatizer", "attribute_ruler", "senter")
 _BATCH_CHARACTERS = 50_000
-_MOST_SPACY_WORDS = 300_000
 # A paragraph; or, of a long one, what fits before a sentence's end, or else before a space.
 _PIECE = re.compile(r"\S(?:.{0,5000}$|.{0,5000}[a-z]{2}[.?!](?= )|.{0,5000}(?= )|.{0,5000})", re.MULTILINE)
 
@@ -60,8 +59,6 @@ def _cached(pieces: set[str], pipeline: str, reader: _Reader) -> dict[str, Any]:
             keys[piece]: json.dumps(spans).encode()
             for piece, spans in zip(missing, reader(nlp, missing), strict=True)
         }
-        if len(nlp.vocab) > _MOST_SPACY_WORDS:
-            load_pipeline.cache_clear()  # spaCy never forgets a word
         cache.put(found)
         stored |= found
     return {piece: json.loads(stored[key]) for piece, key in keys.items()}

@@ -5,6 +5,7 @@ import pytest
 from entityrank import EntityRanker, Example, make_cloze, read_documents
 from entityrank.candidates.entities import with_entities
 from entityrank.candidates.phrases import with_phrases
+from entityrank.text.parsing import Parser
 from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
 
 TEXT = (
@@ -29,7 +30,9 @@ def test_aliases_are_merged_and_values_are_candidates():
 
 
 def test_a_plain_question_gets_phrases():
-    assert {"Tennant's plan", "$42 million"} <= found(with_phrases, "What did the CAB doubt?").keys()
+    assert {"Tennant's plan", "$42 million"} <= found(
+        lambda examples, name: with_phrases(examples, Parser(name)), "What did the CAB doubt?"
+    ).keys()
 
 
 @pytest.mark.parametrize("model", ["news", "wh"])

@@ -72,7 +72,7 @@ def test_a_question_file_keeps_every_field(folder, tmp_path):
 
 def thin_out(ranker):
     """Zero most rows of the large tables, so that the files stay small."""
-    for (statistic,) in ranker.model_.featurizer.statistics.values():
+    for (statistic,) in ranker.model_.featurizer.components.values():
         for table in statistic.arrays().values():
             if table.size > 100_000:
                 table[np.arange(len(table)) % 64 > 0] = 0

@@ -1,4 +1,4 @@
-"""The learnt statistics, the shortlist and the shipped models."""
+"""The fitted components, the shortlist and the shipped models."""
 
 from pathlib import Path
 from random import Random
@@ -29,7 +29,7 @@ CUES = {"person": ["mayor", "coach", "nurse", "pilot"], "place": ["near", "outsi
 
 
 def typed_questions(count, seed):
-    """Only the kind of its neighbour tells the answer. Numbers vary the sentences, or no cue would be a known word."""
+    """Only the kind of its neighbour tells the answer. Numbers vary the sentences, or no word is known."""
     random, examples = Random(seed), []
     for _ in range(count):
         kinds = random.sample(list(CUES), 2)
@@ -60,7 +60,7 @@ def slope(loss, values, direction):
 def test_the_networks_gradient_matches_finite_differences(fast, news_dev):
     inputs = inputs_of(fast.model_.featurizer.cases(news_dev[:1], Parser(DEFAULT_PIPELINE))[0])
     right = inputs.owners == 1
-    weights = initial_weights(np.random.default_rng(0), inputs.candidate_cues)
+    weights = initial_weights(np.random.default_rng(0), inputs.candidate_features)
     weights.slots[:] *= 5
 
     def loss():
@@ -98,7 +98,7 @@ def test_the_practice_gradient_matches_finite_differences():
     assert slope(loss, contexts, claimed) == pytest.approx(np.linalg.norm(claimed), rel=0.01)
 
 
-def test_errors_sum_to_zero_when_negligible_sites_are_dropped():
+def test_errors_sum_to_zero_when_negligible_references_are_dropped():
     errors = score_errors(np.array([0, -1] + [-7] * 200, np.float32), np.arange(202) == 1)
     assert np.count_nonzero(errors) == 2
     assert errors.sum() == pytest.approx(0, abs=1e-6)
@@ -114,7 +114,7 @@ def test_words_used_alike_get_similar_vectors():
     topics = [[f"{topic}{letter}x" for letter in "abcdefghij"] for topic in ("sea", "law", "art", "war")]
     passages = [" ".join(random.choices(random.choice(topics), k=400)) for _ in range(1500)]
     examples = [Example(f"@entity0 {passage}", "@placeholder", tokenized=True) for passage in passages]
-    statistics = FeatureExtractor(features=["soft_match"]).fit(examples).featurizer_.statistics
+    statistics = FeatureExtractor(features=["soft_match"]).fit(examples).featurizer_.components
     words, unit = statistics["vocabulary"][0].words.tolist(), statistics["vectors"][0].unit
     sea, also_sea, law = (unit[FIRST_WORD + words.index(word_hash(w))] for w in ("seaax", "seabx", "lawax"))
     assert sea @ also_sea > 0.6

@@ -28,7 +28,7 @@ class Count(Component):
 
 @template(needs=[Count])
 def questions_fitted(case):
-    return np.repeat(case.statistic(Count).questions, case.size)
+    return np.repeat(case.component(Count).questions, case.size)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 
 from entityrank.pipeline.catalogue import TEMPLATES
 from entityrank.pipeline.feature_set import load_feature_set
-from entityrank.templates.context import FARTHEST
+from entityrank.templates.chen2016 import FARTHEST
 
 #          0   1   2  3  4    5 6  7    8   9    10 11  12 13  14    15
 PASSAGE = "Ada met Bo in Rome . Cy sold the ship . Then Bo saw Paris ."

@@ -13,7 +13,7 @@ from entityrank.corpus.vectors import WordVectors
 from entityrank.corpus.vocabulary import EDGE, FIRST_WORD, NAME, RARE_WORD, Vocabulary
 from entityrank.data.hashing import word_hash
 from entityrank.templates.cloze import alignment, discourse, language_model, matching, paths, shape
-from entityrank.templates.cloze.references import sites
+from entityrank.templates.cloze.references import references
 from entityrank.templates.declaring import declaration_of
 from entityrank.templates.relative import with_ranks_and_gaps
 from entityrank.text.parsing import Parser
@@ -50,7 +50,7 @@ def close(expected):
 
 def test_each_signal_follows_its_formula():
     found = case("@entity0 also bought @entity1 . @entity2 slept .", "@placeholder bought")
-    buyer, bought, sleeper = alignment.signals(found)[1] / alignment.FULL
+    buyer, bought, sleeper = alignment.match_features(found)[1] / alignment.FULL
     assert buyer[alignment.DIRECTIONAL] == close(exp(-2 / 12))
     assert buyer[alignment.ALIGNED] == close(exp(-1 / 3))
     assert buyer[[alignment.IN_PLACE, alignment.OPPOSITE, alignment.IN_SENTENCE]].tolist() == [0, 0, 1]
@@ -61,7 +61,7 @@ def test_each_signal_follows_its_formula():
 
 def test_a_match_counts_less_outside_the_sentence_and_not_as_unblocked_past_another_candidate():
     found = case("@entity0 slept . @entity1 , @entity2 bought it .", "@placeholder bought")
-    earlier, blocked, nearest = alignment.signals(found)[1] / alignment.FULL
+    earlier, blocked, nearest = alignment.match_features(found)[1] / alignment.FULL
     assert earlier[alignment.DIRECTIONAL] == close(0.6 * exp(-6 / 12))
     assert (blocked[alignment.UNBLOCKED], nearest[alignment.UNBLOCKED]) == close((0, exp(-1 / 12)))
 
@@ -85,9 +85,9 @@ def test_exact_match_measures_the_shared_run():
     assert matching.exact_match(found).tolist() == [[2, 1, 3, 12], [1, 0, 1, 4]]
 
 
-def test_a_pronoun_becomes_a_site_of_the_person_that_agrees_with_it():
+def test_a_pronoun_becomes_a_reference_of_the_person_that_agrees_with_it():
     found = case("Mrs. Lee met Mr. Roe .\nThen she sang .", "XXXXX sang", ("Lee", "Roe", "Zed"))
-    assert sites(found).tolist() == [(0, 1, 2, 0), (1, 4, 5, 0), (0, 7, 8, 1), (2, 0, 0, -1)]
+    assert references(found).tolist() == [(0, 1, 2, 0), (1, 4, 5, 0), (0, 7, 8, 1), (2, 0, 0, -1)]
     assert column(matching.soft_match, "at_pronoun", found) == close(
         {"Lee": exp(-1 / 12), "Roe": 0, "Zed": 0}
     )

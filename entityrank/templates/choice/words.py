@@ -55,7 +55,7 @@ def words_of(case: Case) -> Words:
     _, firsts, numbers = np.unique(joined["stem"], return_index=True, return_inverse=True)
     tokens, holds = joined[firsts], np.zeros((len(texts), len(firsts)), np.bool_)
     holds[np.repeat(np.arange(len(texts)), list(map(len, texts))), numbers] = True
-    terms, unit = case.statistic(Vocabulary).look_up(tokens), case.statistic(WordVectors).unit
+    terms, unit = case.component(Vocabulary).look_up(tokens), case.component(WordVectors).unit
     is_stop, vectors = tokens["traits"] & arrays.STOP > 0, unit[terms["term"]]
     same = tokens["stem"][:, None] == case.tokens["stem"]
     alike = (vectors @ passage_vectors(case).T - _LEAST_COSINE).clip(0) * (_SYNONYM / (1 - _LEAST_COSINE))
@@ -73,7 +73,7 @@ def words_of(case: Case) -> Words:
 @per_passage
 def passage_vectors(case: Case) -> Floats:
     is_content = case.tokens["traits"] & arrays.NOT_CONTENT == 0
-    return case.statistic(WordVectors).unit[passage_terms(case)["term"] * is_content]
+    return case.component(WordVectors).unit[passage_terms(case)["term"] * is_content]
 
 
 def shares(weights: np.ndarray) -> Floats:

@@ -1,4 +1,4 @@
-"""How well each question word is matched around each site. The matching templates all rest on this."""
+"""How well each question word is matched around each reference. The matching templates all rest on this."""
 
 from typing import NamedTuple
 
@@ -7,11 +7,11 @@ import numpy as np
 from entityrank.candidates.case import Case, per_passage, per_question
 from entityrank.corpus.vectors import WordVectors
 from entityrank.corpus.vocabulary import Terms, passage_terms, question_terms
-from entityrank.templates.cloze.references import sites
+from entityrank.templates.cloze.references import references
 from entityrank.text.arrays import BLANK, NOT_CONTENT, Floats, Ints, Mentions, Tokens
 from entityrank.text.kernels import kernel
 
-# The signals. Each is the best, over the passage's words, of their similarity to the question word times:
+# The match_features. Each is the best, over the passage's words, of their similarity to the question word times:
 DIRECTIONAL = 0  # exp(-distance / 12) on the same side as in the question; 0.6 of that outside the sentence
 ALIGNED = 1  # exp(-|offset - the question's offset| / 3); 0.6 of that outside the sentence
 OPPOSITE = 2  # exp(-distance / 12) on the other side, in the sentence
@@ -22,11 +22,11 @@ SENTENCE_AFTER = 6  # 1 in the sentence after
 UNBLOCKED = 7  # exp(-distance / 12) in the sentence, with no other candidate between
 PHRASE = 8  # DIRECTIONAL, where a neighbour of the word matches too
 SAME_STEM = 9  # 1 in the sentence, for the same stem only
-ANY_SITE = 10  # the best DIRECTIONAL or OPPOSITE at any site of the same candidate
-SHARE = 11  # this site's DIRECTIONAL or OPPOSITE, as a share of every candidate's best
-SIGNALS = 12
+ANY_REFERENCE = 10  # the best DIRECTIONAL or OPPOSITE at any reference of the same candidate
+SHARE = 11  # this reference's DIRECTIONAL or OPPOSITE, as a share of every candidate's best
+MATCH_FEATURES = 12
 
-FULL = 255  # signals are stored as bytes, and this is 1
+FULL = 255  # match_features are stored as bytes, and this is 1
 _LEAST_COSINE = 0.4
 _REACH = 128
 _NEAR = np.exp(-np.arange(_REACH) / 12).astype(np.float32)
@@ -48,19 +48,19 @@ class Matches(NamedTuple):
 @per_question
 def matches(case: Case) -> Matches:
     """Similarity is 1 for the same stem, and for other content words grows with the vectors' cosine."""
-    vectors = case.statistic(WordVectors).unit
+    vectors = case.component(WordVectors).unit
     return Matches(*_match(case.tokens, *_content_words(case), case.asked, question_terms(case), vectors))
 
 
 @per_question
-def signals(case: Case) -> Ints:
-    """Bytes, indexed by question token, site and signal."""
-    return _signals(case.tokens, sites(case), case.size, case.asked, case.blank, *matches(case))
+def match_features(case: Case) -> Ints:
+    """Bytes, indexed by question token, reference and feature."""
+    return _match_features(case.tokens, references(case), case.size, case.asked, case.blank, *matches(case))
 
 
 @per_passage
 def _content_words(case: Case) -> tuple[Ints, Floats]:
-    return _distinct_vectors(case.tokens, passage_terms(case), case.statistic(WordVectors).unit)
+    return _distinct_vectors(case.tokens, passage_terms(case), case.component(WordVectors).unit)
 
 
 @kernel
@@ -120,9 +120,9 @@ def _match(
 
 
 @kernel
-def _signals(
+def _match_features(
     tokens: Tokens,
-    sites: Mentions,
+    references: Mentions,
     size: int,
     asked: Tokens,
     blank: int,
@@ -131,22 +131,22 @@ def _signals(
     similarity: Floats,
     bounds: Ints,
 ) -> Ints:
-    found = np.zeros((len(asked), len(sites), SIGNALS), np.uint8)
+    found = np.zeros((len(asked), len(references), MATCH_FEATURES), np.uint8)
     in_phrase = _in_phrase(tokens, asked, places, words)
-    for number, site in enumerate(sites):
-        if site.sentence < 0:
+    for number, reference in enumerate(references):
+        if reference.sentence < 0:
             continue
-        left, right = _clear_stretch(tokens, site.start, site.end, site.candidate)
+        left, right = _clear_stretch(tokens, reference.start, reference.end, reference.candidate)
         for match in range(
-            bounds[max(site.sentence - 1, 0)], bounds[min(site.sentence + 2, len(bounds) - 1)]
+            bounds[max(reference.sentence - 1, 0)], bounds[min(reference.sentence + 2, len(bounds) - 1)]
         ):
             place, word, strength = places[match], words[match], np.float32(FULL) * similarity[match]
-            if site.start <= place < site.end:
+            if reference.start <= place < reference.end:
                 continue
-            offset = place - site.start if place < site.start else place - site.end + 1
+            offset = place - reference.start if place < reference.start else place - reference.end + 1
             same_side = (offset < 0) == (word < blank)
             near = strength * _NEAR[min(abs(offset), _REACH - 1)]
-            step = tokens[place].sentence - site.sentence
+            step = tokens[place].sentence - reference.sentence
             reach = np.float32(0.6 if step else 1)
             if same_side:
                 _lift(found, word, number, DIRECTIONAL, near * reach)
@@ -166,13 +166,13 @@ def _signals(
             _lift(found, word, number, SAME_STEM, strength * (strength == FULL))
             _lift(found, word, number, OPPOSITE, near * (not same_side))
             _lift(found, word, number, UNBLOCKED, near * (left <= place <= right))
-    _compare_candidates(found, sites, size)
+    _compare_candidates(found, references, size)
     return found
 
 
 @kernel
-def _lift(found: Ints, word: int, site: int, signal: int, value: float) -> None:
-    found[word, site, signal] = max(found[word, site, signal], np.uint8(value))
+def _lift(found: Ints, word: int, reference: int, feature: int, value: float) -> None:
+    found[word, reference, feature] = max(found[word, reference, feature], np.uint8(value))
 
 
 @kernel
@@ -203,17 +203,17 @@ def _clear_stretch(tokens: Tokens, start: int, end: int, candidate: int) -> tupl
 
 
 @kernel
-def _compare_candidates(found: Ints, sites: Mentions, size: int) -> None:
+def _compare_candidates(found: Ints, references: Mentions, size: int) -> None:
     best = np.empty(size, np.int32)
     for word in range(len(found)):
         best[:] = 0
-        for number, site in enumerate(sites):
-            best[site.candidate] = max(
-                best[site.candidate], found[word, number, DIRECTIONAL], found[word, number, OPPOSITE]
+        for number, reference in enumerate(references):
+            best[reference.candidate] = max(
+                best[reference.candidate], found[word, number, DIRECTIONAL], found[word, number, OPPOSITE]
             )
         scale = np.float32(FULL) / np.float32(best.sum() + FULL // 8)
-        for number, site in enumerate(sites):
-            found[word, number, ANY_SITE] = best[site.candidate]
+        for number, reference in enumerate(references):
+            found[word, number, ANY_REFERENCE] = best[reference.candidate]
             found[word, number, SHARE] = (
                 max(found[word, number, DIRECTIONAL], found[word, number, OPPOSITE]) * scale
             )

@@ -5,12 +5,12 @@ import numpy as np
 from entityrank.candidates.case import Case, per_passage
 from entityrank.corpus.type_counts import (
     BESIDE,
+    ENTITY_TYPES,
     FIRST_VALUE,
-    KINDS,
     UNKNOWN,
-    KindCounts,
+    TypeCounts,
     context_rows,
-    kind_numbers,
+    type_numbers,
 )
 from entityrank.corpus.vocabulary import Vocabulary, question_terms
 from entityrank.templates.declaring import TemplateFunction, template
@@ -19,23 +19,23 @@ from entityrank.text.arrays import NOT_CONTENT, Floats
 _BESIDE_WEIGHT, _NEARBY_WEIGHT = 0.65, 0.4  # the words of a context are not independent witnesses
 
 
-@template([*KINDS, "unknown", "value"])
+@template([*ENTITY_TYPES, "unknown", "value"])
 @per_passage
 def entity_kind(case: Case) -> Floats:
     """The candidate's kind, and whether that is a date or number of any sort."""
-    kinds = kind_numbers(case)
+    kinds = type_numbers(case)
     is_value = (kinds >= FIRST_VALUE) & (kinds != UNKNOWN)
     return np.column_stack([np.eye(UNKNOWN + 1, dtype=np.float32)[kinds], is_value])
 
 
-@template(["log_probability", "lift", "beside", "name_or_value"], needs=[KindCounts])
+@template(["log_probability", "lift", "beside", "name_or_value"], needs=[TypeCounts])
 def kind_fit(case: Case) -> Floats:
     """How likely the blank's context makes the candidate's kind, by naive Bayes over the training mentions.
 
     `lift` is relative to the kind's usual share, and `beside` is the same for the nearest words alone.
     A candidate of unknown kind counts as a name of any kind.
     """
-    counts, blank = case.statistic(KindCounts), np.array([case.blank])
+    counts, blank = case.component(TypeCounts), np.array([case.blank])
     evidence = counts.evidence(context_rows(case.asked, question_terms(case), blank, blank + 1)[0])
     beside, nearby = _BESIDE_WEIGHT * evidence[:BESIDE].sum(0), _NEARBY_WEIGHT * evidence[BESIDE:].sum(0)
     chances = counts.shares * np.exp([beside + nearby, beside, 0 * beside])
@@ -43,7 +43,7 @@ def kind_fit(case: Case) -> Floats:
     names, values = chances[:, :FIRST_VALUE].sum(axis=1), chances[0, FIRST_VALUE:].sum()
     whole, nearest, usual = np.log(np.column_stack([chances, names]))
     family = np.log([*[names[0]] * FIRST_VALUE, *[values] * (UNKNOWN - FIRST_VALUE), names[0]])
-    return np.column_stack([whole, whole - usual, nearest - usual, family])[kind_numbers(case)]
+    return np.column_stack([whole, whole - usual, nearest - usual, family])[type_numbers(case)]
 
 
 @template(["asked", "before_blank", "after_blank", "length"], needs=[Vocabulary])

@@ -14,40 +14,45 @@ from entityrank.corpus.vocabulary import (
 )
 from entityrank.corpus.word_classes import ClassNgrams
 from entityrank.templates.declaring import template
-from entityrank.text.arrays import Floats, Ints, Mentions, Tokens
+from entityrank.text.arrays import Floats, Ints, Mentions, Records, Tokens, as_matrix, named_columns
 from entityrank.text.kernels import kernel
 
+_PASSAGE_CACHE = named_columns("left right left_share right_share left_chance right_chance score")
+_LANGUAGE_MODEL = named_columns("left right fit sentence with_cache")
 
-@template(
-    ["left", "right", "left_share", "right_share", "left_chance", "right_chance", "score"], needs=[Vocabulary]
-)
-@per_question
+
+@template(_PASSAGE_CACHE, needs=[Vocabulary])
 def passage_cache(case: Case) -> Floats:
     """A bigram model of the passage alone: how often the blank's neighbours are the candidate's."""
+    return as_matrix(_cache(case))
+
+
+@per_question
+def _cache(case: Case) -> Records:
     return _passage_cache(case.tokens, case.mentions, case.size, case.asked, question_terms(case), case.blank)
 
 
-@template(["left", "right", "fit", "sentence", "with_cache"], needs=[NgramCounts])
+@template(_LANGUAGE_MODEL, needs=[NgramCounts])
 @per_question
 def language_model(case: Case) -> Floats:
     """Trigram log-probabilities with the candidate in the blank, relative to the words' own frequencies.
 
     `sentence` adds the candidate's frequency in the training text; `with_cache` adds the passage's score instead.
     """
-    tables, cache = case.statistic(NgramCounts).tables, passage_cache(case)
-    return _language_model(
-        tables, passage_terms(case), case.mentions, cache, question_terms(case), case.blank
+    tables, cache = case.component(NgramCounts).tables, _cache(case)
+    return as_matrix(
+        _language_model(tables, passage_terms(case), case.mentions, cache, question_terms(case), case.blank)
     )
 
 
 @template(needs=[ClassNgrams])
 def class_language_model(case: Case) -> Floats:
     """The `fit` of `language_model`, with each word replaced by its cluster."""
-    model = case.statistic(ClassNgrams)
+    model = case.component(ClassNgrams)
     passage, question = model.classed(passage_terms(case)), model.classed(question_terms(case))
-    return _language_model(
-        model.ngrams.tables, passage, case.mentions, passage_cache(case), question, case.blank
-    )[:, 2]
+    return _language_model(model.ngrams.tables, passage, case.mentions, _cache(case), question, case.blank)[
+        "fit"
+    ]
 
 
 @kernel
@@ -58,26 +63,29 @@ def symbol_at(terms: Terms, place: int) -> int:
 @kernel
 def _passage_cache(
     tokens: Tokens, mentions: Mentions, size: int, asked: Tokens, terms: Terms, blank: int
-) -> Floats:
-    columns, counts = np.zeros((size, 7), np.float32), np.zeros(size, np.float32)
+) -> Records:
+    columns, counts = np.zeros(size, _PASSAGE_CACHE), np.zeros(size, np.float32)
     for mention in mentions:
         counts[mention.candidate] += 1
-    columns[:, 6] = np.log(counts + np.float32(0.5))
-    for side, step in enumerate((-1, 1)):
+    columns["score"][:] = np.log(counts + np.float32(0.5))
+    for step in (-1, 1):
         if not 0 <= blank + step < len(asked):
             continue
-        neighbour = asked[blank + step].word
-        uses = np.count_nonzero(tokens.word == neighbour)
+        neighbour, beside = asked[blank + step].word, np.zeros(size, np.float32)
+        uses = np.count_nonzero(tokens["word"] == neighbour)
         for mention in mentions:
             place = mention.start - 1 if step < 0 else mention.end
-            columns[mention.candidate, side] += 0 <= place < len(tokens) and tokens[place].word == neighbour
+            beside[mention.candidate] += 0 <= place < len(tokens) and tokens[place].word == neighbour
         # A word's chance of standing at a given place, if a sentence has about 20 places.
         by_chance = 0.5 * uses / len(tokens) + 0.5 * np.exp(-terms[blank + step].idf) / 20
-        for candidate in range(size):
-            row = columns[candidate]
-            row[2 + side] = row[side] / max(counts[candidate], 1)
-            row[4 + side] = row[side] / max(uses, 1)
-            row[6] += np.log((row[side] / by_chance + 4) / (counts[candidate] + 4))
+        for candidate, row in enumerate(columns):
+            count = beside[candidate]
+            share, chance = count / max(counts[candidate], 1), count / max(uses, 1)
+            if step < 0:
+                row.left, row.left_share, row.left_chance = count, share, chance
+            else:
+                row.right, row.right_share, row.right_chance = count, share, chance
+            row.score += np.log((count / by_chance + 4) / (counts[candidate] + 4))
     return columns
 
 
@@ -86,12 +94,13 @@ def _language_model(
     tables: tuple[Ints, Ints, Ints, int],
     terms: Terms,
     mentions: Mentions,
-    cache: Floats,
+    cache: Records,
     asked: Terms,
     blank: int,
-) -> Floats:
-    columns = np.zeros((len(cache), 5), np.float32)
-    if not tables[3]:
+) -> Records:
+    columns = np.zeros(len(cache), _LANGUAGE_MODEL)
+    _, _, _, total = tables
+    if not total:
         return columns
     symbols: Ints = np.full(len(cache), RARE_WORD, np.int32)
     for mention in mentions:
@@ -101,9 +110,9 @@ def _language_model(
     for candidate, word in enumerate(symbols):
         row = columns[candidate]
         alone, after_left = chances(tables, far_left, left, word)
-        row[0] = np.log(after_left / alone)
+        row.left = np.log(after_left / alone)
         for usual, here in (chances(tables, left, word, right), chances(tables, word, right, far_right)):
-            row[1] += np.log(here / usual)
-        row[2] = row[0] + row[1]
-        row[3], row[4] = row[2] + np.log(alone) + 8, row[2] + cache[candidate, 6]
+            row.right += np.log(here / usual)
+        row.fit = row.left + row.right
+        row.sentence, row.with_cache = row.fit + np.log(alone) + 8, row.fit + cache[candidate].score
     return columns

@@ -6,48 +6,54 @@ from entityrank.candidates.case import Case, per_question
 from entityrank.corpus.vectors import WordVectors
 from entityrank.corpus.vocabulary import Terms, Vocabulary, question_terms
 from entityrank.templates.cloze import alignment
-from entityrank.templates.cloze.alignment import FULL, SIGNALS, matches, signals
-from entityrank.templates.cloze.references import sites
+from entityrank.templates.cloze.alignment import FULL, MATCH_FEATURES, match_features, matches
+from entityrank.templates.cloze.references import references
 from entityrank.templates.context import matching_run
 from entityrank.templates.declaring import template
-from entityrank.text.arrays import Floats, Ints, Mentions, Tokens
+from entityrank.text.arrays import Floats, Ints, Mentions, Tokens, as_matrix, named_columns
 from entityrank.text.kernels import kernel
 
-_NEAR_SIGNALS = np.array(
-    [
-        alignment.DIRECTIONAL,
-        alignment.ALIGNED,
-        alignment.OPPOSITE,
-        alignment.UNBLOCKED,
-        alignment.PHRASE,
-        alignment.SHARE,
-    ]
-)
+NEAR_BLANK, BY_IDF, NEAR_UNSCALED, ADJACENT = range(4)  # the ways to weight the question's words
+
+_SOFT_MATCH = named_columns("directional aligned opposite unblocked phrase share squares at_pronoun")
+_SENTENCE_RELEVANCE = named_columns("best same_stems rank before after all_sentences")
+_EXACT_MATCH = named_columns("left right both idf")
 
 
 @template(
-    ["directional", "aligned", "opposite", "unblocked", "phrase", "share", "squares", "at_pronoun"],
+    _SOFT_MATCH,
     needs=[WordVectors],
 )
 @per_question
 def soft_match(case: Case) -> Floats:
-    """Each signal's mean over the question's words, weighted by IDF and nearness to the blank; best mention.
+    """Each feature's mean over the question's words, weighted by IDF and nearness to the blank; best mention.
 
     `squares` sums the squared directional match over mentions; `at_pronoun` is its best at a pronoun.
     """
-    return _soft_match(weighted_signals(case)[0], sites(case), len(case.mentions), case.size)
+    return _soft_match(
+        weighted_match_features(case)[NEAR_BLANK], references(case), len(case.mentions), case.size
+    )
 
 
-@template(["best", "same_stems", "rank", "before", "after", "all_sentences"], needs=[WordVectors])
+@template(_SENTENCE_RELEVANCE, needs=[WordVectors])
 @per_question
 def sentence_relevance(case: Case) -> Floats:
     """The share of the question's IDF found in the candidate's best sentence, beside it, and in all of them."""
     found = matches(case)
-    overlaps = weighted_signals(case)[1]
-    return _relevance(overlaps, sites(case), len(case.mentions), case.size, question_terms(case), *found[1:])
+    overlaps = weighted_match_features(case)[BY_IDF]
+    return _relevance(
+        overlaps,
+        references(case),
+        len(case.mentions),
+        case.size,
+        question_terms(case),
+        found.words,
+        found.similarity,
+        found.bounds,
+    )
 
 
-@template(["left", "right", "both", "idf"], needs=[Vocabulary])
+@template(_EXACT_MATCH, needs=[Vocabulary])
 def exact_match(case: Case) -> Floats:
     """The length, and the summed IDF, of the run of words that a mention shares with the blank."""
     return case.best(exact_runs(case)[: len(case.mentions)])
@@ -55,7 +61,7 @@ def exact_match(case: Case) -> Floats:
 
 @per_question
 def exact_runs(case: Case) -> Floats:
-    return _exact_runs(case.tokens, sites(case), case.asked, question_terms(case), case.blank)
+    return _exact_runs(case.tokens, references(case), case.asked, question_terms(case), case.blank)
 
 
 @per_question
@@ -65,14 +71,14 @@ def word_weights(case: Case) -> Floats:
 
 
 @per_question
-def weighted_signals(case: Case) -> Floats:
-    """The signals summed over the question's words, indexed by weighting, site and signal."""
-    return weigh_signals(word_weights(case), signals(case))
+def weighted_match_features(case: Case) -> Floats:
+    """The match_features summed over the question's words, indexed by weighting, reference and feature."""
+    return weigh_match_features(word_weights(case), match_features(case))
 
 
 @kernel
-def weigh_signals(weights: Floats, signals: Ints) -> Floats:
-    flat = signals.reshape(len(signals), -1)
+def weigh_match_features(weights: Floats, match_features: Ints) -> Floats:
+    flat = match_features.reshape(len(match_features), -1)
     sums = np.zeros((weights.shape[1], flat.shape[1]), np.float32)
     for word in range(len(flat)):
         values = flat[word]
@@ -80,7 +86,7 @@ def weigh_signals(weights: Floats, signals: Ints) -> Floats:
             weight, row = weights[word, weighting] / np.float32(FULL), sums[weighting]
             for place in range(len(values)):
                 row[place] += weight * np.float32(values[place])
-    return sums.reshape(len(sums), -1, SIGNALS)
+    return sums.reshape(len(sums), -1, MATCH_FEATURES)
 
 
 @kernel
@@ -89,31 +95,35 @@ def _word_weights(terms: Terms, blank: int) -> Floats:
     for index, term in enumerate(terms):
         if index != blank:
             distance = abs(index - blank)
-            weights[index, 0] = weights[index, 2] = term.idf / (1 + distance) ** 0.7 / 8
-            weights[index, 1], weights[index, 3] = term.idf, 0.5 / distance**1.5
-    for weighting in range(2):
+            weights[index, NEAR_BLANK] = weights[index, NEAR_UNSCALED] = term.idf / (1 + distance) ** 0.7 / 8
+            weights[index, BY_IDF], weights[index, ADJACENT] = term.idf, 0.5 / distance**1.5
+    for weighting in (NEAR_BLANK, BY_IDF):
         weights[:, weighting] /= max(weights[:, weighting].sum(), np.float32(1e-6))
     return weights
 
 
 @kernel
-def _soft_match(near: Floats, sites: Mentions, mentions: int, size: int) -> Floats:
-    columns = np.zeros((size, len(_NEAR_SIGNALS) + 2), np.float32)
-    for number, site in enumerate(sites):
-        row, directional = columns[site.candidate], near[number, alignment.DIRECTIONAL]
+def _soft_match(near: Floats, references: Mentions, mentions: int, size: int) -> Floats:
+    columns = np.zeros(size, _SOFT_MATCH)
+    for number, reference in enumerate(references):
+        row, found = columns[reference.candidate], near[number]
         if number < mentions:
-            for column, signal in enumerate(_NEAR_SIGNALS):
-                row[column] = max(row[column], near[number, signal])
-            row[-2] += directional * directional
+            row.directional = max(row.directional, found[alignment.DIRECTIONAL])
+            row.aligned = max(row.aligned, found[alignment.ALIGNED])
+            row.opposite = max(row.opposite, found[alignment.OPPOSITE])
+            row.unblocked = max(row.unblocked, found[alignment.UNBLOCKED])
+            row.phrase = max(row.phrase, found[alignment.PHRASE])
+            row.share = max(row.share, found[alignment.SHARE])
+            row.squares += found[alignment.DIRECTIONAL] ** 2
         else:
-            row[-1] = max(row[-1], directional)
-    return columns
+            row.at_pronoun = max(row.at_pronoun, found[alignment.DIRECTIONAL])
+    return as_matrix(columns)
 
 
 @kernel
 def _relevance(
     overlaps: Floats,
-    sites: Mentions,
+    references: Mentions,
     mentions: int,
     size: int,
     terms: Terms,
@@ -130,31 +140,34 @@ def _relevance(
             best_of_word[words[match]] += gain
             sentence_scores[sentence] += gain * terms[words[match]].idf
     ascending = np.sort(sentence_scores)
-    columns = np.zeros((size, 6), np.float32)
-    columns[:, 2] = len(ascending)
+    columns = np.zeros(size, _SENTENCE_RELEVANCE)
+    columns["rank"][:] = len(ascending)
     for number in range(mentions):
-        row, found = columns[sites[number].candidate], overlaps[number]
+        row, found = columns[references[number].candidate], overlaps[number]
         better = len(ascending) - np.searchsorted(
-            ascending, sentence_scores[sites[number].sentence], side="right"
+            ascending, sentence_scores[references[number].sentence], side="right"
         )
-        row[0], row[1] = max(row[0], found[alignment.IN_SENTENCE]), max(row[1], found[alignment.SAME_STEM])
-        row[2] = min(row[2], better)
-        row[3], row[4] = (
-            max(row[3], found[alignment.SENTENCE_BEFORE]),
-            max(row[4], found[alignment.SENTENCE_AFTER]),
+        row.best, row.same_stems = (
+            max(row.best, found[alignment.IN_SENTENCE]),
+            max(row.same_stems, found[alignment.SAME_STEM]),
         )
-        row[5] = found[alignment.ANY_SITE]
-    return columns
+        row.rank = min(row.rank, better)
+        row.before, row.after = (
+            max(row.before, found[alignment.SENTENCE_BEFORE]),
+            max(row.after, found[alignment.SENTENCE_AFTER]),
+        )
+        row.all_sentences = found[alignment.ANY_REFERENCE]
+    return as_matrix(columns)
 
 
 @kernel
-def _exact_runs(tokens: Tokens, sites: Mentions, asked: Tokens, terms: Terms, blank: int) -> Floats:
-    runs = np.zeros((len(sites), 4), np.float32)
-    for number, site in enumerate(sites):
-        if site.sentence >= 0:
-            left = matching_run(tokens, site.start, asked, blank, -1)
-            right = matching_run(tokens, site.end - 1, asked, blank, 1)
-            runs[number, 0], runs[number, 1], runs[number, 2] = left, right, left + right
+def _exact_runs(tokens: Tokens, references: Mentions, asked: Tokens, terms: Terms, blank: int) -> Floats:
+    columns = np.zeros(len(references), _EXACT_MATCH)
+    for number, reference in enumerate(references):
+        if reference.sentence >= 0:
+            left = matching_run(tokens, reference.start, asked, blank, -1)
+            right = matching_run(tokens, reference.end - 1, asked, blank, 1)
+            columns[number].left, columns[number].right, columns[number].both = left, right, left + right
             for index in range(blank - left, blank + right + 1):
-                runs[number, 3] += terms[index].idf
-    return runs
+                columns[number].idf += terms[index].idf
+    return as_matrix(columns)

@@ -5,10 +5,21 @@ import numpy as np
 from entityrank.candidates.case import Case, per_question
 from entityrank.corpus.vectors import WordVectors
 from entityrank.corpus.vocabulary import Terms, question_terms
+from entityrank.templates.chen2016 import NOT_PARSED
 from entityrank.templates.cloze.alignment import matches
+from entityrank.templates.context import head_token
 from entityrank.templates.declaring import template
-from entityrank.templates.syntax import head_token
-from entityrank.text.arrays import NOT_CONTENT, Arcs, Floats, Ints, Mentions, Tokens, mix
+from entityrank.text.arrays import (
+    NOT_CONTENT,
+    Arcs,
+    Floats,
+    Ints,
+    Mentions,
+    Tokens,
+    as_matrix,
+    mix,
+    named_columns,
+)
 from entityrank.text.kernels import kernel
 from entityrank.text.parsing import label_number
 
@@ -18,7 +29,8 @@ _ROLES = np.array(
         for label in ("nsubj", "nsubjpass", "dobj", "pobj", "poss", "compound", "conj", "appos")
     ]
 )
-_SAME_THING = _ROLES[-2:]  # a conjunct or apposition plays its head's role
+_CONJUNCT, _APPOSITION = label_number("conj"), label_number("appos")  # these play their head's role
+_DEPENDENCY_PATHS = named_columns("same_role same_path same_first_step as_near near role blank_role")
 
 
 @per_question
@@ -28,7 +40,7 @@ def parsable_sentences(case: Case) -> list[int]:
 
 
 @template(
-    ["same_role", "same_path", "same_first_step", "as_near", "near", "role", "blank_role"],
+    _DEPENDENCY_PATHS,
     needs=[WordVectors],
     parses=parsable_sentences,
 )
@@ -38,7 +50,7 @@ def dependency_paths(case: Case) -> Floats:
     Each column is a weighted share of the question's words, at the best mention. Unparsed candidates get -1.
     """
     if not case.parsable.any():
-        return np.full((case.size, 7), -1, np.float32)
+        return np.full((case.size, len(_DEPENDENCY_PATHS)), NOT_PARSED, np.float32)
     arcs, asked_arcs = case.passage_arcs(parsable_sentences(case)), case.question_arcs()
     terms = question_terms(case)
     return _compare_paths(
@@ -48,7 +60,7 @@ def dependency_paths(case: Case) -> Floats:
 
 @kernel
 def _standing(arcs: Arcs, place: int) -> int:
-    while arcs[place].head and (arcs[place].label == _SAME_THING[0] or arcs[place].label == _SAME_THING[1]):
+    while arcs[place].head and (arcs[place].label == _CONJUNCT or arcs[place].label == _APPOSITION):
         place += arcs[place].head
     return place
 
@@ -75,13 +87,13 @@ def _path(arcs: Arcs, start: int, end: int) -> tuple[int, int, int]:
     while start != end and (rise or fall):
         if rise >= fall:
             label = arcs[start].label
-            if label != _SAME_THING[0] and label != _SAME_THING[1]:
+            if label != _CONJUNCT and label != _APPOSITION:
                 first = first if up else label
                 up, steps = mix(up, label), steps + 1
             start, rise = start + arcs[start].head, rise - 1
         else:
             label = arcs[end].label
-            if label != _SAME_THING[0] and label != _SAME_THING[1]:
+            if label != _CONJUNCT and label != _APPOSITION:
                 first = first if up else -label
                 down, steps = mix(down, label), steps + 1
             end, fall = end + arcs[end].head, fall - 1
@@ -106,11 +118,14 @@ def _compare_paths(
     weights = np.zeros(len(asked))
     for index, token in enumerate(asked):
         if not token.traits & NOT_CONTENT:
-            weights[index] = terms[index].idf / (1 + wanted[index][2])
+            _, _, steps = wanted[index]
+            weights[index] = terms[index].idf / (1 + steps)
     weights /= max(weights.sum(), 1e-6)
-    columns = np.full((size, 7), -1, np.float32)
+    columns = np.zeros(size, _DEPENDENCY_PATHS)
+    for row in columns:
+        row.same_role = row.same_path = row.same_first_step = row.as_near = row.near = row.role = NOT_PARSED
     blank_role = _role(asked_arcs, _standing(asked_arcs, blank))
-    columns[:, 6] = blank_role
+    columns["blank_role"][:] = blank_role
     for mention in mentions:
         if not arcs[mention.start].label:
             continue
@@ -120,17 +135,22 @@ def _compare_paths(
             word = words[match]
             if weights[word] and not mention.start <= places[match] < mention.end:
                 labels, first, steps = _path(arcs, entity, places[match])
+                asked_labels, asked_first, asked_steps = wanted[word]
                 merits = (
-                    1.0 * (labels == wanted[word][0]),
-                    1.0 * (first == wanted[word][1]),
-                    0.5 ** abs(steps - wanted[word][2]),
+                    1.0 * (labels == asked_labels),
+                    1.0 * (first == asked_first),
+                    0.5 ** abs(steps - asked_steps),
                     1.0 / max(steps, 1),
                 )
-                for kind, merit in enumerate(merits):
-                    found[kind, word] = max(found[kind, word], merit * similarity[match])
+                for measure, merit in enumerate(merits):
+                    found[measure, word] = max(found[measure, word], merit * similarity[match])
         row, role = columns[mention.candidate], _role(arcs, _standing(arcs, entity))
-        row[0] = max(row[0], role == blank_role)
-        row[5] = role if (found[3] * weights).sum() > row[4] else row[5]
-        for kind in range(4):
-            row[1 + kind] = max(row[1 + kind], (found[kind] * weights).sum())
-    return columns
+        row.same_role = max(row.same_role, role == blank_role)
+        same_path, same_first_step, as_near, near = (found * weights).sum(axis=1)
+        row.role = role if near > row.near else row.role
+        row.same_path, row.same_first_step = (
+            max(row.same_path, same_path),
+            max(row.same_first_step, same_first_step),
+        )
+        row.as_near, row.near = max(row.as_near, as_near), max(row.near, near)
+    return as_matrix(columns)

@@ -25,7 +25,7 @@ def vector_fit(case: Case) -> Floats:
     """The candidate's cosine with the vector predicted for the blank, with that less the usual answer's, and with the
     usual answer's; with the blank's neighbours, the question, and its nearest other word; and how alike the
     neighbours of a mention and of the blank are."""
-    names, context, weights = name_vectors(case), blank_context(case), case.statistic(BlankVectors).wide
+    names, context, weights = name_vectors(case), blank_context(case), case.component(BlankVectors).wide
     lift = context.ravel() @ weights[:-1]
     targets = np.vstack([lift + weights[-1], lift, weights[-1], context])
     targets /= np.linalg.norm(targets, axis=1, keepdims=True).clip(1e-9)

@@ -15,10 +15,12 @@ _FARTHEST = 1000
 def answer_prior(case: Case) -> Floats:
     """The summed log-ratios to chance of right answers with the candidate's words, and its first and last letters."""
     owners, views, rows = name_rows(case)
-    ratios, columns = case.statistic(AnswerCounts).log_ratios[rows], np.zeros((case.size, len(VIEWS) + 2))
+    ratios, columns = case.component(AnswerCounts).log_ratios[rows], np.zeros((case.size, len(VIEWS) + 2))
+    *_, worst_word, best_word = columns.T
+    is_word = views == VIEWS.index("words")
     np.add.at(columns, (owners, views), ratios)
-    np.minimum.at(columns[:, -2], owners[views == 0], ratios[views == 0])
-    np.maximum.at(columns[:, -1], owners[views == 0], ratios[views == 0])
+    np.minimum.at(worst_word, owners[is_word], ratios[is_word])
+    np.maximum.at(best_word, owners[is_word], ratios[is_word])
     return columns.astype(np.float32)
 
 
@@ -56,11 +58,12 @@ def _names(case: Case) -> list[str]:
 @per_passage
 def _nesting(case: Case) -> Floats:
     names, columns = _names(case), np.zeros((case.size, 2), np.float32)
+    inside_others, holds_others = columns.T
     numbers = {name: number for number, name in enumerate(names)}
     counts = np.bincount(case.mentions["candidate"], minlength=case.size)
     for outer, name in enumerate(names):
         ends = {part for cut in range(1, len(name)) for part in (name[:cut], name[cut:])}
         for inner in (numbers[part] for part in ends if part in numbers):
-            columns[inner, 0] += counts[outer]
-            columns[outer, 1] += counts[inner]
+            inside_others[inner] += counts[outer]
+            holds_others[outer] += counts[inner]
     return columns

@@ -6,20 +6,21 @@ import numpy as np
 
 from entityrank.candidates.case import Case, per_passage
 from entityrank.text import arrays
-from entityrank.text.arrays import MENTION, Floats, Ints, Mentions, Tokens
+from entityrank.text.arrays import MENTION, Floats, Ints, Mentions, Records, Tokens, named_columns
 from entityrank.text.kernels import kernel
 
+_GENDERS = named_columns("he she person")
 _FADING = 0.55  # of a mention's salience, with each sentence
 
 
 @per_passage
-def sites(case: Case) -> Mentions:
-    """The mentions; then the pronouns; then an empty site, in sentence -1, for each unmentioned candidate."""
-    return _sites(case.tokens, case.passage.bounds, case.mentions, genders(case))
+def references(case: Case) -> Mentions:
+    """The mentions; then the pronouns; then an empty reference, in sentence -1, for each unmentioned candidate."""
+    return _references(case.tokens, case.passage.bounds, case.mentions, genders(case))
 
 
 @per_passage
-def genders(case: Case) -> Floats:
+def genders(case: Case) -> Records:
     """For each candidate, the evidence that it is a he, a she, and a person at all."""
     return _genders(case.tokens, case.mentions, case.size)
 
@@ -66,24 +67,25 @@ def gender_near(tokens: Tokens, start: int, end: int) -> tuple[float, float]:
 
 
 @kernel
-def _genders(tokens: Tokens, mentions: Mentions, size: int) -> Floats:
-    evidence = np.zeros((size, 3), np.float32)
+def _genders(tokens: Tokens, mentions: Mentions, size: int) -> Records:
+    evidence = np.zeros(size, _GENDERS)
     counts = np.ones(size, np.float32)
     for mention in mentions:
         row = evidence[mention.candidate]
         he, she = gender_near(tokens, mention.start, mention.end)
         opens = mention.start == 0 or tokens[mention.start - 1].sentence != mention.sentence
-        row[0] += he
-        row[1] += she
+        row.he += he
+        row.she += she
         if tokens[mention.start].traits & (arrays.MARKER | arrays.CAPITAL):
-            row[2] += 2 * is_speaker(tokens, mention.start, mention.end) + opens + 0.5 * (he + she) + 0.1
+            row.person += 2 * is_speaker(tokens, mention.start, mention.end) + opens + 0.5 * (he + she) + 0.1
         counts[mention.candidate] += 1
-    evidence[:, 2] /= counts
+    for candidate, row in enumerate(evidence):
+        row.person /= counts[candidate]
     return evidence
 
 
 @kernel
-def _sites(tokens: Tokens, bounds: Ints, mentions: Mentions, genders: Floats) -> Mentions:
+def _references(tokens: Tokens, bounds: Ints, mentions: Mentions, genders: Records) -> Mentions:
     found = np.empty(len(mentions) + len(tokens) + len(genders), MENTION)
     found[: len(mentions)] = mentions
     count, following = len(mentions), 0
@@ -97,9 +99,7 @@ def _sites(tokens: Tokens, bounds: Ints, mentions: Mentions, genders: Floats) ->
                 mentioned[mentions[following].candidate] = True
                 following += 1
             if tokens[place].traits & arrays.PRONOUN:
-                antecedent = _antecedent(
-                    salience, genders, 0 if tokens[place].traits & arrays.MASCULINE else 1
-                )
+                antecedent = _antecedent(salience, genders, tokens[place].traits & arrays.MASCULINE != 0)
                 if antecedent >= 0:
                     salience[antecedent] += 0.3
                     _place(found[count], antecedent, place, place + 1, sentence)
@@ -111,16 +111,17 @@ def _sites(tokens: Tokens, bounds: Ints, mentions: Mentions, genders: Floats) ->
 
 
 @kernel
-def _antecedent(salience: Floats, genders: Floats, gender: int) -> int:
+def _antecedent(salience: Floats, genders: Records, is_he: bool) -> int:
     best, best_weight = -1, 0.0
     for candidate in range(len(salience)):
-        agreement = (genders[candidate, gender] + 0.5) / (genders[candidate, 0] + genders[candidate, 1] + 1)
-        weight = salience[candidate] * genders[candidate, 2] * agreement * agreement
+        own = genders[candidate]
+        agreement = ((own.he if is_he else own.she) + 0.5) / (own.he + own.she + 1)
+        weight = salience[candidate] * own.person * agreement * agreement
         if weight > best_weight:
             best, best_weight = candidate, weight
     return best
 
 
 @kernel
-def _place(site: Any, candidate: Any, start: int, end: int, sentence: int) -> None:
-    site.candidate, site.start, site.end, site.sentence = candidate, start, end, sentence
+def _place(reference: Any, candidate: Any, start: int, end: int, sentence: int) -> None:
+    reference.candidate, reference.start, reference.end, reference.sentence = candidate, start, end, sentence

@@ -1,6 +1,6 @@
 """What is known of each mention: five families of numbers, each under its name.
 
-A cue is a value for each mention, or one for them all.
+A feature is a value for each mention, or one for them all.
 """
 
 from collections.abc import Callable
@@ -12,20 +12,20 @@ import numpy as np
 from entityrank.candidates.case import Case, per_question
 from entityrank.corpus.vectors import WordVectors
 from entityrank.corpus.vocabulary import FIRST_WORD, Vocabulary, passage_terms, question_terms
-from entityrank.templates.wh.matching import SIGNALS, matches_of, passage_vectors, words_of
+from entityrank.templates.wh.matching import MATCH_FEATURES, matches_of, passage_vectors, words_of
 from entityrank.templates.wh.question import NOWHERE, asking
 from entityrank.templates.wh.spans import Spans, between, spans_of
 from entityrank.text import arrays, grammar
 from entityrank.text.arrays import Bools, Floats, Ints
 from entityrank.text.grammar import LABELS, TAGS
 
-Cues = dict[str, Any]
+NamedFeatures = dict[str, Any]
 
 _LONGEST_RUN = 4
 _AROUND = ("just_left", "just_right", "near_left", "near_right", "tree_near")
-# The signals that are kept for each group of the question's words.
-_GROUP_SIGNALS = {
-    "all": SIGNALS,
+# The match_features that are kept for each group of the question's words.
+_GROUP_FEATURES = {
+    "all": MATCH_FEATURES,
     "verb": (*_AROUND, "inside", "above", "same_path", "unbroken"),
     "focus": (*_AROUND, "inside", "above", "below"),
     "subject": (*_AROUND, "inside"),
@@ -34,23 +34,29 @@ _GROUP_SIGNALS = {
     "before": ("near_left", "near_right", "just_left"),
     "after": ("near_left", "near_right", "just_right"),
 }
-_GROUP_ROWS = [number for number, signals in enumerate(_GROUP_SIGNALS.values()) for _ in signals]
-_SIGNAL_COLUMNS = [SIGNALS.index(signal) for signals in _GROUP_SIGNALS.values() for signal in signals]
-_MATCH_NAMES = [f"{group}_{signal}" for group, signals in _GROUP_SIGNALS.items() for signal in signals]
+_GROUP_ROWS = [
+    number for number, match_features in enumerate(_GROUP_FEATURES.values()) for _ in match_features
+]
+_FEATURE_COLUMNS = [
+    MATCH_FEATURES.index(feature) for match_features in _GROUP_FEATURES.values() for feature in match_features
+]
+_MATCH_NAMES = [
+    f"{group}_{feature}" for group, match_features in _GROUP_FEATURES.items() for feature in match_features
+]
 _PLURAL = TAGS.among("NNS NNPS")
 
 
-def answer_type(case: Case) -> Cues:
+def answer_type(case: Case) -> NamedFeatures:
     asks, spans, vectors = asking(case), spans_of(case), passage_vectors(case)
-    fitting, focus = grammar.FITTING_KINDS[asks.topic], _question_vector(case, asks.focus)
-    topics = _topic_vectors(case.statistic(Vocabulary), case.statistic(WordVectors))
+    fitting, focus = grammar.FITTING_TYPES[asks.topic], _question_vector(case, asks.focus)
+    topics = _topic_vectors(case.component(Vocabulary), case.component(WordVectors))
     like_focus, like_topics = vectors @ focus, vectors[spans.root] @ topics.T
     same_focus = spans.tokens["stem"] == (case.asked["stem"][asks.focus] if asks.focus != NOWHERE else -1)
     sentences = len(case.passage.bounds)
     is_new = spans.total(_is_asked(case)) == 0
     rivals = np.bincount(spans.sentence, fitting[spans.kind] & is_new, sentences)
     words = words_of(case)
-    gist = words.weights @ case.statistic(WordVectors).unit[question_terms(case)["term"][words.places]]
+    gist = words.weights @ case.component(WordVectors).unit[question_terms(case)["term"][words.places]]
     return {
         "fits": fitting[spans.kind],
         "root_fits": fitting[spans.kind_at[spans.root]],
@@ -75,7 +81,7 @@ def answer_type(case: Case) -> Cues:
     }
 
 
-def phrase_shape(case: Case) -> Cues:
+def phrase_shape(case: Case) -> NamedFeatures:
     spans = spans_of(case)
     tags, traits, entity = spans.forest.tags, spans.traits, spans.entity_at
     idf = np.append(passage_terms(case)["idf"], 0)
@@ -111,7 +117,7 @@ def phrase_shape(case: Case) -> Cues:
     }
 
 
-def phrase_sentence(case: Case) -> Cues:
+def phrase_sentence(case: Case) -> NamedFeatures:
     words, spans, bounds = words_of(case), spans_of(case), case.passage.bounds[:-1]
     alike = np.maximum.reduceat(words.alike, bounds, axis=1)
     same = np.maximum.reduceat(words.same, bounds, axis=1)
@@ -121,7 +127,8 @@ def phrase_sentence(case: Case) -> Cues:
     asked, stems = case.asked["stem"], spans.tokens["stem"]
     in_pair = ((asked[:-1, None] == stems[:-1]) & (asked[1:, None] == stems[1:])).any(axis=0)
     pairs = np.add.reduceat(in_pair, bounds, dtype=np.float32)
-    verb, focus, subject, _, names = word_groups(case)[1:6] @ alike
+    groups = dict(zip(_GROUP_FEATURES, word_groups(case) @ alike, strict=True))
+    verb, focus, subject, names = (groups[name] for name in ("verb", "focus", "subject", "names"))
     opens_with_pronoun = grammar.POINTS_BACK[spans.forest.tags[bounds]]
     return {
         "soft": soft[own],
@@ -149,9 +156,9 @@ def phrase_sentence(case: Case) -> Cues:
     }
 
 
-def phrase_match(case: Case) -> Cues:
+def phrase_match(case: Case) -> NamedFeatures:
     spans, asks = spans_of(case), asking(case)
-    grouped = (word_groups(case) @ matches_of(case).signals)[:, _GROUP_ROWS, _SIGNAL_COLUMNS]
+    grouped = (word_groups(case) @ matches_of(case).match_features)[:, _GROUP_ROWS, _FEATURE_COLUMNS]
     is_asked, likeness = _is_asked(case), words_of(case).alike.max(axis=0, initial=0)
     is_content = spans.traits & arrays.NOT_CONTENT == 0
     in_question = (case.asked["stem"][:, None] == spans.tokens["stem"]).any(axis=0)
@@ -161,9 +168,9 @@ def phrase_match(case: Case) -> Cues:
     has_left = (spans.previous >= 0) & (last_asked >= spans.opening)
     has_right = next_asked < spans.closing
     is_news = is_content & ~is_asked
-    nearness = grouped[:, [SIGNALS.index(name) for name in ("near_left", "near_right", "tree_near")]].sum(
-        axis=1
-    )
+    nearness = grouped[
+        :, [MATCH_FEATURES.index(name) for name in ("near_left", "near_right", "tree_near")]
+    ].sum(axis=1)
     return {
         **dict(zip(_MATCH_NAMES, grouped.T, strict=True)),
         "nearness_behind_best": nearness.max() - nearness,
@@ -182,7 +189,7 @@ def phrase_match(case: Case) -> Cues:
     }
 
 
-def phrase_syntax(case: Case) -> Cues:
+def phrase_syntax(case: Case) -> NamedFeatures:
     spans, asks, words = spans_of(case), asking(case), words_of(case)
     forest, root, governor = spans.forest, spans.root, spans.governor
     likeness = words.alike.max(axis=0, initial=0)
@@ -215,7 +222,7 @@ def phrase_syntax(case: Case) -> Cues:
     }
 
 
-FAMILIES: tuple[Callable[[Case], Cues], ...] = (
+FAMILIES: tuple[Callable[[Case], NamedFeatures], ...] = (
     answer_type,
     phrase_shape,
     phrase_sentence,
@@ -226,7 +233,7 @@ FAMILIES: tuple[Callable[[Case], Cues], ...] = (
 
 @per_question
 def word_groups(case: Case) -> Floats:
-    """For each of `_GROUP_SIGNALS`, the weight of each of the question's words."""
+    """For each of `_GROUP_FEATURES`, the weight of each of the question's words."""
     words, asks = words_of(case), asking(case)
     places = words.places.tolist()
     nearest = next((p for side in _sides(asks.before, asks.after) for p in side if p in places), NOWHERE)
@@ -257,7 +264,7 @@ def _sides(before: list[int], after: list[int]) -> tuple[list[int], ...]:
 
 
 def _question_vector(case: Case, place: int) -> Floats:
-    return case.statistic(WordVectors).unit[0 if place == NOWHERE else question_terms(case)["term"][place]]
+    return case.component(WordVectors).unit[0 if place == NOWHERE else question_terms(case)["term"][place]]
 
 
 @lru_cache(maxsize=4)

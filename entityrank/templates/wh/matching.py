@@ -14,11 +14,11 @@ from entityrank.text import arrays, grammar
 from entityrank.text.arrays import Floats, Ints, Tokens
 from entityrank.text.kernels import kernel
 
-SIGNALS = (
+MATCH_FEATURES = (
     *("left", "right", "inside", "just_left", "just_right", "near_left", "near_right", "aligned"),
     *("unbroken", "tree_near", "above", "below", "as_far", "same_step", "same_path"),
 )
-
+_INSIDE, _TREE_NEAR = map(MATCH_FEATURES.index, ("inside", "tree_near"))
 _MOST_WORDS = 40
 _LEAST_IDF = 2.5  # of a stop word that counts: `first`, `before` and `two` do
 _LEAST_COSINE, _SYNONYM, _SAME_START = 0.4, 0.9, 0.7
@@ -38,16 +38,16 @@ class Words(NamedTuple):
 
 
 class Matches(NamedTuple):
-    """For each mention and word: the `SIGNALS`, and a hash of the path to its best match, or 0."""
+    """For each mention and word: the `MATCH_FEATURES`, and a hash of the path to its best match, or 0."""
 
-    signals: Floats
+    match_features: Floats
     paths: Ints
     asked_paths: Ints  # in the question, from the answer's place to each word
 
 
 @per_question
 def passage_vectors(case: Case) -> Floats:
-    return case.statistic(WordVectors).unit[np.append(passage_terms(case)["term"], 0)]
+    return case.component(WordVectors).unit[np.append(passage_terms(case)["term"], 0)]
 
 
 @per_question
@@ -59,7 +59,7 @@ def words_of(case: Case) -> Words:
     counts = (asked["traits"] & (arrays.PUNCTUATION | arrays.BLANK) == 0) & ~(is_stop & is_empty)
     places = np.flatnonzero(counts)[:_MOST_WORDS]
     same = asked["stem"][places, None] == tokens["stem"]
-    cosines = case.statistic(WordVectors).unit[terms["term"][places]] @ passage_vectors(case).T
+    cosines = case.component(WordVectors).unit[terms["term"][places]] @ passage_vectors(case).T
     alike = (cosines - _LEAST_COSINE).clip(0) * (_SYNONYM / (1 - _LEAST_COSINE))
     alike[is_stop[places]] = 0
     alike[:, tokens["traits"] & (arrays.STOP | arrays.NUMBER) > 0] = 0
@@ -82,8 +82,11 @@ def matches_of(case: Case) -> Matches:
     asked = np.array([path(asks.forest, asks.node, place) for place in words.places], np.int64).reshape(-1, 4)
     breaks = np.cumsum(grammar.BREAK[spans.forest.tags])
     extents = np.column_stack([spans.opening, spans.start, spans.root, spans.end, spans.closing])
-    signals, paths = _signals(extents, words.alike, offsets[words.places], asked, spans.forest, breaks)
-    return Matches(signals, paths, asked[:, 2])
+    match_features, paths = _match_features(
+        extents, words.alike, offsets[words.places], asked, spans.forest, breaks
+    )
+    _, _, routes, _ = asked.T
+    return Matches(match_features, paths, routes)
 
 
 def _starts(text: str, tokens: Tokens) -> Ints:
@@ -95,42 +98,45 @@ def _starts(text: str, tokens: Tokens) -> Ints:
 
 
 @kernel
-def _signals(
+def _match_features(
     extents: Ints, alike: Floats, offsets: Ints, asked: Ints, forest: Forest, breaks: Ints
 ) -> tuple[Floats, Ints]:
-    signals = np.zeros((len(extents), len(alike), len(SIGNALS)), np.float32)
+    match_features = np.zeros((len(extents), len(alike), len(MATCH_FEATURES)), np.float32)
     paths = np.zeros((len(extents), len(alike)), np.int64)
     for mention in range(len(extents)):
         opening, start, root, end, closing = extents[mention]
         for word in range(len(alike)):
-            best = signals[mention, word]
+            best = match_features[mention, word]
+            asked_up, asked_down, asked_route, asked_step = asked[word]
             for place in range(opening, closing):
                 likeness = alike[word, place]
                 if likeness == 0:
                     continue
                 if start <= place < end:
-                    best[2] = max(best[2], likeness)
+                    best[_INSIDE] = max(best[_INSIDE], likeness)
                     continue
-                side = int(place >= end)
-                offset = place - end + 1 if side else place - start
+                right = place >= end
+                offset = place - end + 1 if right else place - start
                 up, down, route, step = path(forest, root, place)
-                near = 0.7 ** (up + down)
-                is_unbroken = breaks[place] == breaks[end - 1 if side else start]
-                if likeness * near > best[9] and likeness > 0.5:
+                near, just, nearby = 0.7 ** (up + down), 0.6 ** (abs(offset) - 1), 0.9 ** (abs(offset) - 1)
+                if likeness * near > best[_TREE_NEAR] and likeness > 0.5:
                     paths[mention, word] = route
-                values = (
-                    (side, 1.0),
-                    (3 + side, 0.6 ** (abs(offset) - 1)),
-                    (5 + side, 0.9 ** (abs(offset) - 1)),
-                    (7, 0.75 ** abs(offset - offsets[word])),
-                    (8, 1.0 * is_unbroken),
-                    (9, near),
-                    (10, near * (down == 0)),
-                    (11, near * (up == 0)),
-                    (12, 0.5 ** abs(up + down - asked[word, 0] - asked[word, 1])),
-                    (13, 1.0 * (step == asked[word, 3])),
-                    (14, 1.0 * (route == asked[word, 2])),
+                left, inside, aligned = not right, 0.0, 0.75 ** abs(offset - offsets[word])
+                unbroken = 1.0 * (breaks[place] == breaks[end - 1 if right else start])
+                above, below = near * (down == 0), near * (up == 0)
+                as_far = 0.5 ** abs(up + down - asked_up - asked_down)
+                same_step, same_path = 1.0 * (step == asked_step), 1.0 * (route == asked_route)
+                # In the order of `MATCH_FEATURES`.
+                sides = (
+                    1.0 * left,
+                    1.0 * right,
+                    inside,
+                    just * left,
+                    just * right,
+                    nearby * left,
+                    nearby * right,
                 )
-                for column, value in values:
+                values = (*sides, aligned, unbroken, near, above, below, as_far, same_step, same_path)
+                for column, value in enumerate(values):
                     best[column] = max(best[column], likeness * value)
-    return signals, paths
+    return match_features, paths

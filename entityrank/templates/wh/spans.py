@@ -9,7 +9,7 @@ from entityrank.templates.wh.trees import forest_of
 from entityrank.text import grammar
 from entityrank.text.arrays import Ints
 
-_KIND_NUMBERS = {name: number for number, name in enumerate(grammar.KINDS.names)}
+_TYPE_NUMBERS = {name: number for number, name in enumerate(grammar.ENTITY_TYPES.names)}
 _ROOT_BITS = 32
 
 
@@ -41,7 +41,7 @@ class Spans:
         self._edges = np.column_stack([self.first, self.end]).ravel()
         heights = (-self.forest.depths << _ROOT_BITS) + np.arange(len(self.tokens))
         self.root = self.greatest(heights) & ((1 << _ROOT_BITS) - 1)
-        self.kind = np.array([_KIND_NUMBERS.get(c.kind, 0) for c in case.candidates], np.int64)[
+        self.kind = np.array([_TYPE_NUMBERS.get(c.kind, 0) for c in case.candidates], np.int64)[
             self.candidate
         ]
 

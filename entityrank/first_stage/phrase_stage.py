@@ -1,4 +1,4 @@
-"""The templates for plain questions. A candidate's cues are those of the mention that the phrase model likes best."""
+"""The phrase model as a first stage, and as columns. A candidate's are those of the mention that it likes best."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,13 +7,15 @@ import numpy as np
 from scipy.special import softmax
 
 from entityrank.candidates.case import Case, per_question
-from entityrank.first_stage.phrase_model import PhraseModel, cue_table
+from entityrank.first_stage.phrase_model import PhraseModel, feature_table
+from entityrank.first_stage.stage import Shortlist
 from entityrank.templates.declaring import TemplateFunction, template
 from entityrank.templates.wh import symbols
 from entityrank.templates.wh.spans import mentioned_sentences, spans_of
-from entityrank.text.arrays import Floats, Ints
+from entityrank.text.arrays import Floats, Ints, Records, as_matrix, named_columns
 
 _LEAST_CHANCE = 1e-20
+_PHRASE_MODEL = named_columns("log_probability best_mention overlap same_start same_end same_root sentence")
 
 
 class _Choice(NamedTuple):
@@ -24,48 +26,64 @@ class _Choice(NamedTuple):
 
 @per_question
 def _choice(case: Case) -> _Choice:
-    chances = softmax(case.statistic(PhraseModel).scores(case))
+    chances = softmax(case.component(PhraseModel).scores(case))
     order = np.argsort(-chances, kind="stable")
     mentioned, firsts = np.unique(case.mentions["candidate"][order], return_index=True)
     return _Choice(chances, mentioned, order[firsts])
 
 
-@template(
-    ["log_probability", "best_mention", "overlap", "same_start", "same_end", "same_root", "sentence"],
-    needs=[PhraseModel],
-    parses=mentioned_sentences,
-)
-@per_question
+class PhraseStage(Shortlist):
+    name = "phrase_model"
+    needs = (PhraseModel,)
+
+    def log_probabilities(self, case: Case) -> Floats:
+        return _verdicts(case)["log_probability"]
+
+
+@template(_PHRASE_MODEL, needs=[PhraseModel], parses=mentioned_sentences)
 def phrase_model(case: Case) -> Floats:
     """The candidate's log-probability and its best mention's; then the probability of spans like that mention.
 
     `overlap` is its expected F1 in words, and the rest sum over the spans that share an edge, head or sentence.
     """
-    columns = np.zeros((case.size, 7), np.float32)
+    return as_matrix(_verdicts(case))
+
+
+@per_question
+def _verdicts(case: Case) -> Records:
+    columns = np.zeros(case.size, _PHRASE_MODEL)
     if len(case.mentions):
         (chances, mentioned, best), spans = _choice(case), spans_of(case)
-        columns[:, 0] = np.bincount(spans.candidate, chances, case.size)
         shared = np.minimum(spans.end[best, None], spans.end) - np.maximum(
             spans.first[best, None], spans.first
         )
-        overlap = 2 * shared.clip(0) / (spans.length[best, None] + spans.length) @ chances
-        alike = [
-            np.bincount(at, chances)[at[best]] for at in (spans.first, spans.end, spans.root, spans.sentence)
-        ]
-        columns[mentioned, 1:] = np.column_stack([chances[best], overlap, *alike])
-    columns[:, :2] = np.log(columns[:, :2].clip(_LEAST_CHANCE))
+        columns["log_probability"] = np.bincount(spans.candidate, chances, case.size)
+        columns["best_mention"][mentioned] = chances[best]
+        columns["overlap"][mentioned] = (
+            2 * shared.clip(0) / (spans.length[best, None] + spans.length) @ chances
+        )
+        places = {
+            "same_start": spans.first,
+            "same_end": spans.end,
+            "same_root": spans.root,
+            "sentence": spans.sentence,
+        }
+        for name, at in places.items():
+            columns[name][mentioned] = np.bincount(at, chances)[at[best]]
+    for name in ("log_probability", "best_mention"):
+        columns[name] = np.log(columns[name].clip(_LEAST_CHANCE))
     return columns
 
 
-def _family(name: str, cues: str, classes: Sequence[str] = ()) -> TemplateFunction:
-    """The template that shows the trees some of one family of `wh.cues`, and some of `wh.symbols`' classes."""
-    names = cues.split()
+def _family(name: str, features: str, classes: Sequence[str] = ()) -> TemplateFunction:
+    """The template that shows the trees some of one family of `wh.features`, and some of `wh.symbols`' classes."""
+    names = features.split()
 
     @template([*classes, *names], needs=[PhraseModel], parses=mentioned_sentences)
     def family(case: Case) -> Floats:
         columns = np.zeros((case.size, len(classes) + len(names)), np.float32)
         if len(case.mentions):
-            (_, mentioned, best), (places, table) = _choice(case), cue_table(case)
+            (_, mentioned, best), (places, table) = _choice(case), feature_table(case)
             numbered = [symbols.classes_of(case)[each][best] for each in classes]
             columns[mentioned] = np.column_stack(
                 [*numbered, table[best][:, [places[f"{name}.{n}"] for n in names]]]
