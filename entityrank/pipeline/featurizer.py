@@ -26,7 +26,7 @@ from entityrank.templates.user_view import UserCase
 from entityrank.text.arrays import Floats, Ints
 from entityrank.text.parsing import Parser
 from entityrank.text.sentences import Sentence
-from entityrank.text.spacy_pipeline import describe_pipeline
+from entityrank.text.spacy_pipeline import describe_pipeline, is_same_pipeline
 
 # In questions. The parser needs many to sort by length; without it, few stay in the processor's cache.
 _PARSING_BATCH, _PLAIN_BATCH = 250, 40
@@ -158,7 +158,7 @@ class Featurizer:
     def ready_to_run(self, features: Features | None, pipeline: str | None, owner: object) -> "Featurizer":
         """A stored featurizer, with the user's templates supplied and its pipeline checked."""
         pipeline = pipeline or self.pipeline
-        if self.pipeline_id and (found := describe_pipeline(pipeline)) != self.pipeline_id:
+        if self.pipeline_id and not is_same_pipeline(found := describe_pipeline(pipeline), self.pipeline_id):
             log.warning(
                 "%s was made with the pipeline %s, but runs with %s; its accuracy may differ",
                 *(owner, self.pipeline_id, found),

@@ -54,7 +54,7 @@ def named_columns(names: str) -> np.dtype[np.void]:
 
 @kernel
 def as_matrix(records: Records) -> Floats:
-    """Records of `named_columns`, as a row each. In a kernel, write to the records only: numba may drop other writes."""
+    """Records of `named_columns`, as a row each. In a kernel, numba may drop a write to the result."""
     return records.view(np.float32).reshape(len(records), records.itemsize // 4)
 
 

@@ -92,9 +92,6 @@ def load_pipeline(name: str = DEFAULT_PIPELINE, exclude: tuple[str, ...] = ()) -
         return _loaded[key]
 
 
-load_pipeline.cache_clear = _loaded.clear  # type: ignore[attr-defined]
-
-
 def load_segmenter(name: str) -> "Language":
     """A new copy of a pipeline's tokeniser alone."""
     return _load(name, (*_components(name), "vocab"))
