@@ -44,15 +44,16 @@ class Question:
     blank: int
 
 
-def annotate(examples: Iterable[Example], any_word: bool = False) -> Iterator[tuple[Passage, Question]]:
+def annotate(examples: Iterable[Example], any_word_but: int = 0) -> Iterator[tuple[Passage, Question]]:
     """Consecutive questions about one passage share its `Passage`.
 
-    Where neither candidates nor markers are given, rules find the names, unless `any_word` may be the answer.
+    Where neither candidates nor markers are given, rules find the names, unless `any_word_but` is given:
+    then each word without those token flags is a candidate.
     """
     previous = None
     for example in examples:
         # A passage that has no gap for the blanked sentence gets that sentence's words from the question.
-        asks_words = any_word and example.candidates is None and PLACEHOLDER not in example.passage
+        asks_words = any_word_but and example.candidates is None and PLACEHOLDER not in example.passage
         key = (
             example.passage,
             example.candidates,
@@ -67,7 +68,7 @@ def annotate(examples: Iterable[Example], any_word: bool = False) -> Iterator[tu
             unmentioned = Sentence(example.passage, aside)
             if asks_words and gap is None:
                 unmentioned = Sentence(example.question, _annotate_question(example, NameMatcher([])).tokens)
-            found = find_candidates(example, tokens, unmentioned, any_word)
+            found = find_candidates(example, tokens, unmentioned, any_word_but)
             check_count(
                 len(found.candidates),
                 MOST_CANDIDATES,

@@ -7,7 +7,9 @@ from entityrank.candidates.annotating import Passage, Question, annotate
 from entityrank.candidates.case import Named
 from entityrank.candidates.entities import with_entities
 from entityrank.candidates.phrases import with_phrases
+from entityrank.candidates.prose import normalize_prose
 from entityrank.data.example import Example
+from entityrank.text.arrays import BLANK, NOT_CONTENT, PUNCTUATION
 from entityrank.text.parsing import Parser
 
 
@@ -20,7 +22,11 @@ class Finder(NamedTuple):
 
 
 NAMES = Finder(lambda examples, parser, components: annotate(examples))
-WORDS = Finder(lambda examples, parser, components: annotate(examples, any_word=True))
+# English stop words include "name", "side" and "back". Leaving them out halves the work.
+WORDS = Finder(lambda examples, parser, components: annotate(examples, PUNCTUATION | BLANK))
+PROSE = Finder(
+    lambda examples, parser, components: normalize_prose(annotate(examples, NOT_CONTENT), parser), True
+)
 ENTITIES = Finder(
     lambda examples, parser, components: annotate(with_entities(examples, parser.pipeline)), True
 )

@@ -11,11 +11,9 @@ from entityrank.candidates.names import find_entities
 from entityrank.data.example import Candidate, Example
 from entityrank.data.ranking import Phrase
 from entityrank.text.arrays import (
-    BLANK,
     MARKER,
     MENTION,
     NOT_CONTENT,
-    PUNCTUATION,
     Ints,
     Mentions,
     Tokens,
@@ -38,7 +36,7 @@ class Located(NamedTuple):
     names: Ints
 
 
-def find_candidates(example: Example, tokens: Tokens, unmentioned: Sentence, any_word: bool) -> Located:
+def find_candidates(example: Example, tokens: Tokens, unmentioned: Sentence, any_word_but: int) -> Located:
     """Also sets each token's `candidate`. Where any word may be the answer, so may those of `unmentioned`."""
     if example.candidates is not None:
         return _given(example, example.candidates, tokens)
@@ -48,8 +46,8 @@ def find_candidates(example: Example, tokens: Tokens, unmentioned: Sentence, any
         return Located(markers, _as_mentions(tokens, spans), names)
     if not get_language(example.language).has_capitals:
         return _words(example.passage, tokens, unmentioned, NOT_CONTENT)
-    if any_word:  # English stop words include "name", "side" and "back"
-        return _words(example.passage, tokens, unmentioned, PUNCTUATION | BLANK)
+    if any_word_but:
+        return _words(example.passage, tokens, unmentioned, any_word_but)
     return _given(example, _names(example.passage, tokens), tokens)
 
 
