@@ -28,6 +28,10 @@ def check_destination(destination: str | Path, kind: FolderKind) -> None:
     """Refuse anything but a new folder, an empty one, or an earlier one of this kind."""
     check_writable(destination)
     path = Path(destination).expanduser()
+    if path.is_mount():
+        raise InputError(
+            f"{destination} is a mount point, which cannot be replaced; choose a folder inside it"
+        )
     if kind.is_at(path):
         try:
             StoredFolder(path, kind)
@@ -62,9 +66,12 @@ def writing_folder(destination: str | Path, kind: FolderKind, *, resumable: bool
             draft.path.mkdir(exist_ok=True)
             yield draft
             write_manifest(draft.path, kind, draft.facts)
+            is_working_folder = output.is_dir() and output.samefile(".")
             if output.is_dir():
                 output.rename(earlier)
             draft.path.rename(output)
+            if is_working_folder:  # or every relative path would lead into the deleted one
+                os.chdir(output)
         finally:
             _settle(earlier, output, kind)
             shutil.rmtree(draft.scratch, ignore_errors=True)

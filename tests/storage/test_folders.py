@@ -119,6 +119,17 @@ def test_a_users_file_that_a_kill_left_behind_comes_back(tmp_path):
     assert {path.name for path in tmp_path.rglob("*")} == {"index", INDEX.manifest, "two", "notes.txt"}
 
 
+def test_the_working_folder_can_be_the_output(news_dev, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert extract(news_dev, ".", features="frequency").questions == len(news_dev)
+
+
+def test_a_mount_point_is_refused_before_the_work(tmp_path, monkeypatch):
+    monkeypatch.setattr(Path, "is_mount", lambda path: path == tmp_path)
+    with pytest.raises(InputError, match="choose a folder inside it"):
+        extract([], tmp_path)
+
+
 def test_threads_that_save_one_folder_take_turns(tmp_path):
     with ThreadPoolExecutor(6) as threads:
         list(threads.map(lambda n: store(tmp_path / "index", a=bytes([n]), b=bytes([n])), range(24)))
