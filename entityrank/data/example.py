@@ -14,6 +14,7 @@ HAN = "\u3400-\u9fff"  # a range of characters
 _LETTER = rf"[^\W{HAN}]"  # Chinese puts no space beside a blank
 NAMED_BLANK = re.compile(rf"@placeholder(?!{_LETTER})|(?<!{_LETTER})XXXXX(?!{_LETTER})|\[MASK\]")
 _UNDERSCORES = re.compile(rf"(?<!{_LETTER})_+(?!{_LETTER})")
+_HAN = re.compile(f"[{HAN}]")
 _HAN_OR_LATIN_WORD = re.compile(rf"([{HAN}])|[A-Za-z]+")
 BLANK = re.compile(f"{NAMED_BLANK.pattern}|{_UNDERSCORES.pattern}")
 ENTITY_MARKER = re.compile(r"@entity\d+")
@@ -23,6 +24,8 @@ Span = tuple[int, int]
 
 def find_blanks(question: str) -> list[Span]:
     """Where the blanks are. Beside a named blank, underscores are ordinary text."""
+    if not ("_" in question or "@" in question or "XX" in question or "[" in question):  # for speed
+        return []
     blanks = list(NAMED_BLANK.finditer(question)) or _UNDERSCORES.finditer(question)
     return [blank.span() for blank in blanks]
 
@@ -40,7 +43,7 @@ def guess_language(text: str) -> str:
     >>> guess_language("小猫用iPhone拍照。"), guess_language("Tea is 茶 in Chinese.")
     ('zh', 'en')
     """
-    found = [] if text.isascii() else _HAN_OR_LATIN_WORD.findall(text[:1000])
+    found = _HAN_OR_LATIN_WORD.findall(text, 0, 1000) if not text.isascii() and _HAN.search(text, 0, 1000) else []
     return "zh" if 2 * found.count("") < len(found) else "en"
 
 
@@ -48,9 +51,16 @@ def guess_language(text: str) -> str:
 class Candidate:
     """A possible answer.
 
-    `mentions` are character spans of the passage, end excluded. When they are None, the mentions are
-    wherever the name or an alias occurs. A candidate may have no mention at all. `kind` is an entity
-    label such as `PERSON` or `DATE`, or empty if it is not known.
+    Parameters
+    ----------
+    name : str
+    aliases : tuple of str
+        Its other names.
+    mentions : tuple of (int, int), optional
+        Character spans of the passage, end excluded; there may be none. By default, wherever the name or an
+        alias occurs.
+    kind : str
+        The entity type, such as `PERSON` or `DATE`, if it is known.
     """
 
     name: str
@@ -143,12 +153,20 @@ class Example:
 
     @property
     def has_blank(self) -> bool:
+        """Whether this is a cloze question."""
         return BLANK.search(self.question) is not None
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """Unlabelled text to make questions from: a story with its highlights, or a book."""
+    """Unlabelled text to make synthetic questions from, or to search.
+
+    Parameters
+    ----------
+    id, text : str
+    highlights : tuple of str
+        A news story's summary sentences.
+    """
 
     id: str
     text: str

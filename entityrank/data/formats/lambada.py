@@ -22,10 +22,12 @@ _LEAST_QUESTION_WORDS = 4
 
 
 def recognises(file: TextFile) -> bool:
-    """Only the name can show it, unless the file has been turned into questions already."""
-    return "lambada" in file.name.name.lower() and not re.search(
-        rb"@placeholder|XXXXX|[,;\t\"]question", file.head
-    )
+    """Only the path can show it: the content is plain prose."""
+    if "lambada" not in file.place.lower() or not file.is_text or not file.opening:
+        return False
+    if file.opening[0].startswith("{"):
+        return bool(re.match(r'\{\s*"text"\s*:\s*"([^"\\]|\\.)*+"\s*\}$', file.opening[0]))
+    return file.suffix == ".txt" and not re.search(rb"@placeholder|XXXXX|\t", file.head)
 
 
 def read(file: TextFile) -> Iterator[Example]:

@@ -65,13 +65,15 @@ def _json_records(file: TextFile) -> Placed:
 def _held_records(value: Any) -> Any:
     """The records in an array, under `data`, or in a data frame as pandas writes one. None for one record."""
     match value:
+        case dict() if isinstance(value.get("question") or value.get("query"), str):
+            return None
         case [dict() | [list(), *_], *_] | []:
             return value
         case {"columns": list(names), "data": [list(), *_] as rows}:
             return (
                 dict(zip(map(str, names), row, strict=False)) if type(row) is list else row for row in rows
             )
-        case {"data": [dict(), *_] | [] as held} if value.keys().isdisjoint(["question", "query"]):
+        case {"data": [dict(), *_] | [] as held}:
             return held
         case dict() if value and "header" not in value and all(type(each) is dict for each in value.values()):
             index: Mapping[str, Any] = next(iter(value.values()))
