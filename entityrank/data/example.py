@@ -43,7 +43,9 @@ def guess_language(text: str) -> str:
     >>> guess_language("小猫用iPhone拍照。"), guess_language("Tea is 茶 in Chinese.")
     ('zh', 'en')
     """
-    found = _HAN_OR_LATIN_WORD.findall(text, 0, 1000) if not text.isascii() and _HAN.search(text, 0, 1000) else []
+    found = (
+        _HAN_OR_LATIN_WORD.findall(text, 0, 1000) if not text.isascii() and _HAN.search(text, 0, 1000) else []
+    )
     return "zh" if 2 * found.count("") < len(found) else "en"
 
 

@@ -9,14 +9,23 @@ from typing import Any
 
 from entityrank.data.columns import QUESTION_FIELDS
 from entityrank.data.example import PLACEHOLDER, with_one_blank
-from entityrank.data.fields import as_flag, as_list, as_objects, as_text, cell_list, is_missing, wrong_type
+from entityrank.data.fields import (
+    as_flag,
+    as_list,
+    as_objects,
+    as_text,
+    cell_list,
+    is_missing,
+    written_value,
+    wrong_type,
+)
 from entityrank.data.ranking import normalize_answer
 from entityrank.errors import InputError
 
 Record = Mapping[str, Any]
 Parts = Iterator[tuple[str, Any]]  # each with its place in the record, if the record has several
 
-OTHER_PASSAGE_NAMES = ("article", "dialogue", "supports", "passages")
+OTHER_PASSAGE_NAMES = ("article", "dialogue", "supports", "passages", "entity_pages")
 _MRQA_SEPARATORS = re.compile(r" ?(?:\[(?:DOC|TLE|PAR|SEP)\]\s*)+")
 _HIGHLIGHT = re.compile(r"^@highlight$", re.MULTILINE)
 _NO_TEXT = "…"  # a few published options were pictures
@@ -86,9 +95,9 @@ def multiple_choice(passage: Any, question: Any, options: Any, letter: Any, id: 
 
 def trivia_question(record: Record, evidence: list[Any], id: Any) -> Native:
     """TriviaQA (Joshi et al. 2017) accepts any alias of the answer, and what people answered."""
-    named = {key.lower().replace("_", ""): value for key, value in record.items()}
-    answer = named["answer"] if isinstance(named.get("answer"), Mapping) else {}
-    forms = {key.lower().replace("_", ""): value for key, value in answer.items()}
+    named = {str(key).lower(): value for key, value in record.items()}
+    answer = written_value(named.get("answer"))
+    forms = {key.lower(): value for key, value in answer.items()} if isinstance(answer, Mapping) else {}
     answers = [each for key in ("value", "aliases", "humananswers") for each in as_list(forms.get(key))]
     return Native(
         id=id,
@@ -162,7 +171,7 @@ def _record_query(record: Record) -> Parts:
         candidates = [{"name": name} for name in entities]
     else:
         candidates = _entities(text, entities, 0 if "entity_spans" in record else 1)
-    if isinstance(numbers := cell_list(id, "\n")[0], Mapping):
+    if isinstance(numbers := written_value(id), Mapping):
         id = numbers.get("query")
     rest = {key: value for key, value in record.items() if key not in ("entities", "entity_spans", "idx")}
     yield (
@@ -224,6 +233,7 @@ def _article_or_dialogue(record: Record) -> Parts:
     """A question of DREAM, or a row of Hugging Face's RACE."""
     names = {"article": "passage", "dialogue": "passage", "choice": "candidates"}
     native = Native({names.get(key, key): value for key, value in record.items()})
+    native["passage"] = written_value(native["passage"])
     if "question" in native:
         native["question"] = "_" if is_missing(native["question"]) else _question(native["question"])
     yield "", native

@@ -29,9 +29,7 @@ def gather_options(values: Values) -> None:
     extra, options = values["extra"], written_value(values.get("candidates"))
     if options is None:
         names = [key for key in extra if _OPTION_COLUMN.fullmatch(plain_name(key))]
-        if not {"a", "b"} <= {plain_name(key)[-1] for key in names} and not any(
-            plain_name(key).endswith("2") for key in names
-        ):
+        if len(names) < 2 or plain_name(min(names, key=plain_name))[-1] not in "a01":
             return
         options = [extra.pop(key) for key in sorted(names, key=plain_name)]
     if values.keys().isdisjoint(["answers", *_KEYS]):
@@ -123,7 +121,7 @@ def _options_by_key(values: Values, field: str) -> dict[str, str]:
 
 def _name(option: Any) -> str:
     name = option.get("name") if isinstance(option, Mapping) else getattr(option, "name", option)
-    return "" if is_missing(name) else str(name) if isinstance(name, str) else _key(name)
+    return "" if is_missing(name) else name if isinstance(name, str) else _key(name)
 
 
 def _key(answer: Any) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,9 @@ from typing import Any
 from entityrank.data.columns import Columns, Renaming
 from entityrank.data.example import Document, Example
 from entityrank.data.fields import wrong_type
-from entityrank.data.formats import ANSWER_SUFFIXES, Format, Record, question_formats, triviaqa
+from entityrank.data.formats import ANSWER_SUFFIXES, Format, Record, lambada, question_formats, triviaqa
 from entityrank.data.formats.documents import DOCUMENT_FORMATS, NEWER_FORMATS, SEARCHED_FORMATS
-from entityrank.data.records import OnBad, stream_examples
+from entityrank.data.records import OnBad, rows_of, stream_examples
 from entityrank.data.sources import SourceFile, file_or_members, source_files
 from entityrank.data.text_file import TextFile
 from entityrank.errors import InputError
@@ -52,8 +53,11 @@ def read_examples(
     if limit is not None and limit < 0:
         raise InputError(f"the limit must be 0 or more questions, not {limit}")
     formats = question_formats(Renaming(columns))
-    if sources and all(isinstance(source, Iterable) and not _holds_paths(source) for source in sources):
-        examples = (example for source in sources for example in stream_examples(source, columns, on_bad))
+    if sources and all(map(_holds_records, sources)):
+        uses: dict[str, int] = {}
+        rows = chain.from_iterable(map(rows_of, sources))
+        found = stream_examples(map(lambada.example, rows) if format == "lambada" else rows, columns, on_bad)
+        examples = (_with_unused_id(example, uses) for example in found)
     else:
         examples = (example for _, example in _read(sources, formats, format, on_bad, "question"))
     if limit is None:
@@ -61,9 +65,10 @@ def read_examples(
     return (example for _, example in zip(range(limit), examples, strict=False))
 
 
-def _holds_paths(source: Any) -> bool:
+def _holds_records(source: Any) -> bool:
     first = source[0] if isinstance(source, list | tuple) and source else source
-    return isinstance(first, str | bytes | PathLike)
+    is_collection = isinstance(source, Iterable) or hasattr(source, "__getitem__")
+    return is_collection and not isinstance(first, str | bytes | PathLike)
 
 
 def read_documents(

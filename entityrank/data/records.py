@@ -46,15 +46,18 @@ def as_examples(X: Any, y: Any = None, columns: Columns = None) -> list[Example]
 
 def stream_examples(X: Any, columns: Columns = None, on_bad: OnBad = None) -> Iterator[Example]:
     """Yield Examples, mappings or a data frame's rows as Examples, one at a time."""
+    placed = ((f"X[{index}]", as_plain(item)) for index, item in enumerate(rows_of(X)))
+    yield from RecordParser(Renaming(columns), on_bad).examples(placed)
+
+
+def rows_of(X: Any) -> Iterable[Any]:
     if isinstance(X, str | PathLike):
         raise InputError(f"X must hold questions, not {str(X)!r:.60}; for a file, pass read_examples(path)")
     if to_rows := getattr(X, "to_dicts", None) or getattr(X, "to_pylist", None):  # Polars, Arrow
-        X = to_rows()
-    elif hasattr(X, "columns") and hasattr(X, "to_dict"):
-        X = X.to_dict("records")
-    items = _one_per_question(X, "X", "a list of Examples or dicts, a data frame, or one split of a data set")
-    placed = ((f"X[{index}]", as_plain(item)) for index, item in enumerate(items))
-    yield from RecordParser(Renaming(columns), on_bad).examples(placed)
+        return to_rows()
+    if hasattr(X, "columns") and hasattr(X, "to_dict"):
+        return X.to_dict("records")
+    return _one_per_question(X, "X", "a list of Examples or dicts, a data frame, or one split of a data set")
 
 
 class RecordParser:
@@ -92,7 +95,9 @@ class RecordParser:
                 yield place, found
 
     def _values(self, record: Any, place: str) -> Values:
-        if self._renaming.sources and isinstance(record, Mapping):
+        if not isinstance(record, Mapping):
+            raise wrong_type("a record", "an object with passage and question", record)
+        if self._renaming.sources:
             if self._is_first and (lacking := self._renaming.lacking(record)):
                 fields = ", ".join(map(str, record))
                 log.warning("%s: --columns names %r, but the fields are: %.200s", place, lacking[0], fields)

@@ -32,11 +32,11 @@ def recognises(file: TextFile) -> bool:
 
 def read(file: TextFile) -> Iterator[Example]:
     if arrow.recognises(file) or json_lines.recognises(file) or file.suffix in (".csv", ".tsv"):
-        return file.parse(native.records(file, FIELDS), _example)
-    return file.parse(((number, {"text": line}) for number, line in file.lines() if line.strip()), _example)
+        return file.parse(native.records(file, FIELDS), example)
+    return file.parse(((number, {"text": line}) for number, line in file.lines() if line.strip()), example)
 
 
-def _example(record: Any) -> Example:
+def example(record: Any) -> Example:
     """The last sentence is the question, and those before it are the passage."""
     text = as_text(FIELDS.values(record)["text"], "the text")
     tokenized = text == text.lower() and bool(_TOKENISED_SENTENCE_END.search(text))

@@ -77,7 +77,8 @@ def _held_records(value: Any) -> Any:
             return held
         case dict() if value and "header" not in value and all(type(each) is dict for each in value.values()):
             index: Mapping[str, Any] = next(iter(value.values()))
-            if not all(each.keys() == index.keys() for each in value.values()) or "question" in index:
+            is_by_column = all(each.keys() == index.keys() for each in value.values())
+            if not is_by_column or "".join(value).isdigit() or "question" in index:
                 return value.values()
             return ({name: column[row] for name, column in value.items()} for row in index)
     return None
