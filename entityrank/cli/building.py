@@ -132,6 +132,8 @@ def train(
         ranker.fit_tables(*tables, valid=source.examples() if valid and not is_table(valid) else valid)
     ranker.save(output)
     log.info("Wrote %s, trained on %s questions", output, f"{ranker.model_.questions:,}")
+    if ranker.answer_in_candidates_ is not None:
+        log.info("Answer in candidates: %s", f"{ranker.answer_in_candidates_:.1%}")
 
 
 def _given(**values: Any) -> dict[str, Any]:

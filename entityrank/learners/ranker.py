@@ -171,6 +171,10 @@ class EntityRanker(Scorer, BaseEstimator):
             featurizer = featurizer.ready_to_run(self.features, None, folders[0])
             validation = self._validation_rows(featurizer, valid).instructive()
         training = _instructive(tables, set_aside=False if valid is None else None)
+        coverage = Coverage()
+        for each in tables:
+            coverage.update(each.coverage())
+        self._diagnose(coverage, featurizer, training)
         self.model_ = Model.fit(featurizer, training, validation, settings)
         return self
 

@@ -1,5 +1,6 @@
 """A feature table on disk: Parquet shards, a manifest, and the fitted feature set that made them."""
 
+import json
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import pyarrow.parquet as pq
 
 from entityrank.data.example import Example
 from entityrank.errors import InputError
+from entityrank.pipeline.diagnosis import Coverage
 from entityrank.pipeline.featurizer import Featurizer, Rows
 from entityrank.pipeline.labelled import Labelled
 from entityrank.pipeline.stored import featurizer_from, featurizer_members
@@ -41,7 +43,11 @@ def shard_of(
         _strings([candidate.name for each in rows for candidate in each.candidates[: len(each.matrix)]]),
         pa.array(labelled.labels.astype(np.int8)),
     ]
-    return pa.table([*keys, *np.ascontiguousarray(labelled.matrix.T)], names=[*KEY_COLUMNS, *columns])
+    coverage = json.dumps(
+        Coverage.of(examples, (each.candidates for each in rows))
+    )  # the rows cannot show it
+    arrays = [*keys, *np.ascontiguousarray(labelled.matrix.T)]
+    return pa.table(arrays, names=[*KEY_COLUMNS, *columns], metadata={"coverage": coverage})
 
 
 def encode_shard(*arguments: Any) -> bytes:
@@ -83,6 +89,15 @@ class FeatureTable:
             self.questions: int = facts["questions"]
             self.set_aside: int = facts["set_aside"]
             self._shards = [shard_name(number) for number in range(facts["shards"])]
+
+    def coverage(self) -> Coverage:
+        """Empty for a table of format version 1."""
+        counts = Coverage()
+        for shard in self._shards:
+            with self._stored.reading(shard):
+                metadata = pq.read_schema(self.folder / shard).metadata or {}
+                counts.update(json.loads(metadata.get(b"coverage", "{}")))
+        return counts
 
     def featurizer(self) -> Featurizer:
         self._stored.mapped(_FEATURIZER).check()

@@ -1,10 +1,10 @@
-"""Articles with their highlights, as JSON Lines or CSV."""
+"""Articles with their highlights, as JSON or CSV."""
 
 from collections.abc import Iterator
 
 from entityrank.data.example import Document
 from entityrank.data.fields import Fields, as_list, as_text, cell_list
-from entityrank.data.formats import json_lines, table
+from entityrank.data.formats import native
 from entityrank.data.hashing import text_hash
 from entityrank.data.text_file import TextFile
 
@@ -18,11 +18,11 @@ FIELDS = Fields(
 
 
 def read_json_lines(file: TextFile) -> Iterator[Document]:
-    return filter(None, file.parse(json_lines.records(file), _document))
+    return filter(None, file.parse(native.records(file, FIELDS, "json"), _document))
 
 
 def read_csv(file: TextFile) -> Iterator[Document]:
-    return filter(None, file.parse(table.records(file, FIELDS), _document))
+    return filter(None, file.parse(native.records(file, FIELDS, "csv"), _document))
 
 
 def _document(record: object) -> Document | None:
