@@ -28,7 +28,7 @@ def check_destination(destination: str | Path, kind: FolderKind) -> None:
     """Refuse anything but a new folder, an empty one, or an earlier one of this kind."""
     check_writable(destination)
     path = Path(destination).expanduser()
-    if path.is_mount():
+    if path.resolve().is_mount():
         raise InputError(
             f"{destination} is a mount point, which cannot be replaced; choose a folder inside it"
         )
