@@ -8,14 +8,14 @@ from itertools import chain, pairwise
 
 from entityrank.candidates.name_words import FUNCTION_WORDS, NOT_NAMES, TITLES, word_set
 from entityrank.candidates.names import Casing, NameFinder, TokenSpan
-from entityrank.candidates.values import VALUE_TYPES, Spot, find_values
+from entityrank.candidates.values import VALUE_TYPES, Mention, find_values
 from entityrank.data.example import Span
-from entityrank.text.lexicon import plain_spelling
 from entityrank.text.lines import line_starts, sentence_openers
 from entityrank.text.ner import Labelled, proper_nouns, recognize
+from entityrank.text.normalizing import plain_spelling
 from entityrank.text.tokenizing import tokenize_passage
 
-ADDRESS = "ADDRESS"  # the kind of an e-mail address, a URL, or code in backticks
+ADDRESS = "ADDRESS"  # the entity type of an e-mail address, a URL, or code in backticks
 
 _ADDRESS = re.compile(
     r"(?<![\w.+-])(?:[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:https?://|www\.)[^\s<>\"()\[\]]*[\w/])"
@@ -65,19 +65,23 @@ class _KnownOpeners(Casing):
         return word in self._names
 
 
-def spot_with_rules(text: Words, casing: Casing) -> list[Spot]:
-    """Mentions in reading order. Only values have a kind."""
-    return _spot(text, text.words, [], casing)
+def find_mentions(
+    texts: Sequence[Words], pipeline: str | None = None, casing: Casing | None = None
+) -> list[list[Mention]]:
+    """Each text's mentions in reading order.
 
-
-def spot_with_spacy(texts: Sequence[Words], pipeline: str) -> list[list[Spot]]:
-    """Each text's mentions in reading order."""
+    Without a `pipeline`, rules find them, helped by a corpus's `casing`, and only values have an entity type.
+    """
+    if pipeline is None:
+        return [_mentions(text, text.words, [], casing or Casing()) for text in texts]
     entities = _recognize_by_line([text.text for text in texts], pipeline)
-    doubts = [_in_doubt(text, found) for text, found in zip(texts, entities, strict=True)]
-    stretches = [text.text[slice(*span)] for text, spans in zip(texts, doubts, strict=True) for span in spans]
+    unsettled = [_unsettled(text, found) for text, found in zip(texts, entities, strict=True)]
+    stretches = [
+        text.text[slice(*span)] for text, spans in zip(texts, unsettled, strict=True) for span in spans
+    ]
     tagged = iter(proper_nouns([s.lower() if s.isupper() else s for s in stretches], pipeline))
-    spots = []
-    for text, found, spans in zip(texts, entities, doubts, strict=True):
+    mentions = []
+    for text, found, spans in zip(texts, entities, unsettled, strict=True):
         nouns = [(start + first, start + last) for start, _ in spans for first, last, _ in next(tagged)]
         named = [(start, end) for start, end, label in found if label not in VALUE_TYPES]
         proper = {at for span in chain(nouns, named) for at in range(*text.touched(span))}
@@ -86,8 +90,8 @@ def spot_with_spacy(texts: Sequence[Words], pipeline: str) -> list[list[Spot]]:
             names = {words[at] for at in proper}
         else:
             names = {word for word in words if word[:1].isupper()}
-        spots.append(_spot(text, words, found, _KnownOpeners(names)))
-    return spots
+        mentions.append(_mentions(text, words, found, _KnownOpeners(names)))
+    return mentions
 
 
 def _recognize_by_line(texts: Sequence[str], pipeline: str) -> list[Labelled]:
@@ -115,7 +119,7 @@ def _capitalises_openers(text: Words) -> bool:
     )
 
 
-def _in_doubt(text: Words, entities: Labelled) -> list[Span]:
+def _unsettled(text: Words, entities: Labelled) -> list[Span]:
     """The stretches for the tagger: all of a text without case, or else the openings that may be names."""
     if _lacks_case(text.text):
         return [(0, len(text.text))]
@@ -146,12 +150,12 @@ def _recased(words: Sequence[str], proper: set[int]) -> list[str]:
     ]
 
 
-def _spot(text: Words, words: Sequence[str], entities: Labelled, casing: Casing) -> list[Spot]:
+def _mentions(text: Words, words: Sequence[str], entities: Labelled, casing: Casing) -> list[Mention]:
     firm, loose = find_values(text.text)
-    firm = [*(Spot(found.span(), ADDRESS) for found in _ADDRESS.finditer(text.text)), *firm]
+    firm = [*(Mention(found.span(), ADDRESS) for found in _ADDRESS.finditer(text.text)), *firm]
     words = list(words)
-    for spot in firm:
-        first, last = text.touched(spot.span)
+    for mention in firm:
+        first, last = text.touched(mention.span)
         words[first:last] = ["0"] * (last - first)
     labels = {
         span: label
@@ -161,11 +165,11 @@ def _spot(text: Words, words: Sequence[str], entities: Labelled, casing: Casing)
     by_rule = NameFinder(words, text.openers, casing).find(words, text.openers)
     label_at = {at: label for span, label in labels.items() for at in range(*span)}
     names = [
-        Spot(text.span(span), next((label_at[at] for at in reversed(range(*span)) if at in label_at), ""))
+        Mention(text.span(span), next((label_at[at] for at in reversed(range(*span)) if at in label_at), ""))
         for span in _settled(words, by_rule, labels)
     ]
     relative = [
-        Spot((start, end), label)
+        Mention((start, end), label)
         for start, end, label in entities
         if label in ("DATE", "TIME") and _RELATIVE_DATE.fullmatch(text.text, start, end)
     ]
@@ -210,11 +214,11 @@ def _settled(
     yield from labels
 
 
-def _without_overlaps(spots: Iterable[Spot], length: int) -> list[Spot]:
+def _without_overlaps(mentions: Iterable[Mention], length: int) -> list[Mention]:
     taken, kept = bytearray(length), []
-    for spot in spots:
-        start, end = spot.span
+    for mention in mentions:
+        start, end = mention.span
         if 1 not in taken[start:end]:
             taken[start:end] = b"\1" * (end - start)
-            kept.append(spot)
+            kept.append(mention)
     return sorted(kept)

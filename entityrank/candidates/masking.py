@@ -16,8 +16,8 @@ from entityrank.candidates.values import VALUE_TYPES
 from entityrank.data.hashing import word_hash
 from entityrank.text import arrays
 from entityrank.text.arrays import Ints, Tokens
-from entityrank.text.lexicon import plain_spelling
 from entityrank.text.lines import sentence_openers
+from entityrank.text.normalizing import plain_spelling
 
 _TYPES_WITHOUT_CAPITALS = ("PERSON", "GPE", "NORP")  # "airlines" need not mean Norland Airlines
 

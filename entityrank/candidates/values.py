@@ -9,11 +9,11 @@ from entityrank.data.example import Span
 VALUE_TYPES = ("DATE", "TIME", "MONEY", "PERCENT", "DURATION", "QUANTITY", "CARDINAL", "ORDINAL")
 
 
-class Spot(NamedTuple):
-    """A mention: its characters, and its kind if that is known."""
+class Mention(NamedTuple):
+    """Its characters, and its entity type if that is known."""
 
     span: Span
-    kind: str
+    entity_type: str
 
 
 _COUNTING = (
@@ -77,36 +77,39 @@ _OPENING = re.compile(
     re.IGNORECASE,
 )
 _FIRM_RULES, _LOOSE_RULES = (
-    re.compile(f"(?:{'|'.join(f'(?P<{kind}>{rule})' for kind, rule in rules.items())})(?!\\w)", re.IGNORECASE)
+    re.compile(
+        f"(?:{'|'.join(f'(?P<{entity_type}>{rule})' for entity_type, rule in rules.items())})(?!\\w)",
+        re.IGNORECASE,
+    )
     for rules in (_FIRM, _LOOSE)
 )
 _LIST_NUMBER = re.compile(r"^[ \t#(]*(\d\d?(?:[.)]|(?:\.\d\d?)+\.?(?=\s+[A-Z])))\s", re.MULTILINE)
 _PARTS = re.compile(r"\d+(?:\.\d+)*|[^\W\d]+|[$£€¥₹%]")
 
 
-def find_values(text: str) -> tuple[list[Spot], list[Spot]]:
+def find_values(text: str) -> tuple[list[Mention], list[Mention]]:
     """The firm values and the loose ones. None overlaps another.
 
     >>> text = "Pay $1,200 within thirty (30) days of 1 May 2031."
-    >>> [(text[slice(*span)], kind) for span, kind in sum(find_values(text), [])]
+    >>> [(text[slice(*span)], entity_type) for span, entity_type in sum(find_values(text), [])]
     [('$1,200', 'MONEY'), ('1 May 2031', 'DATE'), ('thirty (30) days', 'DURATION')]
     """
-    firm: list[Spot] = []
-    loose: list[Spot] = []
+    firm: list[Mention] = []
+    loose: list[Mention] = []
     numbering, end = {found.start(1) for found in _LIST_NUMBER.finditer(text)}, 0
     for opening in _OPENING.finditer(text):
         if opening.start() < end or opening.start() in numbering:
             continue
-        for rules, spots in ((_FIRM_RULES, firm), (_LOOSE_RULES, loose)):
+        for rules, mentions in ((_FIRM_RULES, firm), (_LOOSE_RULES, loose)):
             if found := rules.match(text, opening.start()):
-                spots.append(Spot(found.span(), found.lastgroup or ""))
+                mentions.append(Mention(found.span(), found.lastgroup or ""))
                 end = found.end()
                 break
     return firm, loose
 
 
-def value_kind(name: str) -> str:
-    """The kind of value that the whole name is, or nothing."""
+def value_type(name: str) -> str:
+    """The type of value that the whole name is, or nothing."""
     found = _FIRM_RULES.fullmatch(name) or _LOOSE_RULES.fullmatch(name)
     return (found and found.lastgroup) or ""
 

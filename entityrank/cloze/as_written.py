@@ -6,15 +6,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from entityrank.candidates.entities import Entities
-from entityrank.candidates.entity_mentions import Words, spot_with_rules, spot_with_spacy
+from entityrank.candidates.entity_mentions import Words, find_mentions
 from entityrank.candidates.names import Casing
-from entityrank.candidates.values import Spot
+from entityrank.candidates.values import Mention
 from entityrank.data.example import BLANK, PLACEHOLDER, Example, Span
 from entityrank.data.hashing import word_hash
 
 _BATCH_STORIES = 200
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*(?: [mb]illion)?|^[a-z]+(?= )", re.IGNORECASE)
-_KINDS_WITH_UNITS = ("MONEY", "PERCENT", "DURATION", "QUANTITY")
+_TYPES_WITH_UNITS = ("MONEY", "PERCENT", "DURATION", "QUANTITY")
 
 
 class WrittenStory(NamedTuple):
@@ -32,10 +32,7 @@ def written_questions(stories: Iterable[WrittenStory], recogniser: str | None) -
         texts = [Words(story.text, story.tokenized, "en") for story in batch]
         for text in texts:
             casing.add(text.words, text.openers)
-        spots = (
-            spot_with_spacy(texts, recogniser) if recogniser else [spot_with_rules(t, casing) for t in texts]
-        )
-        for story, found in zip(batch, spots, strict=True):
+        for story, found in zip(batch, find_mentions(texts, recogniser, casing), strict=True):
             yield from _story_questions(story, Entities(story.text, found), casing)
 
 
@@ -43,11 +40,11 @@ def _story_questions(story: WrittenStory, entities: Entities, casing: Casing) ->
     for number, highlight in enumerate(story.highlights):
         if BLANK.search(highlight) or not highlight.strip():
             continue
-        for spot in spot_with_rules(Words(highlight, story.tokenized, "en"), casing):
-            answer = entities.find(highlight[slice(*spot.span)], spot.kind)
-            if answer and spot.span != (0, len(highlight)):
-                id = f"{story.id}-{number}-{spot.span[0]}"
-                start, end = _figure_alone(highlight, spot) if word_hash(id) % 2 else spot.span
+        for mention in find_mentions([Words(highlight, story.tokenized, "en")], casing=casing)[0]:
+            answer = entities.find(highlight[slice(*mention.span)], mention.entity_type)
+            if answer and mention.span != (0, len(highlight)):
+                id = f"{story.id}-{number}-{mention.span[0]}"
+                start, end = _figure_alone(highlight, mention) if word_hash(id) % 2 else mention.span
                 gap = " " * highlight[end : end + 1].isalnum()
                 yield Example(
                     story.text,
@@ -60,8 +57,8 @@ def _story_questions(story: WrittenStory, entities: Entities, casing: Casing) ->
                 )
 
 
-def _figure_alone(text: str, spot: Spot) -> Span:
+def _figure_alone(text: str, mention: Mention) -> Span:
     """People write both `within ___` and `within ___ days`."""
-    start = spot.span[0]
-    figure = _FIGURE.search(text[slice(*spot.span)]) if spot.kind in _KINDS_WITH_UNITS else None
-    return (start + figure.start(), start + figure.end()) if figure else spot.span
+    start = mention.span[0]
+    figure = _FIGURE.search(text[slice(*mention.span)]) if mention.entity_type in _TYPES_WITH_UNITS else None
+    return (start + figure.start(), start + figure.end()) if figure else mention.span

@@ -9,9 +9,10 @@ from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from entityrank.cloze.repeats import PhraseIndex, sample_phrases
-from entityrank.cloze.tokens import is_tokenised, normalise, split_sentences, tokenise
+from entityrank.cloze.tokens import is_tokenised, split_sentences, tokenise
 from entityrank.data.example import Document
 from entityrank.data.hashing import text_hash
+from entityrank.text.normalizing import typewritten
 
 _TITLE_LINE = re.compile(r"^_BOOK_TITLE_.*$", re.MULTILINE)
 _GUTENBERG_START = re.compile(r"^\*\*\* ?START OF .*PROJECT GUTENBERG.*$", re.MULTILINE)
@@ -63,7 +64,7 @@ def read_books(documents: Iterable[Document]) -> Iterator[Book]:
 
 
 def _split_books(document: Document) -> Iterator[list[Sequence[str]]]:
-    for text in _TITLE_LINE.split(normalise(document.text)):
+    for text in _TITLE_LINE.split(typewritten(document.text)):
         text = _GUTENBERG_END.split(_GUTENBERG_START.split(text)[-1])[0]
         if sentences := _sentences(text.replace("_", " " if is_tokenised(text) else "")):
             yield sentences

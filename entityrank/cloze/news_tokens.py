@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from entityrank.candidates.name_words import word_set
-from entityrank.cloze.tokens import PLAIN_FORMS, normalise, paragraphs, split_sentences, tokenise
+from entityrank.cloze.tokens import PLAIN_FORMS, paragraphs, split_sentences, tokenise
+from entityrank.text.normalizing import typewritten
 
 _BOUND_PREFIXES = word_set(
     "anti co counter cross de e ex extra inter micro mid mini multi neo non post pre pro re semi sub super "
@@ -29,7 +30,7 @@ def news_text(text: str, tokenised: bool) -> NewsText:
     starts = []
     if tokenised and "#" in text:
         text = _LOST_POUND.sub("£ ", text)
-    for paragraph in paragraphs(normalise(text)):
+    for paragraph in paragraphs(typewritten(text)):
         tokens = paragraph.split() if tokenised else tokenise(paragraph)
         for sentence in split_sentences(tokens):
             starts.append(len(words))

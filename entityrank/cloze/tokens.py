@@ -1,21 +1,14 @@
 """Penn Treebank tokens and sentences, as the Stanford tools gave them to the official data sets."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import compress, count
 
-_BRACKETS = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
-PLAIN_FORMS = {escape: bracket for bracket, escape in _BRACKETS.items()} | {"``": '"', "''": '"', "`": "'"}
+from entityrank.text.normalizing import TREEBANK_BRACKETS
 
-_TYPEWRITTEN = {
-    **dict.fromkeys("“”„", '"'),
-    **dict.fromkeys("‘’", "'"),
-    **dict.fromkeys("—–", "--"),
-    **dict.fromkeys("\ufeff\u200b\u200e\u200f\xad", ""),
-    "…": "...",
-}
-_TYPOGRAPHY = re.compile(f"[{''.join(_TYPEWRITTEN)}]")
+_BRACKETS = {bracket: escape for escape, bracket in TREEBANK_BRACKETS.items()}
+PLAIN_FORMS = TREEBANK_BRACKETS | {"``": '"', "''": '"', "`": "'"}
+
 _ABBREVIATIONS = (
     "Mr|Mrs|Ms|Messrs|Dr|Prof|Rev|Hon|St|Mt|Ft|Jr|Sr|Sens?|Reps?|Gov|Gen|Col|Lt|Maj|Capt|Sgt|Cpl|Pfc|Pvt|Spc|"
     "Adm|Cmdr|Brig|Inc|Corp|Co|Ltd|Bros|Ave|Jan|Feb|Aug|Sept|Oct|Nov|Dec|MRS?|DR|ST|Ph\\.D|etc|vs?"
@@ -36,13 +29,6 @@ _SPACED_STOP = re.compile(r" [.,?!](?!\S)|-LRB-|`` ")
 _ATTACHED_STOP = re.compile(r"[a-z]{2}[.,?!](?![^\s\"'])")
 _STOPS = frozenset((".", "?", "!", "?!", "!?", "??", "!!", "???", "!!!"))
 _CLOSERS = frozenset(("''", "'", "-RRB-", "-RSB-", "-RCB-"))
-
-
-def normalise(text: str) -> str:
-    """One spelling for text that differs only in how it was typeset or saved."""
-    if not text.isascii():
-        text = _TYPOGRAPHY.sub(lambda found: _TYPEWRITTEN[found[0]], unicodedata.normalize("NFC", text))
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def is_tokenised(text: str) -> bool:

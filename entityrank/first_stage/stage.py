@@ -77,20 +77,22 @@ class Shortlist(Stage):
         return [self._select(each) if each.case.size else each for each in selections]
 
     def _select(self, earlier: Selection) -> Selection:
-        case, most = earlier.case, min(int(self.candidates), len(earlier.kept))
-        logs = self.log_probabilities(case).copy()
-        if len(earlier.shortfalls):
-            logs[earlier.order[-len(earlier.shortfalls) :]] = logs[earlier.kept].min() - earlier.shortfalls
-        order, kept = _choose(logs, most, float(self.least_odds))
-        is_sure = np.exp(float(logs[order[0]])) >= self.sure
+        case, contenders = earlier.case, earlier.kept
+        logs = self.log_probabilities(case)[contenders]
+        order, kept = _choose(logs, int(self.candidates), float(self.least_odds))
+        order, logs = contenders[order], logs[order]
+        is_sure = np.exp(float(logs[0])) >= self.sure
         self.allow_parses(case, order[: 0 if is_sure else min(int(self.sentences), kept)])
-        shortfalls = logs[order[kept - 1]] - logs[order[kept:]]
         order[:kept].sort()
+        shortfalls = logs[kept - 1] - logs[kept:]
+        if len(earlier.shortfalls):
+            order = np.concatenate([order, earlier.order[len(order) :]])
+            shortfalls = np.concatenate([shortfalls, earlier.shortfalls + logs[kept - 1] - logs[-1]])
         return Selection(case, order, shortfalls)
 
 
 @kernel
 def _choose(logs: Floats, most: int, least_odds: float) -> tuple[Ints, int]:
     # The runner-up always stays, so that there is something to learn from and to explain.
-    kept = min(max(int(np.sum(logs >= logs.max() + np.log(least_odds))), 2), most)
+    kept = min(max(int(np.sum(logs >= logs.max() + np.log(least_odds))), 2), most, len(logs))
     return np.argsort(-logs, kind="mergesort"), kept

@@ -1,7 +1,6 @@
 """A memo from a token's spelling to its word, stem and traits, so that Python sees each spelling once."""
 
 import threading
-import unicodedata
 from functools import cache
 
 import numpy as np
@@ -12,13 +11,12 @@ from entityrank.text import arrays
 from entityrank.text.arrays import Ints, Tokens, slot_of
 from entityrank.text.kernels import kernel
 from entityrank.text.languages import Language, get_language
+from entityrank.text.normalizing import plain_spelling
 
 _ENTRY = np.dtype([(name, np.int64) for name in ("form", "word", "stem", "traits")])
 _SLOTS = 1 << 19
 _WORDS_AT_ONCE = _SLOTS // 4
 
-TREEBANK_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
-_PLAIN_PUNCTUATION = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "—": "--", "–": "-"})
 _PUNCTUATION_TRAITS = {
     '"': arrays.OPENS_QUOTE | arrays.CLOSES_QUOTE,
     **dict.fromkeys(("``", "`", "「"), arrays.OPENS_QUOTE),
@@ -26,13 +24,6 @@ _PUNCTUATION_TRAITS = {
     **dict.fromkeys((".", "!", "?", "。"), arrays.TERMINAL),
     **dict.fromkeys((")", "]"), arrays.CLOSES_BRACKET),
 }
-
-
-def plain_spelling(spelling: str) -> str:
-    """The spelling without typographic variation."""
-    if spelling.isascii():
-        return TREEBANK_BRACKETS.get(spelling, spelling)
-    return unicodedata.normalize("NFKC", spelling).translate(_PLAIN_PUNCTUATION)
 
 
 def describe(spelling: str, language: Language) -> tuple[int, int, int]:

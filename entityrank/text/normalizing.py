@@ -1,4 +1,4 @@
-"""Text without the accidents of its typing, and the way back to the original."""
+"""Text without the accidents of its typing: by token, as a whole, or with the way back to the original."""
 
 import re
 import unicodedata
@@ -6,9 +6,28 @@ from bisect import bisect_right
 
 from entityrank.data.example import Span
 
-_SAME_LENGTH = str.maketrans(dict.fromkeys("“”„", '"') | dict.fromkeys("‘’", "'") | dict.fromkeys("‐‑", "-"))
+TREEBANK_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_QUOTES = dict.fromkeys("“”„", '"') | dict.fromkeys("‘’", "'")
 _INVISIBLE = "\ufeff\u200b\u200e\u200f\xad"
+_SAME_LENGTH = str.maketrans(_QUOTES | dict.fromkeys("‐‑", "-"))
+_IN_A_TOKEN = str.maketrans(_QUOTES | {"—": "--", "–": "-"})
+_TYPEWRITTEN = _QUOTES | dict.fromkeys("—–", "--") | dict.fromkeys(_INVISIBLE, "") | {"…": "..."}
+_TYPESET = re.compile(f"[{''.join(_TYPEWRITTEN)}]")
 _IRREGULAR = re.compile(rf"\s{{2,}}|[^\S ]|[{_INVISIBLE}]+|\w[\u0300-\u036f]+|[\ufb00-\ufb06\ud800-\udfff]")
+
+
+def plain_spelling(spelling: str) -> str:
+    """A token's spelling without typographic variation."""
+    if spelling.isascii():
+        return TREEBANK_BRACKETS.get(spelling, spelling)
+    return unicodedata.normalize("NFKC", spelling).translate(_IN_A_TOKEN)
+
+
+def typewritten(text: str) -> str:
+    """The text as the Penn Treebank would type it, however it was typeset or saved. Offsets change."""
+    if not text.isascii():
+        text = _TYPESET.sub(lambda found: _TYPEWRITTEN[found[0]], unicodedata.normalize("NFC", text))
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 class PlainText:

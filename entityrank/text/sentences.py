@@ -8,7 +8,7 @@ import numpy as np
 from entityrank.text.arrays import BLANK, MARKER, Tokens, mix
 from entityrank.text.kernels import kernel
 from entityrank.text.languages import get_language
-from entityrank.text.lexicon import plain_spelling
+from entityrank.text.normalizing import plain_spelling
 
 if TYPE_CHECKING:
     from spacy.language import Language

@@ -24,9 +24,7 @@ _NEWLINE = ord("\n")
 
 def tokenize_passage(text: str, tokenized: bool, language: str) -> Tokens:
     characters = _characters(text)
-    spans = _split_at_spaces(characters) if tokenized else _spacy_spans(text, language)
-    tokens = _tokens_at(characters, spans)
-    get_lexicon(language).fill(tokens, text)
+    tokens = _tokenize(text, characters, tokenized, language)
     _mark_quotes(tokens)
     _number_sentences(tokens, characters, tokenized and "\n" in text.strip())
     return tokens
@@ -37,13 +35,18 @@ def tokenize_phrase(text: str, tokenized: bool, language: str, blank: Span | Non
     start, end = blank or (0, 0)
     # Spaces in the blank's place keep the other tokens apart from it, and their offsets right.
     text = text[:start] + " " * (end - start) + text[end:]
-    characters = _characters(text)
-    spans = _split_at_spaces(characters) if tokenized else _spacy_spans(text, language)
-    tokens = _tokens_at(characters, spans)
-    get_lexicon(language).fill(tokens, text)
+    tokens = _tokenize(text, _characters(text), tokenized, language)
     if blank:
         tokens = _with_blank(tokens, start, end)
     _mark_quotes(tokens)
+    return tokens
+
+
+def _tokenize(text: str, characters: Ints, tokenized: bool, language: str) -> Tokens:
+    tokens = _tokens_at(
+        characters, _split_at_spaces(characters) if tokenized else _spacy_spans(text, language)
+    )
+    get_lexicon(language).fill(tokens, text)
     return tokens
 
 

@@ -74,7 +74,7 @@ def _annotated(examples: Sequence[Example]) -> tuple[tuple[Candidate, ...], Text
     """Raw text, or text whose entities have yet to be found, goes the ranker's way."""
     from entityrank.candidates.annotating import annotate
     from entityrank.text.arrays import Tokens
-    from entityrank.text.lexicon import plain_spelling
+    from entityrank.text.normalizing import plain_spelling
 
     def words_of(text: str, tokens: Tokens) -> list[str]:
         return [plain_spelling(text[start:end]) for start, end in tokens[["start", "end"]].tolist()]
