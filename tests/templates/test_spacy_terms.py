@@ -1,5 +1,6 @@
 """Templates written in spaCy's own terms, and the parse templates that tell "not parsed" from "no match"."""
 
+from pathlib import Path
 import numpy as np
 import pytest
 
@@ -81,3 +82,9 @@ def test_not_parsed_is_not_no_match(case_of, parsable, heads, verbs):
     assert TEMPLATES["dependency.v2"](case)[:, 0].tolist() == heads
     assert TEMPLATES["cooccurrence.v2"](case)[:, 1].tolist() == verbs
     assert TEMPLATES["dependency"](case)[:, 0].tolist() == np.maximum(heads, 0).tolist()
+
+
+def test_the_manuals_template_runs():
+    page = (Path(__file__).parents[2] / "docs" / "templates.md").read_text()
+    exec(page.split("```python")[1].split("```")[0], namespace := {})
+    assert matrices(namespace["same_next_tag"]) == [[1, 1]]
