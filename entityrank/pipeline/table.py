@@ -131,7 +131,7 @@ def open_tables(folders: Sequence[str | Path]) -> list[FeatureTable]:
     for table in tables[1:]:
         if table.fingerprint != tables[0].fingerprint:
             raise InputError(
-                f"{tables[0].folder} and {table.folder} were made with different feature sets or statistics; "
-                f"extract the second again with --like {tables[0].folder}"
+                f"{tables[0].folder} and {table.folder} were made with different feature sets, fitted components "
+                f"or code of your own templates; extract the second again with --like {tables[0].folder}"
             )
     return tables

@@ -33,7 +33,7 @@ def questions_fitted(case):
 
 @pytest.fixture
 def counted(news_train, tmp_path, monkeypatch):
-    """A table whose last column shows how many questions its statistic was fitted on."""
+    """A table whose last column shows how many questions its component was fitted on."""
     monkeypatch.setitem(COMPONENTS, Count.name, Count)
     return extract(news_train, tmp_path / "counted", features=[*PLAIN, questions_fitted])
 
@@ -82,9 +82,9 @@ def test_tables_of_different_features_do_not_mix(cli, chen, tmp_path):
         assert "--like" in cli("train", chen.table, *tables, "-o", tmp_path / "model", status=2).err
 
 
-def test_tables_of_different_statistics_do_not_mix(counted, news_dev, tmp_path):
+def test_tables_of_different_components_do_not_mix(counted, news_dev, tmp_path):
     other = extract(news_dev, tmp_path / "other", features=[*PLAIN, questions_fitted])
-    with pytest.raises(InputError, match="different feature sets or statistics"):
+    with pytest.raises(InputError, match="different feature sets, fitted components"):
         EntityRanker().fit_tables(counted.folder, other.folder)
 
 
@@ -103,7 +103,7 @@ def test_valid_is_a_table_or_questions_and_frees_the_groups_set_aside(cli, chen,
     assert (tmp_path / "by-table").read_bytes() == (tmp_path / "by-file").read_bytes()
 
 
-def test_like_with_features_keeps_the_statistics_and_replaces_the_set(counted, news_dev, tmp_path):
+def test_like_with_features_keeps_the_components_and_replaces_the_set(counted, news_dev, tmp_path):
     table = extract(
         news_dev, tmp_path / "dev", like=counted.folder, features=["cooccurrence", questions_fitted]
     )
@@ -131,7 +131,7 @@ def test_like_never_sets_aside_a_group_that_was_fitted_on(counted, news_train, t
     assert after and after <= before
 
 
-def test_like_refuses_a_set_that_needs_more_statistics(chen, news_dev, tmp_path):
+def test_like_refuses_a_set_that_needs_more_components(chen, news_dev, tmp_path):
     with pytest.raises(InputError, match=r"was not fitted with \(count\)"):
         extract(news_dev, tmp_path / "dev", like=chen.table, features=[questions_fitted])
 
