@@ -1,6 +1,7 @@
 """Templates written in spaCy's own terms, and the parse templates that tell "not parsed" from "no match"."""
 
 from pathlib import Path
+
 import numpy as np
 import pytest
 
