@@ -77,7 +77,7 @@ def load_featurizer(folder: Path) -> Featurizer:
 
 
 class FeatureTable:
-    """What `extract` wrote. `questions` counts them all, and `set_aside` those kept for validation."""
+    """What `extract` wrote. `questions` counts them all, and `set_aside` those held out for validation."""
 
     def __init__(self, folder: str | Path) -> None:
         self._stored = StoredFolder(folder, TABLE)
@@ -113,7 +113,7 @@ class FeatureTable:
     def parts(
         self, set_aside: bool | None = None, columns: Sequence[str] | None = None
     ) -> Iterator[Labelled]:
-        """Each shard's questions: all of them, or those that were or were not set aside."""
+        """Each shard's questions: all of them, or those that were or were not held out."""
         columns = list(self.columns if columns is None else columns)
         for whole in self.shards():
             table = whole if set_aside is None else whole.filter(whole["set_aside"].to_numpy() == set_aside)

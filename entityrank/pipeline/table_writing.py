@@ -20,6 +20,7 @@ from entityrank.progress import log, track
 from entityrank.storage.folder_writing import writing_folder
 from entityrank.storage.folders import TABLE, shard_name
 from entityrank.storage.output import replacing_file
+from entityrank.text.spacy_pipeline import describe_pipeline
 
 
 def extract(
@@ -35,19 +36,38 @@ def extract(
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> table.FeatureTable:
-    """Write the questions' features to the folder `output`, which appears only when it is whole.
+    """Write the questions' features as a table. A run that was cut short resumes.
 
-    `examples` holds `Example`s, dicts or a data frame's rows. `features` is `full` by default. `like`, a
-    table or a model, lends its fitted components, and its feature set too unless `features` is given. With `tune`,
-    its mention model is first trained further on these questions, and any component that it lacks is fitted.
+    Parameters
+    ----------
+    examples : iterable of Example or dict, or data frame
+    output : path
+        A new or empty folder, or an earlier table, which stays until the new one is whole.
+    features : str, path or list, optional
+        A feature set's name or file, or templates. By default that of `like`, or else `full`.
+    like : str or path, optional
+        A table or model that lends its fitted components.
+    tune : bool
+        Train the first stage of `like` further on these questions, and fit any component that it lacks.
+    validation_fraction : float
+        The share of questions to hold out, in whole groups.
+    pipeline : str, optional
+        The spaCy pipeline's name or folder.
+    seed : int
+    jobs : int
+        Cores to use; -1 for all.
+    scheduler : str, optional
+        The address of a Dask scheduler, whose workers then compute the features.
+
+    Returns
+    -------
+    FeatureTable
+        With its `folder`, its `columns`, and the counts `questions` and `set_aside` (held out).
     """
     if tune and like is None:
         raise InputError("--tune needs a model to start from; name one with --like")
-    if (
-        like
-        and table.is_table(like)
-        and Path(like).expanduser().resolve() == Path(output).expanduser().resolve()
-    ):
+    output = Path(output).expanduser()
+    if like and table.is_table(like) and table.is_table(output) and output.samefile(Path(like).expanduser()):
         raise InputError(f"{output} is also an input; write to another folder")
     jobs = count_jobs(jobs)
     lent = None if like is None else _borrow(like, features, pipeline, tune)
@@ -76,6 +96,7 @@ def extract(
             lent and lent.fingerprint,
             tune,
             pipeline,
+            pipeline and feature_set.uses_pipeline and describe_pipeline(pipeline),
             validation_fraction,
             seed,
         ]
@@ -102,8 +123,8 @@ def extract(
 
 def _borrow(source: str | Path, features: Features | None, pipeline: str | None, tune: bool) -> Featurizer:
     """The featurizer of a table or model; with `features`, that set over its components."""
-    is_folder = Path(source).is_dir()
-    lent = table.FeatureTable(source).featurizer() if is_folder else Model.read(find_model(source)).featurizer
+    is_table = table.is_table(source)
+    lent = table.FeatureTable(source).featurizer() if is_table else Model.read(find_model(source)).featurizer
     if features is None:
         return lent.ready_to_run(None, pipeline, source)
     featurizer = lent.lend(load_feature_set(features), pipeline, source)

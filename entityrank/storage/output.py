@@ -1,6 +1,7 @@
 """A file that appears whole or not at all."""
 
 import errno
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -29,6 +30,8 @@ def replacing_file(destination: str | Path) -> Iterator[Path]:
         partial = path.with_name(f".partial-{token_hex(6)}-{path.name[-40:]}")
         try:
             yield partial
+            with partial.open("rb+") as written:
+                os.fsync(written.fileno())  # or a power cut could leave the new name without its bytes
             if path.exists():
                 shutil.copymode(path, partial)
             partial.replace(path)
