@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 PAGE_BREAK = "\f"
 LEAST_HEADING = 7  # the level of a heading that only looks like one, below HTML's six
+IN_TABLE = LEAST_HEADING + 1  # the level of a row that is a paragraph, such as a note
 _LONGEST_CAPTION = 200
 
 
@@ -76,20 +77,19 @@ def written_out(blocks: Iterable[Block]) -> Content:
 
 def under_headings(blocks: Iterable[Block]) -> Iterator[Block]:
     """Put the headings above each block before its own. A line that leads into a table counts as one."""
-    above: dict[int, str] = {}
-    caption: tuple[str, ...] = ()
-    slide = 0
+    above, caption, before = list[tuple[int, str]](), list[str](), Block("")
     for block in blocks:
-        if block.slide != slide:
-            above, caption, slide = {}, (), block.slide
-        if block.kind == "heading":
-            above = {level: text for level, text in above.items() if level < block.level}
-        headings = (*above.values(), *(caption if block.kind == "cell" else ()), *block.headings)
+        if block.slide != before.slide:
+            above, caption = [], []
+        # Lines that only look like headings, one straight after another, are one title.
+        is_subtitle = before.kind == "heading" and min(before.level, block.level) >= LEAST_HEADING - 1
+        if block.kind == "heading" and not (is_subtitle and len(above) < LEAST_HEADING):
+            above = [each for each in above if each[0] < block.level]
+        headings = (*(text for _, text in above), *(caption if block.kind == "cell" else ()), *block.headings)
         yield block._replace(headings=tuple(dict.fromkeys(headings))) if headings else block
         if block.kind == "heading":
-            above[block.level], caption = " ".join(block.text.split()), ()
-        elif block.kind != "cell" and not block.position:
+            above, caption = [*above, (block.level, " ".join(block.text.split())[:_LONGEST_CAPTION])], []
+        elif block.kind != "cell" and block.level != IN_TABLE:
             is_caption = block.kind == "paragraph" and len(block.text) <= _LONGEST_CAPTION
-            caption = (
-                (" ".join(block.text.split()),) if is_caption and not block.headings else caption * is_caption
-            )
+            caption = [" ".join(block.text.split())] * is_caption
+        before = block

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from entityrank.documents.blocks import LEAST_HEADING, Block
 from entityrank.documents.plain import plain_blocks
-from entityrank.documents.tables import Cell, Grid, table_blocks
-from entityrank.documents.wrapping import LABEL
+from entityrank.documents.tables import Cell, Grid, Row, table_blocks
+from entityrank.documents.wrapping import raised
 
 _UNSEEN = (
     "script, style, template, noscript, svg, iframe, select, button, annotation, rt, del, s, strike, [hidden],"
@@ -40,6 +40,7 @@ _NAVIGATION = re.compile(
     r"|related|share|pagination|ref(list|erences)|catlinks)\b"
 )
 _FOOTNOTE_MARK = re.compile(r"\[[\w ]{1,20}\]|\(\w\)")
+_RAISED_NUMBER = re.compile(r"[-−]?\d{1,3}(?:, ?\d{1,3})*")
 _EDIT_LINK = re.compile(r"\s*(\[\s*edit\s*\]|¶)$")
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
 _LONGEST_HEADING, _LONGEST_CELL = 100, 3000
@@ -114,9 +115,16 @@ class _Walk:
                 continue
             if node and node.mem_id in self._unseen:
                 continue
+            if tag == "sup" and pieces and _RAISED_NUMBER.fullmatch(digits := node.text().strip()):
+                pieces.append((raised(pieces[-1][0], digits), context))
+                continue
             if tag in ("br", "td", "th"):
                 pieces.append(("\n" if tag == "br" else " ", context))
             elif tag in _BLOCKS:
+                if tag in ("ul", "ol") and context.block.kind == "item":  # an item heads the list within it
+                    parent = " ".join("".join(text for text, _ in pieces).split())[:_LONGEST_HEADING]
+                    headings = (*context.block.headings[-2:], *filter(None, [parent]))
+                    context = context._replace(block=context.block._replace(headings=headings))
                 yield from _paragraphs(pieces)
                 pieces = []
             if not node:
@@ -124,6 +132,13 @@ class _Walk:
             context = self._entered(node, context)
             if tag == "table" and context.block.kind != "navigation" and _holds_data(node):
                 yield from self._table(node, context)
+                continue
+            if (
+                tag == "dt"
+                and context.block.kind == "paragraph"
+                and (cells := self._term_and_definition(node))
+            ):
+                yield from table_blocks([cells])
                 continue
             waiting += [(None, context)] * (tag in _BLOCKS)
             waiting += [(child, context) for child in reversed(list(node.iter(include_text=True)))]
@@ -141,6 +156,27 @@ class _Walk:
             block = block._replace(kind="item" if tag == "li" else "code")
         is_bold = tag in ("b", "strong", "dt") or bool(_BOLD_STYLE.search(attributes.get("style") or ""))
         return _Context(block, context.is_bold or is_bold)
+
+    def _term_and_definition(self, term: Any) -> Row:
+        """Short ones are a row of a table. A long definition has its term as a heading."""
+        definition = term.next
+        while definition and not definition.is_element_node:
+            definition = definition.next
+        if (
+            not definition
+            or definition.tag != "dd"
+            or term.css_first("dl")
+            or definition.css_first("dl, table, ul, ol")
+        ):
+            return {}
+        if len(term.text()) > _LONGEST_HEADING or len(definition.text()) > 3 * _LONGEST_HEADING:
+            return {}
+        cells = [
+            Cell(" ".join(block.text for block in self.blocks(each, _Context(Block("", "item")))))
+            for each in (term, definition)
+        ]
+        self._unseen.add(definition.mem_id)
+        return dict(enumerate(cells))
 
     def _table(self, table: Any, context: _Context) -> Iterator[Block]:
         for caption in table.css("caption"):
@@ -182,7 +218,7 @@ def _paragraphs(pieces: list[tuple[str, _Context]]) -> Iterator[Block]:
     block, text = contexts[0].block, _INVISIBLE.sub("", "".join(text for text, _ in pieces))
     if block.kind != "code":
         text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
-    is_short = len(text) <= _LONGEST_HEADING and not (LABEL.match(text) and text[-1] != ":")
+    is_short = len(text) <= _LONGEST_HEADING and not re.search(r": \S", text)
     if block.kind == "paragraph" and is_short and all(context.is_bold for context in contexts):
         block = block._replace(kind="heading", level=LEAST_HEADING - text.isupper())
     if "\n" in text and not 0 < block.level < LEAST_HEADING - 1:

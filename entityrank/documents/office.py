@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 from entityrank.documents.blocks import Block
 from entityrank.documents.html import html_blocks
+from entityrank.documents.plain import plain_blocks
 from entityrank.documents.tables import Cell, Grid, Row, table_blocks
 
 _WORD_STYLES = "p[style-name='Title'] => h1:fresh\n" + "".join(
@@ -66,7 +67,7 @@ def _shape_blocks(shapes: Any) -> Iterator[Block]:
             yield from table_blocks(_slide_table(shape.table))
         elif shape.has_text_frame:
             is_margin = shape.is_placeholder and shape.placeholder_format.type.name in _SLIDE_MARGINS
-            lines = _frame_lines(shape.text_frame)
+            lines = [each.text for line in _frame_lines(shape.text_frame) for each in plain_blocks(line)]
             kind = "navigation" if is_margin else "item" if len(lines) > 1 else "paragraph"
             yield from (Block(line, kind) for line in lines if not (is_margin and line.isdigit()))
 
@@ -88,7 +89,9 @@ def _frame_lines(frame: Any) -> list[str]:
         for run in paragraph.runs:
             if run.font._element.get("strike", "noStrike") != "noStrike":
                 run.text = ""
-    return [" ".join(paragraph.text.split()) for paragraph in frame.paragraphs if paragraph.text.strip()]
+    return [
+        paragraph.text.replace("\v", "\n").strip() for paragraph in frame.paragraphs if paragraph.text.strip()
+    ]
 
 
 def odt_blocks(content: bytes) -> Iterator[Block]:

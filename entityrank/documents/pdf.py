@@ -13,18 +13,22 @@ from entityrank.documents.pdf_runs import Run, page_runs
 from entityrank.documents.tables import table_blocks
 from entityrank.documents.wrapping import (
     BROKEN_WORD,
+    HAN_BREAK,
     ITEM,
     PAGE_NUMBER,
     SENTENCE_END,
+    first_word,
     is_unfinished,
     runs_on,
+    stops_mid_sentence,
     word_mender,
 )
 from entityrank.errors import InputError
 
 _MARGIN_LINES = 2
+_MOST_PAGES_APART = 3
 _LONGEST_HEADING = 150
-_LONGEST_DETOUR = 40  # blocks, such as notes and captions, between the two parts of a paragraph
+_CAPTION = re.compile(r"(table|figure|fig\.|exhibit|chart) \w?[-\d.]+(?:[.:]|$)", re.IGNORECASE)
 
 
 def pdf_blocks(content: bytes) -> Iterator[Block]:
@@ -34,7 +38,7 @@ def pdf_blocks(content: bytes) -> Iterator[Block]:
     sizes = Counter[float]()
     for run in (run for runs in pages for run in runs):
         sizes[round(run.size, 1)] += len(run.text)
-    blocks, margins = list[tuple[Block, float]](), dict[str, Block]()
+    blocks, margins, latest = list[Block](), dict[str, Block](), dict[float, int]()
     for number, (runs, running) in enumerate(zip(pages, _running_lines(pages), strict=True), 1):
         for run in running:
             if re.search(r"[^\W\d]", run.text) and not re.fullmatch(PAGE_NUMBER, run.text):
@@ -43,16 +47,24 @@ def pdf_blocks(content: bytes) -> Iterator[Block]:
         for part in parts([run for run in runs if run not in running]):
             if isinstance(part[0], Run):
                 for at, lines in enumerate(_paragraphs(part)):
-                    _add(blocks, _block(lines, number, sizes.most_common(1)[0][0]), lines[-1].size, not at)
+                    block, size = _block(lines, number, sizes.most_common(1)[0][0]), round(2 * lines[-1].size)
+                    # Notes, captions and tables may come between a paragraph's parts, but seldom in its size.
+                    is_next = not at and latest.get(size) == len(blocks) - 1
+                    if size in latest and (whole := _continued(blocks[latest[size]], block, is_next)):
+                        blocks[latest[size]] = whole
+                        continue
+                    if not _CAPTION.match(block.text):
+                        latest[size] = len(blocks)
+                    blocks.append(block)
             else:
-                blocks += [(block._replace(page=number), 0) for block in table_blocks(part)]
-    mended = word_mender("\n\n".join(block.text for block, _ in blocks))
+                blocks += [block._replace(page=number) for block in table_blocks(part)]
+    mended = word_mender("\n\n".join(block.text for block in blocks))
     # A running header is said once and first, since it may be all that names the document.
-    for block in [*margins.values(), *(block for block, _ in blocks)]:
+    for block in [*margins.values(), *blocks]:
         text = BROKEN_WORD.sub(
             lambda found: mended(found) + PAGE_BREAK * (PAGE_BREAK in found[0]), block.text
         )
-        yield block._replace(text=text.replace("\n", " "))
+        yield block._replace(text=HAN_BREAK.sub("", text).replace("\n", " "))
 
 
 def _running_lines(pages: Sequence[list[Run]]) -> Iterator[list[Run]]:
@@ -94,9 +106,11 @@ def _paragraphs(lines: list[Run]) -> Iterator[list[Run]]:
     usual_step, start = median(running or [1.25]), 0
     for number, (line, below) in enumerate(pairwise(lines), 1):
         near = [each for each in lines[max(number - 4, 0) : number + 3] if each.left < line.right]
-        next_word = (len(below.text.split()[0]) + 1) * (below.right - below.left) / len(below.text)
+        next_word = (len(first_word(below.text)) + 1) * (below.right - below.left) / len(below.text)
         width = max((each.right for each in near), default=line.right) - line.left
-        is_full = line.right - line.left + next_word > 0.9 * width and line.text.count(" ") > 2
+        is_full = line.right - line.left + next_word > 0.9 * width and (
+            line.text.count(" ") > 2 or width > 12 * line.size
+        )
         is_indented = below.left > line.left + line.size / 2 and SENTENCE_END.search(line.text[-4:])
         is_alike = abs(line.size - below.size) < 0.6 and (
             line.is_bold == below.is_bold or below.text[0].islower() or is_unfinished(line.text)
@@ -111,28 +125,34 @@ def _paragraphs(lines: list[Run]) -> Iterator[list[Run]]:
 def _block(lines: list[Run], page: int, usual_size: float) -> Block:
     text, size = "\n".join(line.text for line in lines), lines[0].size / usual_size
     stands_out = size > 1.15 or (size > 0.85 and all(line.is_bold for line in lines))
-    if stands_out and len(text) <= _LONGEST_HEADING and re.search(r"[^\W\d]{3}", text):
+    if (
+        stands_out
+        and not (_CAPTION.match(text) or (re.search(r"[a-z]{3}.*\.$", text[-40:]) and len(text) > 60))
+        and len(text) <= _LONGEST_HEADING
+        and re.search(r"[^\W\d]{3}", text)
+    ):
         return Block(text, "heading", level=max(1, LEAST_HEADING - round(8 * max(size - 1, 0))), page=page)
     return Block(text, "item" if ITEM.match(text) else "paragraph", page=page)
 
 
-def _add(blocks: list[tuple[Block, float]], block: Block, size: float, opens_column: bool) -> None:
-    """Add a block, or join it to the paragraph that the end of a column or page cut short."""
-    could_go_on = block.kind == "paragraph" and (opens_column or block.text[0].islower())
-    for number in range(len(blocks) - 1, -1, -1)[: _LONGEST_DETOUR * could_go_on]:
-        earlier, earlier_size = blocks[number]
-        if abs(earlier_size - size) < 0.3 and earlier.kind != "heading":
-            last, turns = (
-                earlier.text[-200:].rpartition("\n")[2],
-                block.page - earlier.page - earlier.text.count(PAGE_BREAK),
-            )
-            is_cut = not SENTENCE_END.search(last[-4:]) and (opens_column or number < len(blocks) - 1)
-            is_full = number == len(blocks) - 1 and last.count(" ") > 6 and "\n" in earlier.text
-            if is_cut and turns < 3 and runs_on(last, block.text, is_full):
-                blocks[number] = (
-                    earlier._replace(text=earlier.text + (PAGE_BREAK * turns or "\n") + block.text),
-                    size,
-                )
-                return
-            break
-    blocks.append((block, size))
+def _continued(earlier: Block, block: Block, opens_column: bool) -> Block | None:
+    """The two as one, if the end of a column or page cut the earlier short."""
+    last = earlier.text[-200:].rpartition("\n")[2]
+    turns = block.page - earlier.page - earlier.text.count(PAGE_BREAK)
+    if (
+        block.kind != "paragraph"
+        or earlier.kind == "heading"
+        or _CAPTION.match(block.text)
+        or turns > _MOST_PAGES_APART
+    ):
+        return None
+    is_full = "\n" in earlier.text and (
+        stops_mid_sentence(last, block.text) or (opens_column and last.count(" ") > 6)
+    )
+    if (
+        SENTENCE_END.search(last[-4:])
+        or not (opens_column or stops_mid_sentence(last, block.text))
+        or not runs_on(last, block.text, is_full)
+    ):
+        return None
+    return earlier._replace(text=earlier.text + (PAGE_BREAK * turns or "\n") + block.text)

@@ -11,7 +11,7 @@ from statistics import median
 
 from entityrank.documents.pdf_runs import Run
 from entityrank.documents.tables import Cell, Row, is_amount
-from entityrank.documents.wrapping import ITEM, is_unfinished
+from entityrank.documents.wrapping import ITEM, stops_mid_sentence
 
 Line = list[Run]  # from left to right
 Span = tuple[float, float]
@@ -42,6 +42,14 @@ def parts(runs: Sequence[Run]) -> Iterator[list[Run] | list[Row]]:
             if len(band) < 2 or len(spans) < 2 or _is_justified(band):
                 text += [reduce(Run.joined, line) for line in band]
                 continue
+            # A header over several columns may be alone on its line.
+            while (
+                text
+                and text[-1].left > spans[0][1]
+                and 0 < band[0][0].base - text[-1].base < 2 * text[-1].size
+                and not _is_prose(text[-2:])
+            ):
+                band = [[text.pop()], *band]
             yield from filter(None, [text])
             text = []
             columns = [
@@ -56,22 +64,26 @@ def parts(runs: Sequence[Run]) -> Iterator[list[Run] | list[Row]]:
 
 
 def _regions(runs: Sequence[Run]) -> Iterator[list[Run]]:
-    """Runs that were drawn from the top down, or that are the columns of one table."""
-    start, short_at = 0, set[int]()
+    """Runs that were drawn from the top down, but for the cells of a table, which may come in any order."""
+    start, prose_at = 0, set[int]()
     for number, (before, run) in enumerate(pairwise(runs), 1):
-        if before.text.count(" ") < 4:
-            short_at.add(round(before.base))
-        rise = (before.base - run.base) / run.size
-        is_next_cell = round(run.base) in short_at and (rise < _TALLEST_CELL or run.text.count(" ") < 3)
-        is_in_row = rise < _TALLEST_CELL and not (
-            _is_prose(runs[max(start, number - 4) : number])
-            and rise > 3
-            and _is_prose(runs[number : number + 4])
-        )
-        if rise > 1 and not (is_in_row or is_next_cell):
-            yield list(runs[start:number])
-            start, short_at = number, set()
+        if _is_prose(runs[max(start, number - 3) : number]) and _is_long(before):
+            prose_at.update(range(round(before.base - before.size), round(before.base + 1))[:100])
+        rise, following = (before.base - run.base) / run.size, runs[number : number + 6]
+        if rise > 1:
+            is_beside_prose = round(run.base - run.size / 2) in prose_at
+            if _is_prose(following) or median(map(_is_long, following)):
+                is_new = rise > _TALLEST_CELL or (is_beside_prose and rise > 3)
+            else:
+                is_new = is_beside_prose and rise > _TALLEST_CELL
+            if is_new:
+                yield list(runs[start:number])
+                start, prose_at = number, set()
     yield list(runs[start:])
+
+
+def _is_long(run: Run) -> bool:
+    return run.text.count(" ") >= 3 or run.right - run.left > 12 * run.size
 
 
 def _end_of_band(lines: Sequence[Line], start: int) -> int:
@@ -84,7 +96,15 @@ def _end_of_band(lines: Sequence[Line], start: int) -> int:
         line = lines[number]
         gap = (line[0].base - lines[number - 1][0].base) / line[0].size
         crosses = len(line) == 1 and line[0].left < last[0].right and line[0].right > last[1].left
-        if gap > 4 or number - end > _LONGEST_PAUSE or (crosses and (line[0].text.count(" ") > 6 or gap > 2)):
+        if (
+            gap > 4
+            or number - end > _LONGEST_PAUSE
+            or (
+                crosses
+                and (line[0].text.count(" ") > 6 or gap > 2)
+                and line[0].left < last[0].left + 3 * line[0].size
+            )
+        ):
             break
         if len(line) > 1:
             end, last = number + 1, line
@@ -115,8 +135,8 @@ def _column_of(run: Run, spans: Sequence[Span]) -> int:
 
 
 def _is_prose(runs: Sequence[Run]) -> bool:
-    goes_on = sum(run.text[0].islower() or is_unfinished(run.text) for run in runs)
-    return bool(runs) and median(run.text.count(" ") for run in runs) >= 3 and goes_on >= len(runs) / 4
+    goes_on = sum(stops_mid_sentence(run.text, below.text) for run, below in pairwise(runs))
+    return bool(runs) and median(map(_is_long, runs)) > 0 and goes_on >= max(len(runs) // 4, len(runs) > 2)
 
 
 def _is_justified(band: Sequence[Line]) -> bool:
@@ -130,13 +150,11 @@ def _rows(band: Sequence[Line], spans: Sequence[Span]) -> list[Row]:
     top = next((n for n, line in enumerate(band) if any(is_amount(run.text) for run in line[1:])), 0)
     for number, line in enumerate(band):
         row = _row(line, spans, is_header=number < top)
-        if (
-            rows
-            and number >= top
-            and _is_rest_of(rows[-1], row, line[0].base - band[number - 1][0].base < 1.6 * line[0].size)
-        ):
+        is_label = number == top and rows and rows[-1].keys() == {0}
+        if (number > top or is_label) and _is_rest_of(rows[-1], row, band[number - 1], line):
             for column, cell in row.items():
-                rows[-1].setdefault(column, Cell("")).text += f"\n{cell.text}"
+                above = rows[-1].setdefault(column, Cell(""))
+                above.text = f"{above.text}\n{cell.text}".strip()
         else:
             rows.append(row)
     return rows
@@ -147,21 +165,20 @@ def _row(line: Line, spans: Sequence[Span], is_header: bool) -> Row:
     for run in line:
         cell = row.setdefault(_column_of(run, spans), Cell("", is_bold=run.is_bold))
         cell.text = f"{cell.text} {run.text}".strip()
-    if is_header:  # a header that stands over several columns goes with each
-        heads = [run for run in line if _column_of(run, spans)]
-        is_even = len(heads) > 1 and (len(spans) - 1) % len(heads) == 0
-        for column, (left, right) in enumerate(spans[1:] if heads else (), 1):
-            run = min(heads, key=lambda run: abs(run.left + run.right - left - right))
-            if is_even or (run.left < right and left < run.right):
+    for run in line if is_header else ():  # a header goes with each column that it stands over
+        for column, (left, right) in enumerate(spans):
+            if column and run.left < right and left < run.right:
                 row.setdefault(column, row[_column_of(run, spans)])
     return row
 
 
-def _is_rest_of(above: Row, row: Row, is_close: bool) -> bool:
+def _is_rest_of(above: Row, row: Row, line_above: Line, line: Line) -> bool:
     """Whether a line holds only the rest of the cells above, which were too wide for one."""
-    if not is_close or any(is_amount(row[column].text) for column in row.keys() & above.keys() - {0}):
+    step = (line[0].base - line_above[0].base) / line[0].size
+    if step > 1.6 or any(is_amount(row[column].text) for column in row.keys() & above.keys() - {0}):
         return False
-    if 0 not in row:
+    if 0 not in row or step < 0.9:
         return True
-    goes_on = row[0].text[0].islower() or (0 in above and is_unfinished(above[0].text))
+    is_hanging = len(row) == 1 < len(above) and 1 < line[0].left - line_above[0].left < 2 * line[0].size
+    goes_on = is_hanging or (0 in above and stops_mid_sentence(above[0].text, row[0].text))
     return goes_on and not ITEM.match(row[0].text) and (len(row) < len(above) or len(above) == 1)

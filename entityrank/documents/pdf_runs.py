@@ -6,14 +6,17 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from entityrank.documents.wrapping import ITEM
+from entityrank.documents.tables import is_amount
+from entityrank.documents.wrapping import ITEM, raised
 from entityrank.errors import InputError
 
 _WIDEST_SPACE = 0.7  # in heights of the text; a wider gap parts columns
 _LINE_END_HYPHEN = "\x02"  # as PDFium marks it
 _WORD = re.compile(rf"[^\s\0-\x1f\ufffe]+{_LINE_END_HYPHEN}?")
+_LEADER = re.compile(r"(?:\. ?){4,}")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _BOLD = re.compile(rb"bold|black|demi|cmbx|-medi\b", re.IGNORECASE)
 _one_at_a_time = threading.Lock()  # PDFium is not safe for threads
@@ -60,39 +63,54 @@ def _runs(words: Iterator[Run]) -> list[Run]:
     for word in words:
         last = runs[-1] if runs else word
         gap = (word.left - last.right) / max(last.size, word.size)
-        if (
-            runs
-            and word.is_level_with(last)
-            and -1 < gap < (4 if ITEM.fullmatch(last.text) else _WIDEST_SPACE)
-        ):
-            runs[-1] = last.joined(word, " " if gap > 0.05 else "")
-        else:
+        are_figures = word.text[0] != "(" and is_amount(word.text) and is_amount(last.text)
+        widest = (
+            4 if ITEM.fullmatch(last.text) and not is_amount(word.text) else _WIDEST_SPACE / (1 + are_figures)
+        )
+        if not (runs and word.is_level_with(last) and -1 < gap < widest):
             runs.append(word)
+        elif word.text.isdigit() and word.size < 0.8 * last.size and word.base < last.base - 0.1 * last.size:
+            runs[-1] = last.joined(word._replace(text=raised(last.text, word.text)), "")
+        else:
+            runs[-1] = last.joined(word, " " if gap > 0.05 else "")
     return runs
 
 
 def _words(page: Any) -> Iterator[Run]:
+    """Without the dots that lead to a figure. Small digits at a word's end are a word of their own."""
     from pypdfium2 import raw
 
     handle, box, matrix, font = page.raw, raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.create_string_buffer(200)
     x, y = ctypes.c_double(), ctypes.c_double()
+
+    def size_at(number: int) -> float:
+        raw.FPDFText_GetMatrix(handle, number, matrix)
+        return abs(raw.FPDFText_GetFontSize(handle, number)) * math.hypot(matrix.c, matrix.d) or 1
+
     text = "".join(chr(min(raw.FPDFText_GetUnicode(handle, n), 0x10FFFF)) for n in range(page.count_chars()))
-    for word in _WORD.finditer(text):
-        raw.FPDFText_GetMatrix(handle, word.start(), matrix)
-        raw.FPDFText_GetCharOrigin(handle, word.start(), x, y)
-        raw.FPDFText_GetLooseCharBox(handle, word.end() - 1, box)
-        raw.FPDFText_GetFontInfo(handle, word.start(), font, len(font), None)
-        size = abs(raw.FPDFText_GetFontSize(handle, word.start())) * math.hypot(matrix.c, matrix.d) or 1
-        # Measured along the writing, so that a page set sideways reads like any other.
-        angle = math.atan2(matrix.b, matrix.a)
-        along, across = math.cos(angle), math.sin(angle)
-        right = max(box.left * along, box.right * along) + max(box.top * across, box.bottom * across)
-        left, base = x.value * along + y.value * across, x.value * across - y.value * along
-        yield Run(_spelt(word[0]), left, max(left, right), base, size, bool(_BOLD.search(font.value)))
+    for word in _WORD.finditer(text := _LEADER.sub(lambda dots: " " * len(dots[0]), text)):
+        cut = word.end()
+        while (
+            cut > word.start() and text[cut - 1].isdigit() and size_at(cut - 1) < 0.8 * size_at(word.start())
+        ):
+            cut -= 1
+        for start, end in pairwise(sorted({word.start(), cut, word.end()})):
+            size = size_at(start)
+            raw.FPDFText_GetCharOrigin(handle, start, x, y)
+            raw.FPDFText_GetLooseCharBox(handle, end - 1, box)
+            raw.FPDFText_GetFontInfo(handle, start, font, len(font), None)
+            # Measured along the writing, so that a page set sideways reads like any other.
+            angle = math.atan2(matrix.b, matrix.a)
+            along, across = math.cos(angle), math.sin(angle)
+            right = max(box.left * along, box.right * along) + max(box.top * across, box.bottom * across)
+            left, base = x.value * along + y.value * across, x.value * across - y.value * along
+            yield Run(
+                _spelt(text[start:end]), left, max(left, right), base, size, bool(_BOLD.search(font.value))
+            )
 
 
 def _spelt(word: str) -> str:
     if not word.isascii():
         word = word.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         word = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), word)
-    return word.replace(_LINE_END_HYPHEN, "-")
+    return word.replace(_LINE_END_HYPHEN, "-").replace("\xad", "-")  # a soft hyphen that was drawn

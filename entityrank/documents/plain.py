@@ -6,9 +6,20 @@ from itertools import pairwise
 from statistics import median
 
 from entityrank.documents.blocks import LEAST_HEADING, Block, Content, under_headings
-from entityrank.documents.wrapping import ITEM, LABEL, PAGE_NUMBER, SENTENCE_END, is_unfinished, runs_on
+from entityrank.documents.wrapping import (
+    ITEM,
+    LABEL,
+    PAGE_NUMBER,
+    SENTENCE_END,
+    first_word,
+    is_unfinished,
+    runs_on,
+    stops_mid_sentence,
+)
 
-_LINE = re.compile(r"^[^\S\n]*(?:>[> ]*)?([^\s>](?:.*\S)?)", re.MULTILINE)  # without a reply's quote marks
+_LINE = re.compile(
+    r"^[^\S\n]*(?:>[> ]*)?(?!<PAGE>)([^\s>](?:.*\S)?)", re.MULTILINE
+)  # without a reply's quote marks
 _RULE = re.compile(r"([-=~_*^#])\1{2,}")
 _PAGE_NUMBER = re.compile(PAGE_NUMBER)
 _COLUMNS = re.compile(r"[^\s.:;)](?:\t| {4})\s*\S|^\|")
@@ -44,13 +55,14 @@ def _heading_level(line: Line, following: Line) -> int:
     words, is_apart = line[1].split(), not _are_adjacent(line, following)
     if hashes := _HASHES.match(line[1]):
         return len(hashes[0])
-    if len(words) > _MOST_HEADING_WORDS or LABEL.match(line[1]) or _COLUMNS.search(line[1]):
+    if len(words) > _MOST_HEADING_WORDS or LABEL.match(line[1][:-1]) or _COLUMNS.search(line[1]):
         return 0
     if not is_apart and _RULE.fullmatch(following[1]):
         return 1 if following[1][0] == "=" else 2
     stands_alone = is_apart and not line.string[max(line.start() - 2, 0) : line.start()].strip()
     is_title = all(word[0].isupper() for word in words if len(word) > 4 and word[0].isalpha())
-    is_title &= line[1][-1].isalpha() and line[1][0].isalnum() and not line[1].islower()
+    is_title &= line[1][0].isalnum() and line[1] != line[1].lower()
+    is_title &= line[1][-1].isalpha() or (line[1].isupper() and line[1][-1] != ",")
     return LEAST_HEADING - line[1].isupper() if stands_alone and is_title else 0
 
 
@@ -86,8 +98,8 @@ def _wrapped_width(lines: list[Line]) -> int:
     """The width of a paragraph that has a full line which stops in mid-sentence, or else 0."""
     width = max(len(line[0]) for line in lines)
     is_wrapped = any(
-        (following[1][0].islower() or is_unfinished(line[1]))
-        and " " in line[1]
+        stops_mid_sentence(line[1], following[1])
+        and first_word(line[1]) != line[1]
         and _is_full(line, following, width)
         for line, following in pairwise(lines)
     )
@@ -112,7 +124,7 @@ def _spans_a_gap(line: Line, following: Line) -> bool:
 
 
 def _is_full(line: Line, following: Line, width: float) -> bool:
-    return len(line[0]) + 1 + len(following[1].split(None, 1)[0]) > _FULL * width
+    return len(line[0]) + 1 + len(first_word(following[1])) > _FULL * width
 
 
 def _are_adjacent(line: Line, following: Line) -> bool:

@@ -4,20 +4,26 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import pairwise
+from statistics import median_low
 
-from entityrank.documents.blocks import Block
+from entityrank.documents.blocks import IN_TABLE, Block
 from entityrank.documents.wrapping import BULLET, ITEM
 from entityrank.errors import InputError
 
 _CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹])"
 _AMOUNT = re.compile(
-    rf"[-−–+(<>~ ]*{_CURRENCY}?[-−( ]*\.?\d[\d,.' ]*(?:%|[kKmMx]|bn)?[ )%*]*(?:\(.{{1,15}}\))?"
+    rf"[-−–+(<>~* ]*{_CURRENCY}?[-−( ]*\.?\d[\d,.' ]*(?:%|[kKmMx]|bn)?[ )%*]*(?:\(.{{1,15}}\))?"
 )
 _YEAR = re.compile(r"(?:19|20)\d\d\W*(?:\(\w\))?")
 _OPENER, _CLOSER = re.compile(rf"\(?{_CURRENCY}\(?|\("), re.compile(r"\)?\s?%\)?|\)")
 _FILLER = re.compile(r"[-=_.\s]{3,}|\s*")
-_MOST_HEADER_ROWS, _LONGEST_HEADER = 6, 120
+_CAPTION = re.compile(r"\([A-Z][^\d]{5,}\)")
+COLUMN_NAME = re.compile(
+    r"\b(id|name|title|role|date|year|type|status|description|item|value|term|definition|country|city)s?\b",
+    re.IGNORECASE,
+)
+_MOST_HEADER_ROWS, _LONGEST_HEADER = 8, 120
 _MOST_TITLES = 3
 _NOWHERE = Block("")
 MOST_CELLS = 2_000_000
@@ -59,108 +65,174 @@ def is_amount(text: str) -> bool:
 
 def table_blocks(grid: Iterable[Row]) -> Iterator[Block]:
     """A grid may hold several tables, one below the other, with their titles and section rows."""
-    rows = [each for row in grid for each in _unstacked(_tidied(row))]
-    first = min((min(row) for row in rows if len(_cells(row)) > 1), default=0)
+    table = _Table(grid)
     headers, titles, caption = list[Row](), list[str](), list[str]()
-    previous = "gap"  # or title, header or data
-    for number, row in enumerate(rows):
+    previous, are_used = "gap", False  # the row before was a gap, title, header or data
+    for number, row in enumerate(table.rows):
         cells = _cells(row)
         if not cells:
             previous = "gap" if previous == "data" else previous
-        elif _is_header(rows, number, first, headers, previous):
-            if previous != "header":
+        elif table.is_header(number, [] if are_used else headers, previous, is_first=not headers):
+            if are_used or not headers:
                 headers, caption, titles = [], titles if previous == "title" else caption, []
-            headers.append(row)
-            previous = "header"
-            if not cells[-1].is_header and not _heads_amounts(rows, number, first):
-                yield from _row_blocks(row, [], (*caption,))  # a guess, so its words stay answers
-        elif len(cells) == 1 and (min(row) <= first or not headers):
-            yield cells[0].at._replace(text=cells[0].text, headings=(*caption,))
+            headers, previous, are_used = [*headers, row], "header", False
+            if not (cells[-1].is_header or cells[-1].is_bold or table.amounts_below(number)):
+                yield from _row_blocks(row, [], (*caption,))  # only a guess, so its cells stay answers
+        elif len(cells) == 1 and (table.has_label(row) or not headers):
+            yield cells[0].at._replace(text=cells[0].text, headings=(*caption,), level=IN_TABLE)
             is_title = len(cells[0].text) <= _LONGEST_HEADER
             titles = [*(titles if previous == "title" else []), *[_flat(cells[0])] * is_title][-_MOST_TITLES:]
             previous = "title"
         else:
-            yield from _row_blocks(row, headers, (*caption, *titles))
-            previous = "data"
+            if not are_used:
+                headers = [table.spread(each, headers[-1]) for each in headers]
+            yield from _row_blocks(row, table.captions.get(number, headers), (*caption, *titles))
+            previous, are_used = "data", True
             if cells[0].text.lower().startswith("total"):
                 titles = []
-    if previous == "header":  # nothing stood below them
-        for row in headers:
-            yield from _row_blocks(row, [], (*caption,))
+    for row in [] if are_used else headers:
+        yield from _row_blocks(row, [], (*caption,))
+
+
+class _Table:
+    """Tells headers from data. Without markup, a header is a row of words or years above one of amounts."""
+
+    def __init__(self, grid: Iterable[Row]) -> None:
+        self.rows: list[Row] = []
+        self.captions: dict[int, list[Row]] = {}  # a form puts them in brackets, below their row
+        for row in (each for whole in grid for each in _unstacked(_tidied(whole))):
+            cells, above = _cells(row), _cells(self.rows[-1]) if self.rows else []
+            if len(cells) == len(above) > 1 and all(_CAPTION.fullmatch(cell.text) for cell in cells):
+                self.captions[len(self.rows) - 1] = [row]
+            elif len(cells) == len(above) == 1 and len(above[0].text) > 60 and cells[0].text[0].islower():
+                above[0].text += f" {cells[0].text}"  # a note, wrapped by hand
+            elif cells or above:
+                self.rows.append(row)
+        starts = [min(row) for row in self.rows if len(_cells(row)) > 1]
+        self._label_column = median_low(starts or [0])
+
+    def has_label(self, row: Row) -> bool:
+        return min(row) <= self._label_column
+
+    def is_header(self, number: int, above: Sequence[Row], previous: str, is_first: bool) -> bool:
+        """`above` are the rows of headers that no data has followed yet."""
+        row, cells = self.rows[number], _cells(self.rows[number])
+        if (len(cells) == 1 and self.has_label(row)) or len(above) == _MOST_HEADER_ROWS:
+            return False
+        if all(cell.is_header for cell in cells) and not (previous == "data" and self._amounts(row)):
+            return True
+        if self._amounts(row) or number in self.captions or any(map(_is_no_header, cells)):
+            return False
+        if self.has_label(row) and (cells[0].is_header or is_amount(cells[0].text)):
+            return False
+        amounts, has_label = self.amounts_below(number), self.has_label(row)
+        if above:
+            return amounts > 1 or (amounts == 1 and not (has_label and self.has_label(above[-1])))
+        if amounts and (
+            not has_label or (amounts > 1 and all(_YEAR.search(each.text) for each in cells[1:]))
+        ):
+            return True
+        if previous == "data" or cells[0].text.endswith(":"):
+            return False
+        below = [each for each in map(_cells, self.rows[number + 1 : number + 4]) if len(each) > 1]
+        if (amounts and len(cells) > 2) or not below or (previous == "title" and not is_first):
+            return bool(amounts) and len(cells) > 2
+        stands_out = all(cell.is_bold for cell in cells) and not all(cell.is_bold for cell in below[0])
+        heads_a_list = len(below) > 1 and all(is_amount(each[-1].text) for each in below)
+        are_words = is_first and not re.search(r"\d|:", "".join(cell.text for cell in cells))
+        are_names = len(cells) >= max(3, len(below[0])) or all(
+            COLUMN_NAME.search(cell.text) for cell in cells
+        )
+        return stands_out or heads_a_list or (are_words and are_names)
+
+    def amounts_below(self, number: int) -> int:
+        """How many the next row with any has, if they are under this one's cells."""
+        below = filter(None, map(self._amounts, self.rows[number + 1 : number + 2 * _MOST_HEADER_ROWS]))
+        amounts = next(below, {})
+        is_under = any(column in amounts or column + 1 in amounts for column in self.rows[number])
+        return len(_cells(amounts)) * is_under
+
+    def spread(self, header: Row, lowest: Row) -> Row:
+        """A header of which each cell is meant for an equal share of the columns, though it does not span them."""
+        heads, leaves = _cells(self._values(header)), _cells(self._values(lowest))
+        if not heads or len(leaves) % len(heads) or not (len(heads) > 1 or _YEAR.search(heads[0].text)):
+            return header
+        owners = {leaf: heads[n * len(heads) // len(leaves)] for n, leaf in enumerate(leaves)}
+        spread = {column: owners[leaf] for column, leaf in self._values(lowest).items()}
+        return (
+            spread | header
+            if all(spread.get(column, cell) is cell for column, cell in header.items())
+            else header
+        )
+
+    def _values(self, row: Row) -> Row:
+        label = row[min(row)] if row and self.has_label(row) else None
+        return {column: cell for column, cell in row.items() if cell is not label}
+
+    def _amounts(self, row: Row) -> Row:
+        return {column: cell for column, cell in self._values(row).items() if is_amount(cell.text)}
+
+
+def _is_no_header(cell: Cell) -> bool:
+    return len(cell.text) > _LONGEST_HEADER or bool(re.search(r"\d{5}|@|^[—☐☒]$", cell.text))
 
 
 def _row_blocks(row: Row, headers: Sequence[Row], headings: tuple[str, ...]) -> Iterator[Block]:
-    columns: dict[Cell, list[int]] = {}
-    for column, cell in row.items():
-        columns.setdefault(cell, []).append(column)
-    cells = list(columns)
-    if len(cells) == 2 and not headers and ITEM.fullmatch(cells[0].text):
+    cells = _cells(row)
+    if not headers and len(cells) == 2 and ITEM.fullmatch(cells[0].text):
         marker = "" if re.fullmatch(BULLET, cells[0].text) else f"{cells[0].text} "
         yield cells[1].at._replace(text=marker + cells[1].text, kind="item")
-        return
-    label = _flat(cells[0]).rstrip(":")
-    for position, cell in enumerate(cells):
-        above = (next(filter(None, map(header.get, columns[cell])), None) for header in headers)
-        name = " ".join(dict.fromkeys(_flat(each).rstrip(":") for each in above if each and each is not cell))
-        yield cell.at._replace(
-            text=_flat(cell),
-            kind="cell",
-            headings=headings,
-            row=label if position else "",
-            column=name[: 2 * _LONGEST_HEADER],
-            position=position,
-        )
-
-
-def _is_header(rows: Sequence[Row], number: int, first: int, headers: Sequence[Row], previous: str) -> bool:
-    row, cells = rows[number], _cells(rows[number])
-    if (len(cells) == 1 and min(row) <= first) or (
-        previous == "header" and len(headers) == _MOST_HEADER_ROWS
-    ):
-        return False
-    if all(cell.is_header for cell in cells) and not (previous == "data" and _amounts(row, first)):
-        return True
-    if _amounts(row, first) or cells[0].text.endswith(":") or (cells[0].is_header and first in row):
-        return False
-    if any(len(cell.text) > _LONGEST_HEADER for cell in cells):
-        return False
-    years = sum(bool(_YEAR.search(cell.text)) for cell in cells)
-    if previous == "header":  # a further row of headers divides the first, or one of the two has no label
-        above = headers[-1]
-        is_divided = first not in row or first not in above or len(_cells(above)) < len(above)
-        return is_divided and _heads_amounts(rows, number, first)
-    if previous == "data":
-        return (first not in row or years == len(cells) - 1 > 1) and _heads_amounts(rows, number, first)
-    below = [_cells(each) for each in rows[number + 1 : number + 4] if len(_cells(each)) > 1]
-    if _heads_amounts(rows, number, first) and (len(cells) > 2 or first not in row):
-        return True
-    if not below or (headers and previous == "title"):
-        return False
-    stands_out = all(cell.is_bold for cell in cells) and not all(cell.is_bold for cell in below[0])
-    heads_a_list = len(below) > 1 and all(is_amount(each[-1].text) for each in below)
-    is_first_of_wide = (
+    elif (
         not headers
-        and len(cells) >= max(3, len(below[0]))
-        and not re.search(r"\d|:", "".join(c.text for c in cells))
-    )
-    return stands_out or heads_a_list or is_first_of_wide
+        and len(cells) > 2
+        and [cell.text[-1] == ":" for cell in cells] == [True, False] * (len(cells) // 2)
+    ):
+        for label, value in zip(cells[::2], cells[1::2], strict=True):  # a form, with several fields to a row
+            yield value.at._replace(text=_flat(value), kind="field", headings=headings, row=_flat(label)[:-1])
+    else:
+        label = _flat(cells[0]).rstrip(":")[: 2 * _LONGEST_HEADER]
+        for position, (cell, name) in enumerate(zip(cells, _column_names(row, headers), strict=True)):
+            yield cell.at._replace(
+                text=_flat(cell),
+                kind="cell",
+                headings=headings,
+                row=label if position else "",
+                column=name[: 2 * _LONGEST_HEADER],
+                position=position,
+            )
 
 
-def _heads_amounts(rows: Sequence[Row], number: int, first: int) -> bool:
-    below = (_amounts(row, first) for row in rows[number + 1 : number + 2 * _MOST_HEADER_ROWS])
-    columns = next(filter(None, below), set())
-    return any(column + shift in columns for column in rows[number] if column > first for shift in (0, 1))
+def _column_names(row: Row, headers: Sequence[Row]) -> list[str]:
+    def names(row: Row) -> list[str]:
+        above: dict[Cell, dict[int, Cell]] = {cell: {} for cell in row.values()}
+        for depth, header in enumerate(headers):
+            for column in sorted(row.keys() & header.keys()):
+                if header[column] is not row[column]:
+                    above[row[column]].setdefault(depth, header[column])
+        return [
+            " ".join(dict.fromkeys(_flat(each).rstrip(":") for each in heads.values()))
+            for heads in above.values()
+        ]
 
-
-def _amounts(row: Row, first: int) -> set[int]:
-    return {column for column, cell in row.items() if column > first and is_amount(cell.text)}
+    found = names(row)
+    if (
+        headers and not all(found[1:]) and len(_cells(headers[-1])) == len(found) - 1
+    ):  # the row is out of line
+        return [
+            "",
+            *(
+                " ".join([name, _flat(cell)]).strip()
+                for name, cell in zip(names(headers[-1]), _cells(headers[-1]), strict=True)
+            ),
+        ]
+    return found
 
 
 def _tidied(row: Row) -> Row:
     """Without empty cells and rules, and with the `$` and `)` that financial statements set apart put back."""
     row = {column: row[column] for column in sorted(row) if not _FILLER.fullmatch(row[column].text)}
     cells, joined = _cells(row), dict[Cell, Cell]()
-    for before, cell in zip(cells, islice(cells, 1, None), strict=False):
+    for before, cell in pairwise(cells):
         opens = _OPENER.fullmatch(before.text) and (is_amount(cell.text) or cell.text in "—–-")
         if opens or (_CLOSER.fullmatch(cell.text) and re.search(r"[\d—)]$", before.text)):
             whole = joined.get(before) or replace(cell if opens else before, text=before.text)

@@ -4,14 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-BULLET = r"[-*+•◦▪■●○‣·–—§\uf0a7\uf0b7\uf0d8\uf0fc]"
+BULLET = r"[-−*+•◦▪■●○‣·–—§\uf0a7\uf0b7\uf0d8\uf0fc]"
 NUMBERING = r"\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5})[.)]|\d{1,2}(?:\.\d{1,2})+\.?(?=\s+[A-Z]|$)|\[\d{1,3}\]"
 ITEM = re.compile(rf"(?:{BULLET}|{NUMBERING})(?:\s|$)")
 LABEL = re.compile(r"[A-Z][\w /#.()'-]{0,30}:(?:\s|$)")
 SENTENCE_END = re.compile(r"""[.?!:。？！]["'”’)\]]*$""")
-PAGE_NUMBER = r"(?i:(?:page )?\d{1,3}(?: ?(?:of|/) ?\d{1,3})?|[-–—] ?\d{1,3} ?[-–—]|<page>(?: +\d{1,3})?)"
+PAGE_NUMBER = r"(?i:(?:page )?\d{1,3}(?: ?(?:of|/) ?\d{1,3})?|[-–—] ?\d{1,3} ?[-–—])"
 BROKEN_WORD = re.compile(r"(?<!\w)(\w+)([-\xad])[ \t]*[\n\f][ \t]*(?!(?:and|or|to)\s)(\w+)")
-_UNFINISHED = re.compile(r"(?:,|\w-|\b(?:an?|the|of|to|in|on|at|by|for|from|with|and|or|is|was|that))$")
+_HAN = "\u3400-\u9fff，、。"
+HAN_BREAK = re.compile(rf"(?<=[{_HAN}])\n(?=[{_HAN}])")  # stands for no space
+_UNFINISHED = re.compile(
+    r"(?:[,，、]|\w-|\b(?:an?|the|of|to|in|on|at|by|for|from|with|(?<![;,] )(?:and|or)|is|was|that))$"
+)
+_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _FIRST_HALVES = re.compile(
     r"(twen|thir|for|fif|six|seven|eigh|nine)ty|one|two|three|four|five|six|seven|eight|nine|self|well|non|half"
     r"|full|long|short|high|low|cross|third|vice|all|ill|off|so|e"
@@ -26,14 +31,41 @@ def is_unfinished(line: str) -> bool:
     return _UNFINISHED.search(line[-6:]) is not None
 
 
+def stops_mid_sentence(line: str, following: str) -> bool:
+    goes_on = following[0].islower() or HAN_BREAK.search(f"{line[-1]}\n{following[0]}")
+    return is_unfinished(line) or bool(goes_on and not SENTENCE_END.search(line[-4:]))
+
+
+def first_word(line: str) -> str:
+    """What would have to fit on the line before."""
+    return line[0] if re.match(f"[{_HAN}]", line) else line.split(None, 1)[0]
+
+
 def runs_on(line: str, following: str, is_full: bool) -> bool:
     """Whether `following` continues `line`, which `is_full` if the next word would not have fitted on it."""
     if re.match(rf"{BULLET}\s", following):
         return False
     if ITEM.match(following) or LABEL.match(following):
-        return is_full and is_unfinished(line) and not re.search(r"[;,] (and|or)$", line)
-    is_mid_sentence = is_unfinished(line) or (following[0].islower() and not SENTENCE_END.search(line[-4:]))
-    return is_full or (is_mid_sentence and (len(line) > 30 or is_unfinished(line)) and line.count(" ") > 1)
+        return (is_full and is_unfinished(line)) or bool(ITEM.fullmatch(line) and not ITEM.match(following))
+    is_long = len(line) > 30 or is_unfinished(line) or (line[0].isupper() and len(following) > 30)
+    return (
+        is_full
+        or bool(ITEM.fullmatch(line))
+        or (is_long and stops_mid_sentence(line, following) and " " in line + following)
+    )
+
+
+def raised(before: str, digits: str) -> str:
+    """A power as such, and nothing for the mark of a footnote, which would change the word or number before it.
+
+    >>> raised("5 km", "2"), raised("in 2010.", "8")
+    ('²', '')
+    """
+    return (
+        digits.translate(_RAISED)
+        if re.search(r"(?:\b10|(?<![A-Za-z])(?:[ckm]?m|ft|[a-z]))$", before[-5:])
+        else ""
+    )
 
 
 def word_mender(text: str) -> Callable[[re.Match[str]], str]:

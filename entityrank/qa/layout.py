@@ -8,13 +8,15 @@ from functools import cached_property
 
 from entityrank.documents.blocks import PAGE_BREAK, Block, written_out
 from entityrank.documents.plain import plain_content
-from entityrank.documents.wrapping import BROKEN_WORD, PAGE_NUMBER, word_mender
+from entityrank.documents.wrapping import BROKEN_WORD, HAN_BREAK, PAGE_NUMBER, word_mender
 from entityrank.qa.passages import Excerpt, Passage
 
-# All that is not read as it stands: a broken word, white space with any page number or quote marks in it,
-# and a word with loose accents or soft hyphens.
+_PAGE_END = re.compile(
+    rf"(?<=\n\n)[ \t]*+{PAGE_NUMBER}(?=[ \t]*+\n\s*?\n|\s*+<PAGE>)|<PAGE>.*|(?<=\n)[ \t]*+>[> ]*"
+)
+# All that is not read as it stands: a broken word, white space, and loose accents or soft hyphens.
 _UNTIDY = re.compile(
-    rf"{BROKEN_WORD.pattern}|(?P<space>\s*\n\s*\n\s*{PAGE_NUMBER}\s*\n\s*\n\s*|\s*\n[>\s]*|\s\s+|[^\S ])"
+    rf"{BROKEN_WORD.pattern}|{HAN_BREAK.pattern}|(?P<space>\s\s+|[^\S ])"
     r"|\w?[\xad\u0300-\u036f\u1160-\u11ff\u3099\u309a]+"
 )
 
@@ -83,6 +85,10 @@ class Layout:
         lead = text[self._origins[-1] : block.start] if block.kind in ("cell", "field") else "\n\n"
         self._add(lead if self._starts[-1] else lead.lstrip("\n;: "), block.start)
         start, first = self._starts[-1], len(self._pieces)
+        blanked = _PAGE_END.sub(
+            lambda found: " " * len(found[0]), text[block.start : block.end]
+        )  # and quote marks
+        text = text[: block.start] + blanked
         for found in _UNTIDY.finditer(text, block.start, block.end):
             self._add(text[self._origins[-1] : found.start()], found.start())
             if found[2]:  # each half keeps its own offsets
@@ -90,7 +96,9 @@ class Layout:
                 self._add(self._mended(found)[len(found[1]) : -len(found[3])], found.start(3))
             else:
                 self._add(
-                    " " if found["space"] else unicodedata.normalize("NFC", found[0].replace("\xad", "")),
+                    " "
+                    if found["space"]
+                    else unicodedata.normalize("NFC", found[0].replace("\xad", "").strip()),
                     found.end(),
                 )
         self._add(text[self._origins[-1] : block.end], block.end)

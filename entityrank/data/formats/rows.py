@@ -11,13 +11,9 @@ from entityrank.data.formats import json_lines
 from entityrank.data.text_file import TextFile, composed
 from entityrank.documents.blocks import Block, written_out
 from entityrank.documents.plain import plain_blocks
-from entityrank.documents.tables import is_amount
+from entityrank.documents.tables import COLUMN_NAME, is_amount
 
 _TEXT_FIELDS = ("text", "article", "story", "document", "body", "content", "passage", "context")
-_COLUMN_NAME = re.compile(
-    rf"\b(id|name|title|date|year|type|status|description|value|country|city|{'|'.join(_TEXT_FIELDS)})s?\b",
-    re.IGNORECASE,
-)
 _DIGIT = re.compile(r"\d")
 _LEAST_PROSE_WORDS = 12
 _OPENING_ROWS = 12
@@ -111,7 +107,7 @@ def _is_header(cells: list[str], below: list[list[str]]) -> bool | None:
         for n, name in enumerate(names)
     ]
     columns = [(name, values) for name, values in columns if values]
-    if any(map(_COLUMN_NAME.fullmatch, names)):
+    if any(COLUMN_NAME.fullmatch(name) or name.lower() in _TEXT_FIELDS for name in names):
         return True
     if len(names) == 1 or any(
         name in values or all(map(is_amount, [name, *values])) for name, values in columns
@@ -121,7 +117,7 @@ def _is_header(cells: list[str], below: list[list[str]]) -> bool | None:
         return True
     is_shorter = any(all(value.count(" ") > name.count(" ") for value in values) for name, values in columns)
     are_labels = (
-        "".join(names).islower() or any(map(_COLUMN_NAME.search, names)) or "".join(names[1:]).isdigit()
+        "".join(names).islower() or any(map(COLUMN_NAME.search, names)) or "".join(names[1:]).isdigit()
     )
     return None if is_shorter or are_labels else False
 
