@@ -189,7 +189,7 @@ def _explaining_failure(place: str) -> Iterator[None]:
     except PermissionError as error:
         raise InputError(f"{place}: you may not read this file; change its permissions") from error
     except FileNotFoundError as error:
-        raise InputError(f"{place}: this links to nothing; mend or remove the link") from error
+        raise InputError(f"{place}: this is gone, or links to nothing; mend or remove the link") from error
     except Exception as error:  # each decompressor has error types of its own, with no common base
         raise InputError(
             f"{place}: the file is cut short, damaged or encrypted ({error}); get a sound copy"

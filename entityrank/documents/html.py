@@ -11,6 +11,7 @@ from entityrank.documents.wrapping import raised
 
 _UNSEEN = (
     "script, style, template, noscript, svg, iframe, select, button, annotation, rt, del, s, strike, [hidden],"
+    "[role=doc-noteref], [role=doc-backlink], a[href^='#footnote-ref'],"
     ".entityrank"  # an answer saved beside the documents
 )
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.IGNORECASE)

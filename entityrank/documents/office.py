@@ -13,6 +13,7 @@ from entityrank.documents.blocks import Block
 from entityrank.documents.html import html_blocks
 from entityrank.documents.plain import plain_blocks
 from entityrank.documents.tables import Cell, Grid, Row, table_blocks
+from entityrank.documents.wrapping import raised
 
 _WORD_STYLES = "p[style-name='Title'] => h1:fresh\n" + "".join(
     f"p[style-name='toc {level}'] => nav > p:fresh\n" for level in (1, 2, 3)
@@ -86,9 +87,13 @@ def _slide_table(table: Any) -> Grid:
 
 def _frame_lines(frame: Any) -> list[str]:
     for paragraph in frame.paragraphs:
+        before = ""
         for run in paragraph.runs:
             if run.font._element.get("strike", "noStrike") != "noStrike":
                 run.text = ""
+            elif run.text.isdigit() and run.font._element.get("baseline", "0")[0] not in "0-":
+                run.text = raised(before, run.text)
+            before = run.text
     return [
         paragraph.text.replace("\v", "\n").strip() for paragraph in frame.paragraphs if paragraph.text.strip()
     ]
@@ -119,7 +124,7 @@ def odt_blocks(content: bytes) -> Iterator[Block]:
         element.attrib = {
             "colspan": stated.get("number-columns-spanned", "1"),
             "rowspan": stated.get("number-rows-spanned", "1"),
-            "style": f"font-weight: {look.get('font-weight')}; display: {look.get('display')}",
+            "style": f"font-weight: {look.get('font-weight', '')}; display: {look.get('display', '')}",
         }
         if look.get("text-line-through-style", "none") != "none":
             element.set("hidden", "")
@@ -133,7 +138,7 @@ def rtf_blocks(content: bytes) -> Iterator[Block]:
     text = rtf_to_text(_RTF_UNSEEN.sub("", content.decode("cp1252", "replace")), errors="replace")
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     rows: list[Row] = []
-    for line in [*map(str.strip, text.split("\n")), ""]:
+    for line in [*map(str.strip, text.replace("\n|", "|").split("\n")), ""]:
         if line.endswith("|"):
             rows.append({column: Cell(cell.strip()) for column, cell in enumerate(line.split("|"))})
         else:
@@ -153,5 +158,7 @@ def epub_blocks(content: bytes) -> Iterator[Block]:
         files = {item.get("id"): unquote(item.get("href", "")) for item in package.findall(".//{*}item")}
         for name in dict.fromkeys(files[each.get("idref")] for each in package.findall(".//{*}itemref")):
             page = archive.read(posixpath.normpath(posixpath.join(posixpath.dirname(path), name)))
-            # To an HTML parser, XHTML's <title/> or <script/> would never end.
-            yield from html_blocks(re.sub(rb"<(title|script|style)\b[^<>]*/>", b"", page))
+            # A reader sees no title, and to an HTML parser XHTML's <script/> would never end.
+            yield from html_blocks(
+                re.sub(rb"<(title|script|style)\b[^<>]*/>|<title>[^<]*</title>", b"", page)
+            )

@@ -4,6 +4,7 @@ The order of drawing is nearly always that of reading, so it is kept. Only prose
 its columns is put in order by position.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import pairwise
@@ -32,54 +33,68 @@ def lines_of(runs: Sequence[Run]) -> list[Line]:
 
 def parts(runs: Sequence[Run]) -> Iterator[list[Run] | list[Row]]:
     """Each is the lines of some text, or the rows of a table."""
+    drawn = {run: number for number, run in enumerate(runs)}
     for region in _regions(runs):
-        lines, text = lines_of(region), list[Run]()
-        start = 0
+        lines, text, start = lines_of(region), list[Run](), 0
         while start < len(lines):
             band = lines[start : _end_of_band(lines, start)]
             start += len(band)
             spans = _column_spans(band)
-            if len(band) < 2 or len(spans) < 2 or _is_justified(band):
+            if len(spans) < 2 or _are_mere_spaces(band):
                 text += [reduce(Run.joined, line) for line in band]
                 continue
-            # A header over several columns may be alone on its line.
-            while (
-                text
-                and text[-1].left > spans[0][1]
-                and 0 < band[0][0].base - text[-1].base < 2 * text[-1].size
-                and not _is_prose(text[-2:])
-            ):
-                band = [[text.pop()], *band]
-            yield from filter(None, [text])
-            text = []
-            columns = [
-                [run for line in band for run in line if _column_of(run, spans) == n]
-                for n in range(len(spans))
-            ]
-            if all(map(_is_prose, columns)):
-                yield from ([reduce(Run.joined, line) for line in lines_of(column)] for column in columns)
+            columns = [list[Run]() for _ in spans]
+            for run in (run for line in band for run in line):
+                columns[_column_of(run, spans)].append(run)
+            if _stand_apart(columns, drawn):
+                texts = ([reduce(Run.joined, line) for line in lines_of(column)] for column in columns)
+                yield from filter(None, [text, *texts])
             else:
-                yield _rows(band, spans)
+                while text and _heads(text, band, spans):
+                    band = [[text.pop()], *band]
+                yield from filter(None, [text, _rows(band, spans)])
+            text = []
         yield from filter(None, [text])
+
+
+def _stand_apart(columns: Sequence[list[Run]], drawn: dict[Run, int]) -> bool:
+    """Whether they are no table, but prose, fields, or short blocks such as addresses drawn one after another."""
+    if not all(columns) or any(median(is_amount(run.text) for run in column) for column in columns):
+        return False
+    if min(map(len, columns)) > 1 and all(map(_is_prose, columns)):
+        return True
+    in_turn = all(
+        max(map(drawn.__getitem__, left)) < min(map(drawn.__getitem__, right))
+        for left, right in pairwise(columns)
+    )
+    are_fields = any(all(re.match(r"[^:]{1,30}: ", run.text) for run in column) for column in columns[1:])
+    are_blocks = in_turn and all(1 < len(column) <= _TALLEST_CELL for column in columns)
+    return (are_fields or are_blocks) and not median(run.text.endswith(":") for run in columns[0])
+
+
+def _heads(text: list[Run], band: Sequence[Line], spans: Sequence[Span]) -> bool:
+    """Whether the last line of the text is a header, alone over some of the table's columns."""
+    is_close = 0 < band[0][0].base - text[-1].base < 2 * text[-1].size
+    return is_close and text[-1].left > spans[0][1] and not _is_prose(text[-2:])
 
 
 def _regions(runs: Sequence[Run]) -> Iterator[list[Run]]:
     """Runs that were drawn from the top down, but for the cells of a table, which may come in any order."""
-    start, prose_at = 0, set[int]()
-    for number, (before, run) in enumerate(pairwise(runs), 1):
-        if _is_prose(runs[max(start, number - 3) : number]) and _is_long(before):
-            prose_at.update(range(round(before.base - before.size), round(before.base + 1))[:100])
-        rise, following = (before.base - run.base) / run.size, runs[number : number + 6]
-        if rise > 1:
-            is_beside_prose = round(run.base - run.size / 2) in prose_at
-            if _is_prose(following) or median(map(_is_long, following)):
-                is_new = rise > _TALLEST_CELL or (is_beside_prose and rise > 3)
-            else:
-                is_new = is_beside_prose and rise > _TALLEST_CELL
-            if is_new:
-                yield list(runs[start:number])
-                start, prose_at = number, set()
-    yield list(runs[start:])
+    rises = {n: (before.base - run.base) / run.size for n, (before, run) in enumerate(pairwise(runs), 1)}
+    region, prose_at = list[Run](), set[int]()
+    for start, end in pairwise([0, *(n for n, rise in rises.items() if rise > 3), len(runs)]):
+        piece = runs[start:end]
+        is_prose = bool(piece) and median(map(_is_long, piece[:6])) > 0
+        is_beside_prose = any(round(run.base - run.size / 2) in prose_at for run in piece)
+        is_far = rises.get(start, 0) > _TALLEST_CELL
+        if is_far + is_prose + is_beside_prose > 1:
+            yield region
+            region, prose_at = [], set()
+        region += piece
+        for number, run in enumerate(piece):
+            if _is_long(run) and _is_prose(piece[max(number - 2, 0) : number + 1]):
+                prose_at.update(range(round(run.base - run.size), round(run.base + 1))[:100])
+    yield region
 
 
 def _is_long(run: Run) -> bool:
@@ -139,10 +154,14 @@ def _is_prose(runs: Sequence[Run]) -> bool:
     return bool(runs) and median(map(_is_long, runs)) > 0 and goes_on >= max(len(runs) // 4, len(runs) > 2)
 
 
-def _is_justified(band: Sequence[Line]) -> bool:
+def _are_mere_spaces(band: Sequence[Line]) -> bool:
     """Whether its gaps are only spaces, stretched to fill the lines."""
     gaps = [(run.left - before.right) / run.size for line in band for before, run in pairwise(line)]
-    return max(gaps) < 1.2 and not any(is_amount(line[-1].text) for line in band)
+    return (
+        max(gaps) < 2
+        if len(band) == 1
+        else max(gaps) < 1.2 and not any(is_amount(line[-1].text) for line in band)
+    )
 
 
 def _rows(band: Sequence[Line], spans: Sequence[Span]) -> list[Row]:

@@ -16,6 +16,7 @@ from entityrank.errors import InputError
 _WIDEST_SPACE = 0.7  # in heights of the text; a wider gap parts columns
 _LINE_END_HYPHEN = "\x02"  # as PDFium marks it
 _WORD = re.compile(rf"[^\s\0-\x1f\ufffe]+{_LINE_END_HYPHEN}?")
+_SYMBOL = re.compile("[\x80-\x9f\ue000-\uf8ff]")  # of a font of its own, so most likely a bullet
 _LEADER = re.compile(r"(?:\. ?){4,}")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _BOLD = re.compile(rb"bold|black|demi|cmbx|-medi\b", re.IGNORECASE)
@@ -110,6 +111,8 @@ def _words(page: Any) -> Iterator[Run]:
 
 
 def _spelt(word: str) -> str:
+    if _SYMBOL.fullmatch(word):
+        return "•"
     if not word.isascii():
         word = word.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         word = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), word)

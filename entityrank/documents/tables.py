@@ -216,7 +216,10 @@ def _column_names(row: Row, headers: Sequence[Row]) -> list[str]:
 
     found = names(row)
     if (
-        headers and not all(found[1:]) and len(_cells(headers[-1])) == len(found) - 1
+        headers
+        and min(headers[-1]) > min(row)
+        and not all(found[1:])
+        and len(_cells(headers[-1])) == len(found) - 1
     ):  # the row is out of line
         return [
             "",
