@@ -29,4 +29,5 @@ from .qa.asking import ask as ask
 from .qa.calibrating import calibrate as calibrate
 from .qa.index import Index as Index
 from .qa.indexing import build_index as build_index
+from .qa.indexing import update_index as update_index
 from .templates.declaring import template as template

@@ -92,9 +92,7 @@ def index(
     source = options.Input(documents or [], format, skip_bad)
     with showing_progress():
         if update and not (documents or output or format):
-            from entityrank.qa.indexing import update_index
-
-            built, output = update_index(update, on_bad=source.on_bad), update
+            built, output = entityrank.update_index(update, on_bad=source.on_bad), update
         elif documents and output and not update:
             built = entityrank.build_index(*documents, output=output, format=format, on_bad=source.on_bad)
         else:

@@ -102,7 +102,9 @@ def _frame_lines(frame: Any) -> list[str]:
 def odt_blocks(content: bytes) -> Iterator[Block]:
     """OpenDocument's elements are HTML's under other names."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        root = ElementTree.fromstring(archive.read("content.xml"))
+        root = ElementTree.Element("both")
+        names = sorted({"styles.xml", "content.xml"}.intersection(archive.namelist()), reverse=True)
+        root.extend(ElementTree.fromstring(archive.read(name)) for name in names)
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
         element.attrib = {name.rpartition("}")[2]: value for name, value in element.attrib.items()}

@@ -71,6 +71,14 @@ class Index:
         list of (passage, score)
             The best first. Equal scores keep the reading order.
         """
+        hits, taken = [], set[int]()
+        for number, score in self._best(question, count):
+            if number not in taken:
+                hits.append(Hit(self._widened(number, widen_to, taken), score))
+        return hits
+
+    def _best(self, question: str, count: int) -> list[tuple[int, float]]:
+        """The numbers of the best passages, with their scores."""
         scores = np.zeros(len(self), np.float32)
         for term in filter(None, map(self._terms.get, question_terms(question))):
             uses = slice(*self._arrays["term_starts"][term : term + 2].tolist())
@@ -78,11 +86,8 @@ class Index:
         best = np.flatnonzero(scores)
         if len(best) > count:
             best = best[scores[best] >= np.partition(scores[best], -count)[-count]]
-        hits, taken = [], set[int]()
-        for number in best[np.argsort(-scores[best], kind="stable")][:count].tolist():
-            if number not in taken:
-                hits.append(Hit(self._widened(number, widen_to, taken), float(scores[number])))
-        return hits
+        best = best[np.argsort(-scores[best], kind="stable")][:count]
+        return list(zip(best.tolist(), scores[best].tolist(), strict=True))
 
     def passage(self, number: int) -> Passage:
         """Get one passage.
