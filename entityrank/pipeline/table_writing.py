@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from entityrank.data.columns import Columns
 from entityrank.data.records import stream_examples
 from entityrank.data.splits import choose_validation_groups
 from entityrank.errors import InputError
@@ -35,6 +36,7 @@ def extract(
     seed: int = 0,
     jobs: int = 1,
     scheduler: str | None = None,
+    columns: Columns = None,
 ) -> table.FeatureTable:
     """Write the questions' features as a table. A run that was cut short resumes.
 
@@ -58,6 +60,8 @@ def extract(
         Cores to use; -1 for all.
     scheduler : str, optional
         The address of a Dask scheduler, whose workers then compute the features.
+    columns : dict, optional
+        Your names for the fields, as for `read_examples`.
 
     Returns
     -------
@@ -75,7 +79,7 @@ def extract(
     if clashes := set(table.KEY_COLUMNS).intersection(feature_set.columns):
         raise InputError(f"a template cannot be named {clashes.pop()!r}, which is a column of every table")
     with writing_folder(output, TABLE, resumable=True) as (draft, facts, scratch):
-        spool = Spool(stream_examples(examples), scratch)
+        spool = Spool(stream_examples(examples, columns), scratch)
         sizes = spool.group_sizes()
         seen = {
             group

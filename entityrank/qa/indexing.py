@@ -23,7 +23,7 @@ from entityrank.progress import log, track
 from entityrank.qa.collection import Collection, Entry, Unreadable
 from entityrank.qa.index import Index, is_index, is_navigation
 from entityrank.qa.index_files import ARRAY_TYPES, Passages, encoded
-from entityrank.qa.passages import cut_passages
+from entityrank.qa.passages import Excerpt, Passage, cut_passages
 from entityrank.qa.terms import Numbering, searched_text
 from entityrank.storage.folder_writing import check_destination
 from entityrank.storage.folders import INDEX
@@ -133,6 +133,14 @@ def update_index(folder: str | Path, *, on_bad: OnBad = None) -> Index:
     return updated
 
 
+def index_of(passages: Iterable[Passage]) -> Index:
+    """An index of some of another's passages, such as one file's, as if they were all that it had read."""
+    builder = _Builder(Collection("", None), None)
+    for passage in passages:
+        builder.add_passage(Excerpt.of(passage, getattr(passage, "blocks", ())))
+    return builder.finished()
+
+
 def flattened(documents: Iterable[Any]) -> Iterator[Any]:
     """The documents, with those that came in a list or a generator."""
     for each in documents:
@@ -196,16 +204,19 @@ class _Builder:
             blocks = list(document.blocks) if isinstance(document, Structured) else []
             content = Content(document.text, blocks) if blocks else plain_content(document.text)
             for passage in cut_passages(file, document.id if isinstance(document, Row) else "", content):
-                self._records += encoded(passage)
-                self._record_starts.append(len(self._records))
-                self._is_navigation.append(is_navigation(passage))
-                counts = Counter(self._numbering.numbers_of(searched_text(passage)))
-                self._terms.extend(counts)
-                self._counts.extend(counts.values())
-                self._term_starts.append(len(self._terms))
+                self.add_passage(passage)
         entry = entry._replace(passages=len(self._is_navigation) - first, documents=count)
         self.collection.entries.append(entry)
         return entry
+
+    def add_passage(self, passage: Excerpt) -> None:
+        self._records += encoded(passage)
+        self._record_starts.append(len(self._records))
+        self._is_navigation.append(is_navigation(passage))
+        counts = Counter(self._numbering.numbers_of(searched_text(passage)))
+        self._terms.extend(counts)
+        self._counts.extend(counts.values())
+        self._term_starts.append(len(self._terms))
 
     def finished(self) -> Index:
         if self._notices > _MOST_NOTICES:

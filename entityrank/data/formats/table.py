@@ -25,7 +25,9 @@ def records(file: TextFile, fields: Fields) -> Iterator[tuple[int, dict[str, str
     if not names:
         columns = " and ".join(f"'{field}'" for field in fields.required)
         remedy = (
-            "name them with --columns passage=NAME,question=NAME" if "question" in columns else "rename one"
+            "name them with --columns passage=NAME,question=NAME"
+            if "passage" in columns
+            else "add that header, or rename one"
         )
         file.reject(f"no header names {columns} (the file starts {file.opening[0][:80]!r}); {remedy}", 1)
         return
