@@ -1,4 +1,4 @@
-"""The rules that keep the figures honest. That of made questions is tested with `make-cloze`."""
+"""The rules that keep the figures honest. That of synthetic questions is tested with `make-cloze`."""
 
 import random
 import re
