@@ -108,8 +108,11 @@ class _Table:
                 above[0].text += f" {cells[0].text}"  # a note, wrapped by hand
             elif cells or above:
                 self.rows.append(row)
-        starts = [min(row) for row in self.rows if len(_cells(row)) > 1]
-        self._label_column = median_low(starts or [0])
+        wide = [(min(row), cells) for row in self.rows if len(cells := _cells(row)) > 1]
+        labelled = [
+            start for start, cells in wide if is_amount(cells[-1].text) and not is_amount(cells[0].text)
+        ]
+        self._label_column = median_low(labelled or [start for start, _ in wide] or [0])
 
     def has_label(self, row: Row) -> bool:
         return min(row) <= self._label_column
@@ -134,9 +137,11 @@ class _Table:
             return True
         if previous == "data" or cells[0].text.endswith(":"):
             return False
+        if amounts and (len(cells) > 2 or 1 < amounts <= len(self._values(row))):
+            return True
         below = [each for each in map(_cells, self.rows[number + 1 : number + 4]) if len(each) > 1]
-        if (amounts and len(cells) > 2) or not below or (previous == "title" and not is_first):
-            return bool(amounts) and len(cells) > 2
+        if not below or (previous == "title" and not is_first):
+            return False
         stands_out = all(cell.is_bold for cell in cells) and not all(cell.is_bold for cell in below[0])
         heads_a_list = len(below) > 1 and all(is_amount(each[-1].text) for each in below)
         are_words = is_first and not re.search(r"\d|:", "".join(cell.text for cell in cells))

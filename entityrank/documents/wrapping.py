@@ -92,7 +92,7 @@ def word_mender(text: str) -> Callable[[re.Match[str]], str]:
         return not hyphenates or are_words or bool(is_usual or _SECOND_HALVES.fullmatch(second))
 
     def mended(found: re.Match[str]) -> str:
-        first, hyphen, second = found.groups()
+        first, hyphen, second = found.group(1, 2, 3)
         could_be_one = (first + second).isalpha() and (second.islower() or (first + second).isupper())
         is_one = hyphen != "-" or (could_be_one and not is_compound(first.lower(), second.lower()))
         return first + second if is_one else f"{first}-{second}"

@@ -1,0 +1,75 @@
+import textwrap
+import unicodedata
+from importlib.resources import files
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from entityrank import build_index
+from entityrank.qa.layout import Layout
+
+ARTICLE = Layout.of_text((files("entityrank") / "sample" / "article.txt").read_text()).text
+
+
+@pytest.mark.parametrize("width", [25, 38, 45, 72, 100, 160])
+def test_lines_are_rejoined_at_any_width(width):
+    wrapped = "\n\n".join(textwrap.fill(each, width) for each in ARTICLE.split("\n\n")[1:])
+    assert Layout.of_text(wrapped).text.split("\n\n") == ARTICLE.split("\n\n")[1:]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Ada Byron\n12 Mill Road\nLeeds", "Ada Byron|12 Mill Road|Leeds"),
+        ("From: Ada\nTo: Bo\n- milk\n- eggs", "From: Ada|To: Bo|- milk|- eggs"),
+        (
+            "Comments are due \non this rule by May 4, \n2021.",
+            "Comments are due on this rule by May 4, 2021.",
+        ),
+        (
+            "It was built by Halvor-\nsen for twenty-\nfour cars.",
+            "It was built by Halvorsen for twenty-four cars.",
+        ),
+        ("A re-use plan is what we re-\nuse.", "A re-use plan is what we re-use."),
+        ("> The mill was sold to\n> Ada Byron.", "The mill was sold to Ada Byron."),
+        (
+            "The Bank shall pay the whole of the sum that is due to the\n\n  -2-\n\n<PAGE>\n\nowner in May.",
+            "The Bank shall pay the whole of the sum that is due to the owner in May.",
+        ),
+        (
+            "昨天上午李明在城里的市场上卖掉了他的磨坊，王芳买了\n一艘船。",
+            "昨天上午李明在城里的市场上卖掉了他的磨坊，王芳买了一艘船。",
+        ),
+    ],
+)
+def test_layout_is_not_text(text, expected):
+    assert Layout.of_text(text).text.replace("\n\n", "|") == expected
+
+
+def test_offsets_count_the_files_own_characters(tmp_path):
+    saved = unicodedata.normalize(
+        "NFD", "\n\n  STAFF\n\n  Zoë sold the old mill to José\n  Mül-\n  ler in May.\n"
+    )
+    (path := tmp_path / "a.txt").write_text(saved)
+    layout = Layout(build_index(path).passage(0))
+    start = layout.text.index("José Müller")
+    assert saved[layout.original(start) : layout.original(start + 11, is_end=True)] == unicodedata.normalize(
+        "NFD", "José\n  Mül-\n  ler"
+    )
+    assert (layout.place(start + 5).line, layout.place(start).headings) == (6, ("STAFF",))
+
+
+@settings(max_examples=150, derandomize=True, database=None, deadline=None)
+@given(
+    st.lists(
+        st.sampled_from(["the ", "Mill", " ", "\n", "\n\n", "-", ". ", "1.", "\t", "\f", "\r", "Ab: ", "句"])
+    )
+)
+def test_every_letter_is_kept_and_traced(pieces):
+    layout = Layout.of_text(text := "".join(pieces))
+    letters = [number for number, character in enumerate(layout.text) if character.isalpha()]
+    assert [layout.original(n) for n in letters] == [
+        n for n, character in enumerate(text) if character.isalpha()
+    ]
+    assert all(layout.text[block.start : block.end] == block.text for block in layout.blocks)

@@ -1,0 +1,101 @@
+import pytest
+
+from entityrank import InputError, build_index, read_documents
+from entityrank.documents.blocks import written_out
+from entityrank.documents.html import html_blocks
+from entityrank.documents.markdown import markdown_blocks
+
+
+def table(*rows):
+    return "<table>" + "".join("<tr>" + "".join(f"<td>{cell}" for cell in row.split("|")) for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        (
+            "<table><tr><th>Name<th>Team<tr><td rowspan=2>Ada<td>Red<tr><td>Blue</table>",
+            ["Name: Ada; Team: Red", "Name: Ada; Team: Blue"],
+        ),
+        (
+            "<table><tr><td><td colspan=6>Year ended<tr><td><td colspan=3>2024<td colspan=3>2023"
+            "<tr><td>Loss<td>$<td>(279<td>)<td>$<td>158<td><tr><td>Margin<td><td>17<td>%<td><td>9<td>%",
+            [
+                "Loss; Year ended 2024: $(279); Year ended 2023: $158",
+                "Margin; Year ended 2024: 17%; Year ended 2023: 9%",
+            ],
+        ),
+        (
+            table("|First half||Second half|", "|Sales|Costs|Sales|Costs", "Tea|1|2|3|4"),
+            ["Tea; First half Sales: 1; First half Costs: 2; Second half Sales: 3; Second half Costs: 4"],
+        ),
+        (
+            table("<p>Chair</p>|<p>Cy Young</p><p>of Leeds</p>", "Staff|40"),
+            ["Chair: Cy Young of Leeds", "Staff: 40"],
+        ),
+        (table("|2006", "Pay<p>Tax|€<p>900<p>80"), ["Pay; 2006: 900", "Tax; 2006: 80"]),
+        (table("Name:|Ada|Date:|3 May"), ["Name: Ada", "Date: 3 May"]),
+        (
+            table("Delaware|52-15", "(State of birth)|(Tax number)"),
+            ["(State of birth): Delaware; (Tax number): 52-15"],
+        ),
+        (table("•|Pay the rent"), ["Pay the rent"]),
+        (table("<h1>News</h1><p>One.</p><p>Two.</p>"), ["News", "One.", "Two."]),
+        ("<dl><dt>Scribe</dt> <dd>Ada</dd></dl>", ["Scribe: Ada"]),
+        ("<p>It is 5 km<sup>2</sup>, or $1,200<sup>3</sup>.<sup>[4]</sup>", ["It is 5 km², or $1,200."]),
+        ("<p>Ada<br>Bo<p>It was made by<br>Cy", ["Ada", "Bo", "It was made by Cy"]),
+    ],
+)
+def test_tables_and_lines_keep_their_meaning(paragraphs, html, expected):
+    assert paragraphs(html_blocks(html)) == expected
+
+
+def test_a_cell_knows_its_labels_and_headings():
+    html = "<h1>Report</h1><h2>Old</h2><h2>Income</h2><p>In millions</p>" + table("|2024", "Sales:|", "Tea|5")
+    cell = written_out(html_blocks(html)).blocks[-1]
+    assert (cell.text, cell.row, cell.column) == ("5", "Tea", "2024")
+    assert cell.headings == ("Report", "Income", "In millions", "Sales:")
+
+
+@pytest.mark.parametrize(
+    "unseen",
+    [
+        *("<del>Ann</del>", "<s>Ann</s>", "<span hidden>Ann</span>", "<script>Ann</script>", "<!--Ann-->"),
+        *("<i style='DISPLAY: none'>Ann</i>", "<i style='text-decoration:line-through'>Ann</i>"),
+        "<style>@media print {.new {display: none}} .old {display: none}</style><i class=old>Ann</i>",
+    ],
+)
+def test_what_is_not_seen_is_not_read(paragraphs, unseen):
+    assert paragraphs(html_blocks(f"<p>Signed by {unseen}<i class=new>Bob</i>.")) == ["Signed by Bob."]
+
+
+def test_a_page_is_decoded_as_it_declares(tmp_path):
+    (path := tmp_path / "a.html").write_bytes(
+        '<meta charset="iso-8859-2"><p>Paweł Żółtak'.encode("iso-8859-2")
+    )
+    assert next(read_documents(path)).text == "Paweł Żółtak"
+
+
+def test_navigation_ranks_below_the_article(tmp_path):
+    article = "The old ferry to the island was sold in May."
+    (path := tmp_path / "a.html").write_text(f"<div class=site-menu>Ferry times</div><p>{article}")
+    assert [hit.passage.text.strip() for hit in build_index(path).search("ferry")] == [article, "Ferry times"]
+    assert next(read_documents(path)).text == article
+
+
+def test_spans_cannot_make_a_table_without_end():
+    with pytest.raises(InputError, match="over the limit"):
+        list(html_blocks("<table><tr>" + "<td rowspan=0 colspan=1000>x" * 9 + "<tr>" * 3000))
+
+
+def test_markdown_has_lines_and_front_matter():
+    source = "---\nowner: Ada\n---\n# Rent\n\n- Flats\n  - It is ~~$9~~ $12\n\n| A | B |\n|-|-|\n| x | y |\n"
+    blocks = {block.text: block for block in written_out(markdown_blocks(source)).blocks}
+    assert [(text, block.line) for text, block in blocks.items()] == [
+        *[("Ada", 2), ("Rent", 4), ("Flats", 6), ("It is $12", 7), ("x", 11), ("y", 11)]
+    ]
+    assert (blocks["Ada"].row, blocks["It is $12"].headings, blocks["y"].column) == (
+        "owner",
+        ("Rent", "Flats"),
+        "B",
+    )
