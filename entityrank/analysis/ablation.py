@@ -1,7 +1,8 @@
-"""What each template is worth: retrain without it, and with it alone, from one extraction."""
+"""What each template is worth: retrain without it, and with it alone, under several seeds."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,21 +12,18 @@ from entityrank.analysis import report
 from entityrank.analysis.intervals import holm, mean_interval, paired_difference
 from entityrank.analysis.report import Interval, Report, Row, Section
 from entityrank.analysis.result import Result
+from entityrank.analysis.trial import Trial
 from entityrank.data.columns import Columns
+from entityrank.data.example import Example
 from entityrank.data.hashing import text_hash
-from entityrank.data.records import as_examples
+from entityrank.data.records import as_examples, stream_examples
 from entityrank.errors import InputError
-from entityrank.learners.learners import Settings, fit_learner
 from entityrank.learners.ranker import EntityRanker
-from entityrank.learners.scorer import Scores, answers_of
-from entityrank.pipeline.feature_extractor import featurize_all
-from entityrank.pipeline.feature_set import FeatureSet
-from entityrank.pipeline.labelled import Labelled
-from entityrank.pipeline.table import FeatureTable, open_tables
+from entityrank.learners.scorer import answers_of
+from entityrank.pipeline.feature_set import FeatureSet, load_feature_set
+from entityrank.pipeline.table import open_tables
 from entityrank.progress import log, track
 from entityrank.text.arrays import Bools
-
-_READ_OTHER_TEMPLATES = ("mention_model", "slot_model")
 
 
 class TemplateWorth(NamedTuple):
@@ -53,6 +51,7 @@ class Ablation(Result):
     questions: int
     training_questions: int
     seeds: int
+    refit: bool
     full: float
     full_interval: Interval
     templates: tuple[TemplateWorth, ...]
@@ -97,6 +96,8 @@ def ablate(
     alone: bool = True,
     train_limit: int | None = None,
     seeds: int = 3,
+    train: Any = None,
+    refit: bool = False,
     columns: Columns = None,
 ) -> Ablation:
     """Retrain without each template, and test what that costs.
@@ -108,7 +109,8 @@ def ablate(
     valid : iterable of Example or mappings, or a data frame
         The questions to score.
     ranker : EntityRanker, optional
-        Lends its settings and the user's own templates, and is not changed.
+        Lends its settings, and is not changed. Its `features` are the set to ablate on `train`; with
+        tables, they only supply the user's own templates.
     only : sequence of str
         The templates to try, where `"a+b"` is two at once; by default all.
     alone : bool
@@ -117,6 +119,10 @@ def ablate(
         Train on the first so many questions.
     seeds : int
         How many seeds to train with, counting from the ranker's.
+    train : as `valid`, optional
+        Questions to train on, in place of tables.
+    refit : bool
+        Whether each run fits the first stage again, blind to what is left out. This needs `train`.
     columns : dict, optional
         Your names for the fields, as for `read_examples`.
 
@@ -126,32 +132,47 @@ def ablate(
         `full`, the accuracy with every template, and a `TemplateWorth` for each of `templates`.
     """
     ranker = ranker or EntityRanker()
-    settings = ranker._settings()
     if seeds < 1:
         raise InputError(f"an ablation needs at least 1 seed, not {seeds}")
-    if not tables:
-        raise InputError("give at least one feature table")
-    opened = open_tables(tables)
-    featurizer = opened[0].featurizer()
-    choices = _choices(featurizer.feature_set, [only] if isinstance(only, str) else only)
-    needs_own = not all(template.function for template in featurizer.feature_set.templates)
-    featurizer = featurizer.ready_to_run(ranker.features if needs_own else None, None, tables[0])
-    examples = as_examples(valid, columns=columns)
+    if train_limit is not None and train_limit < 1:
+        raise InputError(f"the limit must be at least 1 training question, not {train_limit}")
+    if bool(tables) == (train is not None):
+        raise InputError("give at least one feature table or else training questions, but not both")
+    if refit and tables:
+        raise InputError(
+            "--refit needs passages, which a feature table lacks; give the training questions in its place, "
+            "with their --features (in Python, train=... and the ranker's features)"
+        )
+    examples, settings = as_examples(valid, columns=columns), ranker._settings()
     if not [answers_of(example) for example in examples]:
         raise InputError("there are no questions to score")
+    opened = open_tables(tables)
+    feature_set = opened[0].featurizer().feature_set if opened else load_feature_set(ranker.features)
+    names = {template.name for template in feature_set.templates}
+    choices = _choices(feature_set, [only] if isinstance(only, str) else only)
+    training = [] if opened else list(islice(stream_examples(train, columns), train_limit))
+    if opened:
+        first = Trial.of_tables(opened, train_limit, examples, ranker, settings)
+    else:
+        first = Trial.of_questions(training, feature_set, examples, ranker, settings)
 
-    training, stopping = _read_tables(opened, train_limit)
-    features = featurize_all(featurizer, examples, settings.jobs, frozenset())
-    trial = _Trial(training, stopping, Labelled.of(examples, [each._rows for each in features]), settings)
+    def outcomes(left_out: set[str]) -> Bools:
+        """Which questions each seed gets right."""
+        rows = []
+        for seed in range(settings.seed, settings.seed + seeds):
+            trial = first._replace(settings=replace(settings, seed=seed))
+            if refit and left_out != names and (left_out or seed != settings.seed):
+                reduced = feature_set.without(left_out)
+                trial = Trial.of_questions(training, reduced, examples, ranker, trial.settings)
+            rows.append(trial.right_without(left_out) if left_out else trial.right_with_all())
+        return np.array(rows)
+
     passages = [text_hash(example.passage) for example in examples]
-    reruns = [trial._replace(settings=replace(settings, seed=settings.seed + n)) for n in range(seeds)]
-    full = np.array([each.right_with_all() for each in reruns])
-
-    without, by_itself = {}, {}
-    for name, own in track(choices.items(), "Ablating", len(choices)):
-        without[name] = np.array([each.right_with(~own) for each in reruns])
+    full, without, by_itself = outcomes(set()), {}, {}
+    for name, chosen in track(choices.items(), "Ablating", len(choices)):
+        without[name] = outcomes(chosen)
         if alone:
-            by_itself[name] = np.array([each.right_with(own) for each in reruns])
+            by_itself[name] = outcomes(names - chosen)
         log.info("Without %s: %.1f%%, from %.1f%%", name, 100 * without[name].mean(), 100 * full.mean())
 
     by_seed = [each.mean(axis=1) - full.mean(axis=1) for each in without.values()]
@@ -160,7 +181,7 @@ def ablate(
     worths = (
         TemplateWorth(
             name=name,
-            columns=int(choices[name].sum()),
+            columns=sum(source in choices[name] for source in feature_set.column_templates),
             without=float(without[name].mean()),
             change=change.mean,
             change_interval=change.interval,
@@ -174,84 +195,36 @@ def ablate(
     )
     return Ablation(
         questions=len(examples),
-        training_questions=len(training.sizes),
+        training_questions=len(first.training.sizes),
         seeds=seeds,
+        refit=refit,
         full=float(full.mean()),
         full_interval=mean_interval(full, passages),
         templates=tuple(worths),
-        notes=tuple(_notes(featurizer.feature_set, trial, seeds)),
+        notes=tuple(_notes(first, examples, seeds, refit)),
     )
 
 
-class _Trial(NamedTuple):
-    training: Labelled
-    stopping: Labelled
-    scored: Labelled
-    settings: Settings
-
-    def right_with_all(self) -> Bools:
-        learner = fit_learner(self.training, self.stopping, self.settings)
-        matrix = self.scored.matrix
-        return self.right_by(learner.score(matrix) if len(matrix) else np.zeros(0))
-
-    def right_with(self, columns: Bools) -> Bools:
-        """Columns that teach nothing leave every candidate tied, and the earliest mention wins."""
-        if columns.any():
-            parts = (part._replace(matrix=part.matrix.compress(columns, axis=1)) for part in self[:3])
-            training, stopping, scored = parts
-            try:
-                return _Trial(training, stopping, scored, self.settings).right_with_all()
-            except InputError as error:
-                if error.__cause__:  # LightGBM refused a setting, rather than finding no split
-                    raise
-        return self.right_by(np.zeros(len(self.scored.labels)))
-
-    def right_by(self, scores: Scores) -> Bools:
-        """Whether each question's best row is right. A question with no rows is wrong."""
-        sizes = self.scored.sizes
-        best_first = np.lexsort((-scores, np.repeat(np.arange(len(sizes)), sizes)))
-        right = np.zeros(len(sizes), np.bool_)
-        right[sizes > 0] = self.scored.labels[best_first[self.scored.starts[sizes > 0]]]
-        return right
-
-
-def _choices(feature_set: FeatureSet, only: Sequence[str]) -> dict[str, Bools]:
-    """The columns of each template, or sum of templates, to try."""
+def _choices(feature_set: FeatureSet, only: Sequence[str]) -> dict[str, set[str]]:
+    """The templates that each run leaves out."""
     names = [template.name for template in feature_set.templates]
     if unknown := [name for entry in only for name in entry.split("+") if name not in names]:
-        raise InputError(f"the table has no template {unknown[0]!r}; choose from {', '.join(names)}")
-    return {entry: np.isin(feature_set.column_templates, entry.split("+")) for entry in only or names}
+        raise InputError(f"the feature set has no template {unknown[0]!r}; choose from {', '.join(names)}")
+    return {entry: set(entry.split("+")) for entry in only or names}
 
 
-def _read_tables(tables: Sequence[FeatureTable], limit: int | None) -> tuple[Labelled, Labelled]:
-    """The first training questions, and the set-aside questions of the shards that hold them."""
-    if limit is not None and limit < 1:
-        raise InputError(f"the limit must be at least 1 training question, not {limit}")
-    room = sum(table.questions for table in tables) if limit is None else limit
-    training, stopping = [], []
-    for kept, set_aside in (pair for t in tables for pair in zip(t.parts(False), t.parts(True), strict=True)):
-        kept = kept.instructive()
-        training.append(kept.select(np.arange(len(kept.sizes)) < room))
-        stopping.append(set_aside.instructive())
-        room -= len(kept.sizes)
-        if room <= 0:
-            break
-    return Labelled.join(training), Labelled.join(stopping)
-
-
-def _notes(feature_set: FeatureSet, trial: _Trial, seeds: int) -> Iterable[str]:
+def _notes(trial: Trial, examples: Sequence[Example], seeds: int, refit: bool) -> Iterable[str]:
     if seeds == 1:
         yield "With one seed, the intervals and p-values leave out the chance in training, and can mislead."
-    if feature_set.shortlist:
+    if trial.feature_set.stages and not refit:
         yield (
-            "The shortlist is not refitted: every run chooses among the same candidates, which hold the answer "
-            f"to {trial.right_by(trial.scored.labels.astype(float)).mean():.1%} of the questions."
+            "The first stage is not refitted, so a template that is left out still acts through it, and every run "
+            "chooses among the same candidates, which hold the answer to "
+            f"{trial.right_by(trial.scored.labels.astype(float)).mean():.1%} of the questions. --refit fits it anew."
         )
-    if readers := [each.name for each in feature_set.templates if each.name in _READ_OTHER_TEMPLATES]:
-        yield (
-            f"Templates that read others' columns ({', '.join(readers)}) are not refitted, "
-            "so a template that is left out can still act through them."
-        )
+    yield from (f"{warning}." for warning in trial.coverage.warnings())
+    if unanswerable := sum(example.unanswerable for example in examples):
+        yield f"No run can abstain, so the {unanswerable:,} unanswerable questions count as wrong."
     seen = {*trial.training.groups, *trial.stopping.groups}
     if repeated := sum(group in seen for group in trial.scored.groups):
-        yield f"{repeated:,} of the scored questions share a group with the training table, which flatters them."
+        yield f"{repeated:,} of the scored questions share a group with the training ones, which flatters them."

@@ -43,7 +43,12 @@ class Case:
     """
 
     def __init__(
-        self, passage: Passage, question: Question, components: Mapping[str, Named], parser: Parser
+        self,
+        passage: Passage,
+        question: Question,
+        components: Mapping[str, Named],
+        parser: Parser,
+        hidden: frozenset[str] = frozenset(),
     ) -> None:
         self.passage, self.question = passage, question
         self.tokens, self.mentions, self.candidates = passage.tokens, passage.mentions, passage.candidates
@@ -51,6 +56,7 @@ class Case:
         self.size = len(passage.candidates)
         self.parsable: Bools = np.ones(len(passage.bounds) - 1, np.bool_)
         self._components, self._parser, self._pipeline = components, parser, parser.pipeline
+        self._hidden = hidden  # templates that an ablation left out, whose values a first stage must not read
         self._memo: dict[Callable[..., Any], Any] = {}
         parser.docs.expect((passage.text, passage.tokens), (question.text, question.tokens))
 

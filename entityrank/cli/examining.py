@@ -25,7 +25,9 @@ Table = Annotated[
 
 
 def ablate(
-    tables: Annotated[list[Path], Argument(metavar="DIR...", help="Feature tables.")],
+    tables: Annotated[
+        list[Path], Argument(metavar="DIR...|SRC...", help="Feature tables, or training questions.")
+    ],
     valid: Annotated[list[Path], Option(metavar="SRC", help="The questions to score. May be repeated.")],
     only: Annotated[
         list[str] | None,
@@ -36,6 +38,9 @@ def ablate(
         int | None, Option(min=1, metavar="N", help="Train on the first so many questions.")
     ] = None,
     seeds: Annotated[int, Option(min=1, metavar="N", help="Train with this many seeds, from --seed up.")] = 3,
+    refit: Annotated[
+        bool, Option("--refit", help="Fit the first stage anew in each run. Needs questions, not tables.")
+    ] = False,
     learner: Annotated[Literal["lambdamart", "linear"], Option(help="As for train.")] = "lambdamart",
     trees: Annotated[int | None, Option(metavar="N", help="As for train.")] = None,
     leaves: Annotated[int | None, Option(metavar="N", help="As for train.")] = None,
@@ -46,7 +51,12 @@ def ablate(
     limit: options.Limit = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = 1,
-    features: options.OwnTemplates = None,
+    features: Annotated[
+        str | None,
+        Option(
+            metavar="NAME|FILE.toml", help="The feature set for questions; for tables, your own templates."
+        ),
+    ] = None,
     format: options.Format = None,
     columns: options.Columns = None,
     skip_bad: options.SkipBad = False,
@@ -58,16 +68,19 @@ def ablate(
     if folder := next(filter(is_table, valid), None):
         raise InputError(f"{folder} is a feature table; give --valid the questions themselves")
     source = options.Input(valid, format, skip_bad, columns)
+    are_tables = any(map(is_table, tables))
     chosen = _given(features=features, n_estimators=trees, num_leaves=leaves, learning_rate=learning_rate)
     with showing_progress():
         result = entityrank.ablate(
-            *tables,
+            *(tables if are_tables else ()),
+            train=None if are_tables else options.Input(tables, format, skip_bad, columns).examples(),
             valid=source.examples(limit),
             ranker=entityrank.EntityRanker(learner=learner, random_state=seed, n_jobs=jobs, **chosen),
             only=only or (),
             alone=alone,
             train_limit=train_limit,
             seeds=seeds,
+            refit=refit,
         )
     show(result, source, as_json, table, html)
 

@@ -1,6 +1,6 @@
 """What the mention model reads: hashed contexts, match match_features, and the cheap templates' columns."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,11 +14,11 @@ from entityrank.corpus.vocabulary import (
     question_terms,
 )
 from entityrank.templates import chen2016
-from entityrank.templates.cloze import discourse, language_model, matching, shape
+from entityrank.templates.cloze import alignment, discourse, language_model, matching, shape
 from entityrank.templates.cloze.alignment import match_features, matches
 from entityrank.templates.cloze.language_model import symbol_at
 from entityrank.templates.cloze.references import is_speaker, references, traits_at
-from entityrank.templates.declaring import declaration_of
+from entityrank.templates.declaring import TemplateFunction, declaration_of
 from entityrank.text import arrays
 from entityrank.text.arrays import Bools, Floats, Ints, Mentions, Tokens, as_matrix, mix, named_columns
 from entityrank.text.kernels import kernel
@@ -46,6 +46,10 @@ _CANDIDATE_TEMPLATES = (
     language_model.language_model,
 )
 CANDIDATE_FEATURES = 2 + sum(len(declaration_of(function).columns) for function in _CANDIDATE_TEMPLATES)
+_OF_SENTENCES = (  # the match features behind `sentence_relevance`; the rest are behind `soft_match`
+    *(alignment.IN_SENTENCE, alignment.SAME_STEM, alignment.ANY_REFERENCE),
+    *(alignment.SENTENCE_BEFORE, alignment.SENTENCE_AFTER),
+)
 
 _CONTEXT_FEATURES = 13
 _KNOWN_BESIDE, _KNOWN_FARTHER, _KNOWN_IN_PAIRS = 10_000, 3_000, 300  # rarer words are all alike there
@@ -72,19 +76,34 @@ class Inputs(NamedTuple):
 def inputs_of(case: Case) -> Inputs:
     owners, context_rows, name_rows, places = _passage_inputs(case)
     terms, found = question_terms(case), matches(case)
-    columns = tuple(function(case) for function in _CANDIDATE_TEMPLATES)
+
+    def shown(function: TemplateFunction, values: Any = None) -> Any:
+        values = function(case) if values is None else values
+        return np.zeros_like(values) if function.__name__ in case._hidden else values
+
     return Inputs(
         owners,
         len(case.mentions),
-        match_features(case),
+        _shown_matches(case),
         matching.word_weights(case),
         _gate_rows(case.asked, terms, case.blank, found.words, found.similarity),
         context_rows,
         name_rows,
         _blank_rows(case.asked, terms, case.blank),
-        _reference_features(places, matching.exact_runs(case)),
-        _candidate_features(chen2016.frequency(case), chen2016.in_question(case), columns),
+        _reference_features(places, shown(matching.exact_match, matching.exact_runs(case))),
+        _candidate_features(
+            shown(chen2016.frequency), shown(chen2016.in_question), tuple(map(shown, _CANDIDATE_TEMPLATES))
+        ),
     )
+
+
+def _shown_matches(case: Case) -> Ints:
+    """The match features, less those behind a template that an ablation left out."""
+    if not case._hidden:
+        return match_features(case)
+    shown = np.full(alignment.MATCH_FEATURES, matching.soft_match.__name__ not in case._hidden)
+    shown[list(_OF_SENTENCES)] = matching.sentence_relevance.__name__ not in case._hidden
+    return match_features(case) * shown
 
 
 @per_passage

@@ -1,7 +1,7 @@
 """A choice of templates, from a name, a TOML file or a Python list."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.resources import files
@@ -54,6 +54,7 @@ class FeatureSet:
     Each column in `relative` also gets its rank and its gap among the question's candidates.
     `candidates` names the finder for questions that bring none. Without one, rules find the names.
     With `mask_names`, templates see each name as one marker, as in anonymised text.
+    `hidden` names the templates that an ablation left out, which no component may read. It is never stored.
     """
 
     templates: tuple[Template, ...] = ()
@@ -61,6 +62,7 @@ class FeatureSet:
     stages: tuple[Stage, ...] = ()
     candidates: str | None = None
     mask_names: bool = False
+    hidden: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         if self.candidates not in (None, *FINDERS):
@@ -91,10 +93,6 @@ class FeatureSet:
         return FINDERS[self.candidates or "names"]
 
     @property
-    def shortlist(self) -> Stage | None:
-        return self.stages[0] if self.stages else None
-
-    @property
     def uses_pipeline(self) -> bool:
         parses = any(declaration.parses for declaration in self.declarations)
         return self.finder.uses_pipeline or parses or any(each.uses_pipeline for each in self.components)
@@ -104,6 +102,17 @@ class FeatureSet:
         """Every component needed, each after those that it needs."""
         users: list[Any] = [self.finder, *self.declarations, *self.stages]
         return _with_their_needs([needed for user in users for needed in user.needs])
+
+    def without(self, names: Collection[str]) -> "FeatureSet":
+        """This set without some templates. A stage goes with the template of its name."""
+        templates = tuple(each for each in self.templates if each.name not in names)
+        return replace(
+            self,
+            templates=templates,
+            relative=tuple(column for column in self.relative if any(column in t.columns for t in templates)),
+            stages=tuple(each for each in self.stages if each.name not in names),
+            hidden=self.hidden.union(names),
+        )
 
     def to_record(self) -> dict[str, Any]:
         """It is part of a table's fingerprint, so a key that format version 1 lacks is left out when empty."""
@@ -196,6 +205,7 @@ def _combine(entries: Sequence[Any], folder: Path, reading: tuple[Path, ...]) ->
         next((part.stages for part in reversed(parts) if part.stages), ()),
         next((part.candidates for part in reversed(parts) if part.candidates), None),
         any(part.mask_names for part in parts),
+        frozenset(name for part in parts for name in part.hidden),
     )
 
 

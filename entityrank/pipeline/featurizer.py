@@ -81,7 +81,13 @@ class Featurizer:
         annotated = finder.find(examples, parser, whole)
         folds = (self.seen.fold_of(example) if training else None for example in examples)
         cases = [
-            Case(passage, question, whole if fold is None else without_fold[fold], parser)
+            Case(
+                passage,
+                question,
+                whole if fold is None else without_fold[fold],
+                parser,
+                self.feature_set.hidden,
+            )
             for (passage, question), fold in zip(
                 mask_names(annotated) if self.feature_set.mask_names else annotated, folds, strict=True
             )

@@ -7,6 +7,7 @@ import pytest
 
 import entityrank
 from entityrank import EntityRanker, Example, InputError, evaluate, extract
+from entityrank.pipeline.feature_set import load_feature_set
 from entityrank.pipeline.featurizer import Featurizer
 
 SMALL = EntityRanker(n_estimators=30)
@@ -123,7 +124,43 @@ def test_answers_that_a_shortlist_pruned_count_as_wrong(news, shortlisted):
     assert max(ranks) > 2
     assert result.full == ranks.count(1) / len(questions)
     assert f"answer to {np.mean(np.array(ranks) <= 2):.1%} of" in result.notes[1]
-    assert "mention_model" in result.notes[2] and "not refitted" in result.notes[2]
+    assert "--refit" in result.notes[1]
+
+
+def test_questions_give_what_their_table_gives(news, result, cli):
+    ranker = EntityRanker(features=news.templates, n_estimators=30)
+    for refit in (False, True):  # there is no first stage here to refit
+        found = ablate(train=iter(news.train), valid=news.dev, ranker=ranker, only=["ngram"], refit=refit)
+        assert found.templates[0][:5] == by_name(result)["ngram"][:5]
+    start = ("--valid", news.dev_file, "--refit", "--only", "ngram", "--features", "ngram", "--json")
+    assert json.loads(cli("ablate", news.train_file, *start).out)["refit"]
+    assert "needs passages" in cli("ablate", news.table, *start, status=2).err
+
+
+def test_refitting_finds_what_the_first_stage_hid(tmp_path):
+    """The answer is the name that the question lacks, which several of the first stage's inputs tell."""
+
+    def question(number):
+        names = np.random.default_rng(number).permutation(["@entity0", "@entity1"])
+        passage = f"@entity0 . @entity1 . day{number}"
+        return Example(passage, f"@placeholder . . . . . . {names[0]}", answers=(names[1],), tokenized=True)
+
+    telling = ["in_question", "soft_match", "sentence_relevance", "company", "question_shape"]
+    (tmp_path / "set.toml").write_text(f"templates = {[*telling, 'mention_model']}\n[shortlist]")
+    ranker = EntityRanker(features=tmp_path / "set.toml", learner="linear")
+    arguments = {"train": list(map(question, range(150))), "valid": list(map(question, range(150, 250)))}
+    only = ["+".join(telling)]
+    kept, refitted = (
+        ablate(**arguments, ranker=ranker, only=only, alone=False, refit=refit) for refit in (False, True)
+    )
+    assert kept.full == refitted.full == kept.templates[0].without == 1
+    assert refitted.templates[0].without < 0.7
+
+
+def test_a_stage_goes_with_its_template():
+    fast = load_feature_set("fast")
+    assert fast.without({"gender"}).stages == fast.stages and not fast.without({"mention_model"}).stages
+    assert not [column for column in fast.without({"soft_match"}).columns if "soft_match" in column]
 
 
 def test_bad_arguments(news):
