@@ -1,6 +1,7 @@
 """Splits by group, so that no story or book lies on both sides of one."""
 
 from collections.abc import Collection, Hashable, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -25,11 +26,11 @@ class JoinedGroups:
 
     def __init__(self) -> None:
         self._parents: dict[str, str] = {}
-        self._first_group: dict[Hashable, str] = {}
+        self.first_groups: dict[Any, str] = {}  # of each passage
 
     def add(self, group: str, passage: Hashable) -> None:
         """Note that a group holds a passage, which is given by its hash."""
-        earlier = self._first_group.setdefault(passage, group)
+        earlier = self.first_groups.setdefault(passage, group)
         kept, absorbed = self._kept_first(self.name(earlier), self.name(group))
         if kept != absorbed:
             self._parents[absorbed] = kept

@@ -51,14 +51,14 @@ class Ensemble(mixing.Combination):
 
     @cached_property
     def scorers_(self) -> list[Scorer]:
-        scorers = self.get_params()["scorers"]
+        scorers = vars(self)["scorers"]
         if isinstance(scorers, str | Path | Scorer) or not scorers:
             raise InputError("an ensemble needs a list of at least one scorer")
         return list(map(mixing.as_scorer, scorers))
 
     @cached_property
     def weights_(self) -> Scores:
-        given, count = self.get_params()["weights"], len(self.scorers)
+        given, count = vars(self)["weights"], len(self.scorers)
         weights = np.full(count, 1 / count) if given is None else np.array(given, float)
         if weights.shape != (count,) or not np.isfinite(weights).all():
             raise InputError(f"give one finite weight for each of the {count} scorers, not {given}")

@@ -43,11 +43,12 @@ class Combination(Scorer, BaseEstimator):
 
     def __sklearn_clone__(self) -> Self:
         copy = type(self)(**self.get_params())
-        vars(copy).update({name: value for name, value in vars(self).items() if name == "_metadata_request"})
+        if hasattr(self, "_metadata_request"):
+            copy._metadata_request = self._metadata_request
         return copy
 
     def __getstate__(self) -> dict[str, Any]:
-        for name in self.get_params():
+        for name in list(vars(self)):
             getattr(self, name)  # loads the scorers, since another machine may lack their files
         return super().__getstate__()
 

@@ -121,7 +121,7 @@ class EntityRanker(Scorer, BaseEstimator):
         examples = _examples_of(X, y)
         weights = as_weights(sample_weight, len(examples))
         if weights is not None:
-            examples, features = (list(compress(each, weights)) for each in (examples, features))
+            examples, features = list(compress(examples, weights)), list(compress(features, weights))
             weights = weights[weights > 0]
         if not features:
             shared = {
@@ -164,13 +164,13 @@ class EntityRanker(Scorer, BaseEstimator):
         tables = table.open_tables([*folders, valid] if isinstance(valid, str | Path) else folders)
         featurizer = tables[0].featurizer()
         if valid is None:
-            validation = _instructive(tables, set_aside=True)
+            validation = _instructive(tables, held_out=True)
         elif isinstance(valid, str | Path):
-            validation = _instructive([tables.pop()], set_aside=None)
+            validation = _instructive([tables.pop()], held_out=None)
         else:
             featurizer = featurizer.ready_to_run(self.features, None, folders[0])
             validation = self._validation_rows(featurizer, valid).instructive()
-        training = _instructive(tables, set_aside=False if valid is None else None)
+        training = _instructive(tables, held_out=False if valid is None else None)
         coverage = Coverage()
         for each in tables:
             coverage.update(each.coverage())
@@ -314,7 +314,7 @@ def _examples_of(X: Any, y: Any) -> list[Example]:
 def _check_made_by(featurizer: Featurizer, features: Sequence[QuestionFeatures]) -> None:
     if any(each._featurizer.fingerprint != featurizer.fingerprint for each in features):
         raise InputError(
-            "these features come from another feature set, or other statistics, than the model's; "
+            "these features come from another feature set, or other fitted components, than the model's; "
             "make them all with one fitted FeatureExtractor"
         )
 
@@ -326,5 +326,5 @@ def _labelled(
     return Labelled.of(examples, [each._rows for each in features])
 
 
-def _instructive(tables: Sequence[table.FeatureTable], set_aside: bool | None) -> Labelled:
-    return Labelled.join(part.instructive() for each in tables for part in each.parts(set_aside))
+def _instructive(tables: Sequence[table.FeatureTable], held_out: bool | None) -> Labelled:
+    return Labelled.join(part.instructive() for each in tables for part in each.parts(held_out))

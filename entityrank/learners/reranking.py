@@ -53,7 +53,7 @@ class Reranker(mixing.Combination):
 
     @cached_property
     def scorer_(self) -> Scorer:
-        return mixing.as_scorer(self.get_params()["scorer"])
+        return mixing.as_scorer(vars(self)["scorer"])
 
     @cached_property
     def weights(self) -> dict[str, float]:

@@ -29,7 +29,7 @@ _SOURCE = "_entityrank_features"  # of a frame; not in its `attrs`, which pandas
 
 @dataclass(frozen=True, eq=False)
 class QuestionFeatures:
-    """One question's features: `matrix` has a row for each of `candidates`."""
+    """One question's features: `matrix` has a row for each of `candidates`. `set_aside` marks it as held out."""
 
     example: Example = field(repr=False)
     set_aside: bool
@@ -199,13 +199,13 @@ def featurize_all(
     featurizer: Featurizer,
     examples: Sequence[Example],
     jobs: int | None,
-    set_aside: frozenset[str] | None = None,
+    held_out: frozenset[str] | None = None,
 ) -> list[QuestionFeatures]:
-    """With `set_aside`, even an empty one, the rows are for training and so are cross-fitted."""
+    """With `held_out`, even an empty one, the rows are for training and so are cross-fitted."""
     with Workers(featurizer, jobs) as workers:
-        work = partial(Featurizer.featurize, training=set_aside is not None)
+        work = partial(Featurizer.featurize, training=held_out is not None)
         rows = [each for chunk in workers.map(work, in_chunks(examples, _CHUNK_QUESTIONS)) for each in chunk]
     return [
-        QuestionFeatures(example, example.group in (set_aside or ()), each, featurizer)
+        QuestionFeatures(example, example.group in (held_out or ()), each, featurizer)
         for example, each in zip(examples, rows, strict=True)
     ]

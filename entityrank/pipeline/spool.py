@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from entityrank.data.example import Example
 from entityrank.data.hashing import text_hash
+from entityrank.data.splits import JoinedGroups
 from entityrank.errors import InputError
 from entityrank.pipeline.seen import passage_key
 from entityrank.pipeline.workers import in_chunks
@@ -36,20 +37,16 @@ class Spool:
 
     def __init__(self, examples: Iterable[Example], folder: Path) -> None:
         self._folder = folder
-        self._parents: dict[str, str] = {}
+        self._joined = JoinedGroups()
         self._chunk_groups: list[Counter[str]] = []
         self.questions = self.answered = 0
         self.language = ""  # of the first question
         self.held_out: frozenset[str] = frozenset()
         digest = blake2b(digest_size=16)
-        self._passage_groups: dict[int, str] = {}
         with bar("Reading") as advance:
             for number, chunk in enumerate(in_chunks(examples, CHUNK_QUESTIONS)):
                 for example in chunk:
-                    self._merge(
-                        self._passage_groups.setdefault(passage_key(example.passage), example.group),
-                        example.group,
-                    )
+                    self._joined.add(example.group, passage_key(example.passage))
                 (folder / f"{number}.chunk").write_bytes(pickle.dumps(chunk, pickle.HIGHEST_PROTOCOL))
                 digest.update(repr(list(map(_identity, chunk))).encode())
                 self._chunk_groups.append(Counter(example.group for example in chunk))
@@ -68,29 +65,19 @@ class Spool:
         sizes: Counter[str] = Counter()
         for groups in self._chunk_groups:
             for group, size in groups.items():
-                sizes[self._root(group)] += size
+                sizes[self._joined.name(group)] += size
         return sizes
 
     def passage_groups(self) -> dict[int, str]:
         """Each passage's group, by `passage_key`."""
-        return {key: self._root(group) for key, group in self._passage_groups.items()}
+        return {key: self._joined.name(group) for key, group in self._joined.first_groups.items()}
 
     def chunks(self, numbers: Iterable[int] | None = None) -> Iterator[Chunk]:
         for number in range(len(self)) if numbers is None else numbers:
-            roots = {group: self._root(group) for group in self._chunk_groups[number]}
+            roots = {group: self._joined.name(group) for group in self._chunk_groups[number]}
             merged = {group: root for group, root in roots.items() if root != group}
             packed = (self._folder / f"{number}.chunk").read_bytes()
             yield Chunk(number * CHUNK_QUESTIONS, packed, merged, self.held_out.intersection(roots.values()))
-
-    def _root(self, group: str) -> str:
-        while group in self._parents:
-            group = self._parents[group]
-        return group
-
-    def _merge(self, first: str, second: str) -> None:
-        kept, absorbed = sorted([self._root(first), self._root(second)])
-        if kept != absorbed:
-            self._parents[absorbed] = kept
 
 
 def _identity(e: Example) -> tuple[object, ...]:

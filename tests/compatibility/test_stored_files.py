@@ -1,6 +1,7 @@
 """Files of every released format version open, and give the answers that they gave then.
 
-Never change a `version-N` folder. For a new version, add one with `python tests/compatibility/test_stored_files.py`.
+Never change a released `version-N` folder. To write the current version's, remove it if it is there, and run
+`python tests/compatibility/test_stored_files.py`.
 """
 
 import json
@@ -16,7 +17,7 @@ from entityrank.storage.versions import FORMAT_VERSION
 
 HERE = Path(__file__).parent
 FOLDERS = sorted(HERE.glob("version-*"))
-SETS = ["full", "news", "wh", "choice", "words"]
+SETS = ["full.v2", "news", "wh", "choice", "words"]
 each_version = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 
 
@@ -72,8 +73,8 @@ def test_a_question_file_keeps_every_field(folder, tmp_path):
 
 def thin_out(ranker):
     """Zero most rows of the large tables, so that the files stay small."""
-    for (statistic,) in ranker.model_.featurizer.components.values():
-        for table in statistic.arrays().values():
+    for (component,) in ranker.model_.featurizer.components.values():
+        for table in component.arrays().values():
             if table.size > 100_000:
                 table[np.arange(len(table)) % 64 > 0] = 0
 
@@ -116,4 +117,7 @@ def write_version(folder):
 
 
 if __name__ == "__main__":
+    from test_checkpoints import write_checkpoint
+
     write_version(HERE / f"version-{FORMAT_VERSION}")
+    write_checkpoint(HERE / f"version-{FORMAT_VERSION}")
