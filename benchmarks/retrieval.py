@@ -14,6 +14,7 @@ from entityrank import read_documents
 
 _SIZES = (6_000, 60_000)
 _QUESTIONS = 30
+_FILES = 10_000
 _BUILD = """
 import itertools, sys, entityrank
 stories = itertools.islice(entityrank.read_documents(*sys.argv[3:]), int(sys.argv[1]))
@@ -70,6 +71,24 @@ def measure_asking(setting: Setting) -> Iterator[Result]:
 
     small, large = map(retrieval_seconds, opened)
     yield _compared("Retrieval alone", small, large, target=11)  # it reads every use of the question's words
+
+
+def measure_updating(setting: Setting) -> Iterator[Result]:
+    """The times are those of whole commands. The warning of a stale index costs a look at every file."""
+    folder, index = setting.scratch / "stories", setting.scratch / "stories-index"
+    folder.mkdir()
+    for story in islice(read_documents(setting.data / "cnn" / "stories-train-1.tar.xz"), _FILES):
+        (changed := folder / f"{story.id}.txt").write_text(story.text)
+    command = (sys.executable, "-m", "entityrank", "index")
+    rebuild = run_process(*command, folder, "-o", index).cpu_seconds
+    changed.write_text("Ada Byron sold the mill.")
+    update = run_process(*command, "--update", index).cpu_seconds
+    load, start = entityrank.Index.load, time.process_time()
+    load(index)
+    figures = f"{update:.1f} against {rebuild:.1f} CPU s; opening takes {time.process_time() - start:.2f} s"
+    yield Result(
+        "`index --update` against `index`, one file of 10,000 changed", figures, update / rebuild, 0.2, False
+    )
 
 
 def _compared(measure: str, small: float, large: float, target: float = 5) -> Result:

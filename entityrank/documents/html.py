@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from entityrank.documents.blocks import LEAST_HEADING, Block
 from entityrank.documents.plain import plain_blocks
 from entityrank.documents.tables import Cell, Grid, Row, table_blocks
 from entityrank.documents.wrapping import raised
+from entityrank.errors import InputError
 
 _UNSEEN = (
     "script, style, template, noscript, svg, iframe, select, button, annotation, rt, del, s, strike, [hidden],"
@@ -15,7 +17,7 @@ _UNSEEN = (
     ".entityrank"  # an answer saved beside the documents
 )
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.IGNORECASE)
-_STYLE_RULE = re.compile(r"@media[^{}]*\{(?:[^{}]*\{[^{}]*\})*|(?:^|(?<=\}))\s*([.#\w\s,-]+)\{([^{}]*)")
+_STYLE_RULE = re.compile(r"@media[^{}]*+\{?(?:[^{}]*+\{[^{}]*+\})*|(?<![^}])([.#\w\s,-]++)\{([^{}]*)")
 _BOLD_STYLE = re.compile(r"font(-weight)?\s*:\s*(bold|[6-9]00)", re.IGNORECASE)
 _BLOCKS = {
     *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl"),
@@ -45,6 +47,26 @@ _RAISED_NUMBER = re.compile(r"[-−]?\d{1,3}(?:, ?\d{1,3})*")
 _EDIT_LINK = re.compile(r"\s*(\[\s*edit\s*\]|¶)$")
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
 _LONGEST_HEADING, _LONGEST_CELL = 100, 3000
+_TAG = re.compile(r"<(/?)([A-Za-z]\w*+)[^<>]*+(?<!/)>")
+_NEED_NO_END = {
+    "a",
+    "p",
+    "li",
+    "dd",
+    "dt",
+    "td",
+    "th",
+    "tr",
+    "br",
+    "wbr",
+    "hr",
+    "img",
+    "input",
+    "option",
+    "col",
+    "area",
+}
+MOST_DEPTH = 20_000
 _WIDEST_SPAN = 1000  # as the standard has it
 
 
@@ -63,6 +85,7 @@ def html_blocks(html: str | bytes) -> Iterator[Block]:
     """
     from selectolax.lexbor import LexborHTMLParser
 
+    _check_depth(html if isinstance(html, str) else html.decode("latin-1"))
     page = LexborHTMLParser(html, encoding=True)
     unseen = [*page.css(", ".join([_UNSEEN, *_unseen_selectors(page)]))]
     unseen += [node for node in page.css("[style]") if _UNSEEN_STYLE.search(node.attrs["style"] or "")]
@@ -70,6 +93,15 @@ def html_blocks(html: str | bytes) -> Iterator[Block]:
     walk = _Walk({node.mem_id for node in unseen if node.tag not in ("html", "body")})
     walk.find_navigation(page)
     return walk.blocks(page.root, _Context())
+
+
+def _check_depth(html: str) -> None:
+    """The standard's algorithm takes time in proportion to the depth, for every tag."""
+    steps = (-1 if closes else 1 for closes, name in _TAG.findall(html) if name.lower() not in _NEED_NO_END)
+    if max(accumulate(steps, lambda depth, step: max(depth + step, 0)), default=0) > MOST_DEPTH:
+        raise InputError(
+            f"its tags nest over the limit of {MOST_DEPTH:,} deep; close those that are left open"
+        )
 
 
 def _unseen_selectors(page: Any) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """E-mail: the headers that a mail program shows, and the body."""
 
+import codecs
 import io
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -7,7 +8,9 @@ from typing import Any
 from entityrank.documents.blocks import Block
 from entityrank.documents.html import html_blocks
 from entityrank.documents.plain import plain_blocks
+from entityrank.errors import InputError
 
+MOST_HEADER_CHARACTERS = 100_000
 _SHOWN = ("Subject", "From", "To", "Cc", "Bcc", "Reply-To", "Date")
 _RECIPIENTS = {1: "To", 2: "Cc", 3: "Bcc"}  # by the value of Outlook's PidTagRecipientType
 _RECIPIENT_TYPE = 0x0C15
@@ -16,9 +19,15 @@ _RECIPIENT_TYPE = 0x0C15
 def eml_blocks(content: bytes) -> Iterator[Block]:
     from email import message_from_bytes, policy
 
-    yield from _message_blocks(
-        message_from_bytes(content.removeprefix(b"\xef\xbb\xbf"), policy=policy.default)
-    )
+    def parsed_header(name: str, value: str) -> Any:
+        if len(value) > MOST_HEADER_CHARACTERS:  # the time to parse one grows with its square
+            raise InputError(
+                f"its {name} header is over the limit of {MOST_HEADER_CHARACTERS:,} characters; shorten it"
+            )
+        return policy.default.header_factory(name, value)
+
+    checking = policy.default.clone(header_factory=parsed_header)
+    yield from _message_blocks(message_from_bytes(content.removeprefix(codecs.BOM_UTF8), policy=checking))
 
 
 def _message_blocks(message: Any) -> Iterator[Block]:

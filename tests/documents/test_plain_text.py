@@ -49,7 +49,8 @@ def test_layout_is_not_text(text, expected):
 
 def test_offsets_count_the_files_own_characters(tmp_path):
     saved = unicodedata.normalize(
-        "NFD", "\n\n  STAFF\n\n  Zoë sold the old mill to José\n  Mül-\n  ler in May.\n"
+        "NFD",
+        "\n\n  STAFF\n\n  Zoë sold the old mill to\n  the heirs of her friend José\n  Mül-\n  ler in May.\n",
     )
     (path := tmp_path / "a.txt").write_text(saved)
     layout = Layout(build_index(path).passage(0))
@@ -57,7 +58,7 @@ def test_offsets_count_the_files_own_characters(tmp_path):
     assert saved[layout.original(start) : layout.original(start + 11, is_end=True)] == unicodedata.normalize(
         "NFD", "José\n  Mül-\n  ler"
     )
-    assert (layout.place(start + 5).line, layout.place(start).headings) == (6, ("STAFF",))
+    assert (layout.place(start + 5).line, layout.place(start).headings) == (7, ("STAFF",))
 
 
 @settings(max_examples=150, derandomize=True, database=None, deadline=None)

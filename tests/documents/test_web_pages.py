@@ -83,7 +83,9 @@ def test_navigation_ranks_below_the_article(tmp_path):
     assert next(read_documents(path)).text == article
 
 
-def test_spans_cannot_make_a_table_without_end():
+def test_spans_and_nesting_have_limits():
+    with pytest.raises(InputError, match="nest over the limit"):
+        list(html_blocks("<div>" * 30_000))
     with pytest.raises(InputError, match="over the limit"):
         list(html_blocks("<table><tr>" + "<td rowspan=0 colspan=1000>x" * 9 + "<tr>" * 3000))
 
