@@ -116,7 +116,7 @@ class FeatureSet:
 
     def to_record(self) -> dict[str, Any]:
         """It is part of a table's fingerprint, so a key that format version 1 lacks is left out when empty."""
-        first, *later = [{**vars(stage), "by": stage.name} for stage in self.stages] or [None]
+        stages = [{**vars(stage), "by": stage.name} for stage in self.stages]
         return {
             "templates": [
                 {"name": t.name, "columns": list(t.columns), "built_in": t.built_in}
@@ -124,10 +124,10 @@ class FeatureSet:
                 for t in self.templates
             ],
             "relative": list(self.relative),
-            "shortlist": first,
+            "shortlist": stages[0] if stages else None,
             "candidates": self.candidates,
             "mask_names": self.mask_names,
-            **({"stages": later} if later else {}),
+            **({"stages": stages[1:]} if stages[1:] else {}),
         }
 
     @classmethod

@@ -58,7 +58,7 @@ class Featurizer:
 
     def featurize(self, examples: Sequence[Example], training: bool = False) -> list[Rows]:
         """In `training`, a question gets components that were fitted without it."""
-        parser, rows = Parser(self.pipeline), []
+        parser, rows = Parser(self.pipeline), list[Rows]()
         batch = _PARSING_BATCH if self.pipeline_id else _PLAIN_BATCH
         for start in range(0, len(examples), batch):
             selections = list(

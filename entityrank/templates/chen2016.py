@@ -6,7 +6,7 @@ Each gives a value or a row for every candidate e, from the passage p and the qu
 import numpy as np
 
 from entityrank.candidates.case import Case, per_passage, per_question
-from entityrank.templates.context import head_token, matching_run, places_of
+from entityrank.templates.context import could_match, head_token, matching_run, places_of, worth_parsing
 from entityrank.templates.declaring import template
 from entityrank.text.arrays import NOT_CONTENT, Arcs, Bools, Floats, Ints, Mentions, Tokens
 from entityrank.text.kernels import kernel
@@ -110,10 +110,10 @@ def _sentence_mates(tokens: Tokens, mentions: Mentions, asked: Tokens, arcs: Arc
     return np.column_stack((with_entity, with_verb))
 
 
-@template(["head", "child"], parses=lambda case: _worth_parsing(case))
+@template(["head", "child"], parses=worth_parsing)
 def dependency(case: Case) -> Floats:
     """8. Whether an arc w -r-> blank of q is also w -r-> e in p; likewise blank -r-> w."""
-    arcs, asked_arcs = case.passage_arcs(_worth_parsing(case)), case.question_arcs()
+    arcs, asked_arcs = case.passage_arcs(worth_parsing(case)), case.question_arcs()
     return case.best(
         _shared_arcs(
             case.tokens, arcs, case.passage.bounds, case.mentions, case.asked, asked_arcs, case.blank
@@ -142,36 +142,6 @@ def _shared_arcs(
     return np.column_stack((same_head, same_child))
 
 
-# Parsing is most of the cost, so only sentences that could match are parsed, and a first stage may rule out more.
-
-
-@per_question
-def _worth_parsing(case: Case) -> list[int]:
-    return np.flatnonzero(_could_match(case) & case.parsable).tolist()
-
-
-def _could_match(case: Case) -> Bools:
-    return _holds_neighbour(case.tokens, case.mentions, case.asked, case.question_arcs(), case.blank)
-
-
-@kernel
-def _holds_neighbour(
-    tokens: Tokens, mentions: Mentions, asked: Tokens, asked_arcs: Arcs, blank: int
-) -> Bools:
-    """The sentences that hold both a mention and a word that has an arc to or from the blank."""
-    holds_word = np.zeros(tokens[-1].sentence + 1, np.bool_)
-    for index, word in enumerate(asked):
-        if index != blank and (
-            index == blank + asked_arcs[blank].head or index + asked_arcs[index].head == blank
-        ):
-            for token in tokens:
-                holds_word[token.sentence] |= token.stem == word.stem
-    can_match = np.zeros_like(holds_word)
-    for mention in mentions:
-        can_match[mention.sentence] = holds_word[mention.sentence]
-    return can_match
-
-
 @template(["entity", "verb"], parses=lambda case: ())
 def cooccurrence_v2(case: Case) -> Floats:
     """`cooccurrence`, with `verb` at `NOT_PARSED` where a first stage spared q its parse."""
@@ -179,10 +149,10 @@ def cooccurrence_v2(case: Case) -> Floats:
     return np.column_stack([entity, verb if case.parsable.any() else np.full_like(verb, NOT_PARSED)])
 
 
-@template(["head", "child"], parses=_worth_parsing)
+@template(["head", "child"], parses=worth_parsing)
 def dependency_v2(case: Case) -> Floats:
     """`dependency`, with `NOT_PARSED` for no match where a first stage spared a sentence that could have given one."""
-    spared = ~case.parsable & _could_match(case) if case.parsable.any() else ~case.parsable
+    spared = ~case.parsable & could_match(case) if case.parsable.any() else ~case.parsable
     matches = dependency(case)
     return np.where(matches, matches, NOT_PARSED * case.best(spared[case.mentions["sentence"]]))
 

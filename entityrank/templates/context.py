@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from entityrank.text.arrays import Arcs, Ints, Tokens
+from entityrank.candidates.case import Case, per_question
+from entityrank.text.arrays import Arcs, Bools, Ints, Mentions, Tokens
 from entityrank.text.kernels import kernel
 
 
@@ -34,3 +35,31 @@ def head_token(arcs: Arcs, start: int, end: int) -> int:
         if arcs[place].head == 0 or not start <= place + arcs[place].head < end:
             return place
     return start
+
+
+@per_question
+def worth_parsing(case: Case) -> list[int]:
+    """Parsing is most of the cost, so only sentences that could match are parsed, if a first stage allows."""
+    return np.flatnonzero(could_match(case) & case.parsable).tolist()
+
+
+def could_match(case: Case) -> Bools:
+    return _holds_neighbour(case.tokens, case.mentions, case.asked, case.question_arcs(), case.blank)
+
+
+@kernel
+def _holds_neighbour(
+    tokens: Tokens, mentions: Mentions, asked: Tokens, asked_arcs: Arcs, blank: int
+) -> Bools:
+    """The sentences that hold both a mention and a word that has an arc to or from the blank."""
+    holds_word = np.zeros(tokens[-1].sentence + 1, np.bool_)
+    for index, word in enumerate(asked):
+        if index != blank and (
+            index == blank + asked_arcs[blank].head or index + asked_arcs[index].head == blank
+        ):
+            for token in tokens:
+                holds_word[token.sentence] |= token.stem == word.stem
+    can_match = np.zeros_like(holds_word)
+    for mention in mentions:
+        can_match[mention.sentence] = holds_word[mention.sentence]
+    return can_match

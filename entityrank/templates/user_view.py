@@ -62,8 +62,9 @@ class _Records(np.ndarray):
             return super().__getitem__(key)
         field = np.asarray(self)[key]
         if key in _HASHES:
-            field = field.view(_Hashes)
-            field.hash_of = _HASHES[key]
+            hashes = field.view(_Hashes)
+            hashes.hash_of = _HASHES[key]
+            return hashes
         return field
 
 

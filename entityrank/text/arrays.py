@@ -47,8 +47,8 @@ SPEECH = 1 << 14
 NOT_CONTENT = STOP | PUNCTUATION | BLANK
 
 
-def named_columns(names: str) -> np.dtype[np.void]:
-    """Records of floats, so that a kernel can fill a template's columns by name."""
+def named_columns(names: str) -> Any:
+    """The dtype of records of floats, so that a kernel can fill a template's columns by name."""
     return np.dtype([(name, np.float32) for name in names.split()])
 
 
