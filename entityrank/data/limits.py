@@ -12,18 +12,8 @@ MOST_DOCUMENT_BYTES = 500_000_000  # a PDF or an Office file, with its pictures
 MOST_MARKUP_BYTES = 50_000_000  # its XML, decompressed
 MOST_BLANK_LINES = 100_000  # in a row
 MOST_JSON_LEVELS = 100
-FREE_BYTES, MOST_EXPANSION = 64_000_000, 300
 
 
 def check_count(count: int, most: int, what: str, unit: str, remedy: str) -> None:
     if count > most:
         raise InputError(f"{what} has {count:,} {unit}, over the limit of {most:,}; {remedy}")
-
-
-def check_expansion(place: object, stored: int, expanded: int) -> None:
-    """Text shrinks about fourfold, and questions that repeat their passage up to a hundredfold."""
-    if expanded > FREE_BYTES + MOST_EXPANSION * stored:
-        raise InputError(
-            f"{place}: decompressed, this is over the limit of {MOST_EXPANSION} times its size plus "
-            f"{FREE_BYTES // 10**6} MB; if you trust it, decompress it first"
-        )

@@ -13,8 +13,8 @@ from typing import IO, Any, NamedTuple
 
 from xopen import xopen
 
-from entityrank.data.limits import check_expansion
 from entityrank.errors import InputError
+from entityrank.storage.expansion import check_expansion
 
 HEAD_BYTES = 1 << 20
 _COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")

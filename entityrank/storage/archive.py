@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from entityrank.data.limits import check_expansion
 from entityrank.errors import InputError
+from entityrank.storage.expansion import check_expansion
 from entityrank.storage.output import replacing_file
 from entityrank.storage.versions import check_stamp, stamp
 

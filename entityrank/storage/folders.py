@@ -61,7 +61,7 @@ class StoredFolder:
             }
             check_stamp(self.facts, kind.name, path)
             if "files" not in self.facts:
-                self.files = {
+                self.files: dict[str, dict[str, Any]] = {
                     name: {"bytes": size} for name, size in kind.version_1_sizes(self.facts).items()
                 }
             elif self.facts.pop("checksum") == _checksum_of(self.facts):

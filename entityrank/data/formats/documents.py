@@ -16,6 +16,7 @@ from entityrank.data.text_file import TextFile, composed
 from entityrank.documents import html, mail, markdown, office, pdf, spreadsheets
 from entityrank.documents.blocks import Block, written_out
 from entityrank.errors import InputError
+from entityrank.storage.expansion import check_expansion
 
 _HTML_START = re.compile(r"<!doctype html|<html", re.IGNORECASE)
 _DECLARES_CHARSET = re.compile(rb"<meta[^>]*charset", re.IGNORECASE)
@@ -65,7 +66,7 @@ def _package(file: TextFile) -> bytes:
             f"this needs a password, or is in an older format; save it as {file.suffix} without one"
         )
     members = zipfile.ZipFile(io.BytesIO(content)).infolist()
-    limits.check_expansion(file.place, len(content), sum(member.file_size for member in members))
+    check_expansion(file.place, len(content), sum(member.file_size for member in members))
     markup = sum(member.file_size for member in members if member.filename.lower().endswith(_MARKUP))
     limits.check_count(
         markup, limits.MOST_MARKUP_BYTES, "decompressed, this", "bytes of markup", "split it up"
