@@ -48,16 +48,17 @@ def pptx_blocks(content: bytes) -> Iterator[Block]:
     from pptx import Presentation
 
     for number, slide in enumerate(Presentation(io.BytesIO(content)).slides, 1):
-        if slide.element.get("show") in ("0", "false"):
-            continue
         title = slide.shapes.title
         name = " ".join(_frame_lines(title.text_frame)) if title is not None and title.has_text_frame else ""
         blocks = list(_shape_blocks(shape for shape in slide.shapes if shape != title))
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
             blocks += map(Block, _frame_lines(notes))
-        if name:
-            yield Block(name, "heading", slide=number)
-        yield from (block._replace(slide=number) for block in blocks)
+        is_skipped = slide.element.get("show") in (
+            "0",
+            "false",
+        )  # in the show, but not by one who opens the file
+        for block in [Block(name, "heading")] * bool(name) + blocks:
+            yield block._replace(slide=number, kind="navigation" if is_skipped else block.kind)
 
 
 def _shape_blocks(shapes: Any) -> Iterator[Block]:
