@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -104,6 +105,9 @@ def measure_refusals(setting: Setting) -> Iterator[Result]:
     """Each must end in a message that names a limit, within 2 GB and 20 CPU seconds."""
     markup = _zipped({"content.xml": "<p/>" * 15_000_000})
     files = {f"markup.{suffix}": markup for suffix in ("docx", "xlsx", "pptx", "odt", "epub")}
+    files["stream.pdf"] = b"%PDF-1.4\n1 0 obj<</Filter/FlateDecode>>stream\n" + zlib.compress(
+        b"(x)Tj " * 10**7
+    )
     texts = {
         "deep.html": "<div>" * 1_000_000,
         "spans.html": "<table><tr>" + "<td rowspan=0 colspan=1000>x" * 99 + "<tr>" * 9999,

@@ -53,7 +53,7 @@ def folder_files(folder: Path, readmes: bool = False) -> list[str]:
     def within(path: str) -> str:
         return Path(path).relative_to(folder).as_posix()
 
-    walk = os.walk(folder, lambda error: names.append(within(error.filename)), followlinks=True)
+    walk = os.walk(folder, onerror=lambda error: names.append(within(error.filename)), followlinks=True)
     for parent, folders, files in walk:
         if (real := os.path.realpath(parent)) in entered or INDEX_MANIFEST in files:
             folders.clear()

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 PAGE_BREAK = "\f"
+NOTICE = "notice"  # the kind of a block that is no text, but tells the user what was left out
 LEAST_HEADING = 7  # the level of a heading that only looks like one, below HTML's six
 IN_TABLE = LEAST_HEADING + 1  # the level of a row that is a paragraph, such as a note
 _LONGEST_CAPTION = 200

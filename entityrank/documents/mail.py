@@ -52,7 +52,7 @@ def msg_blocks(content: bytes) -> Iterator[Block]:
     from oxmsg import Message
 
     message = Message.load(io.BytesIO(content))
-    headers = {"Subject": message.subject, "From": message.sender}
+    headers: dict[str, object] = {"Subject": message.subject, "From": message.sender}
     for number, name in _RECIPIENTS.items():
         people = (p for p in message.recipients if p.properties.int_prop_value(_RECIPIENT_TYPE) == number)
         headers[name] = ", ".join(f"{each.name} <{each.email_address}>" for each in people)

@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from statistics import median
 from typing import Any
 
-from entityrank.documents.blocks import LEAST_HEADING, PAGE_BREAK, Block
+from entityrank.documents.blocks import LEAST_HEADING, NOTICE, PAGE_BREAK, Block
 from entityrank.documents.pdf_layout import lines_of, parts
 from entityrank.documents.pdf_runs import Run, page_runs
 from entityrank.documents.tables import table_blocks
@@ -32,39 +32,59 @@ _CAPTION = re.compile(r"(table|figure|fig\.|exhibit|chart) \w?[-\d.]+(?:[.:]|$)"
 
 
 def pdf_blocks(content: bytes) -> Iterator[Block]:
-    pages = list(page_runs(content))
+    read = list(page_runs(content))
+    pages = [runs or [] for runs in read]
     if not any(pages):
         raise InputError("this PDF holds no text; if it is a scan, run it through OCR first")
-    sizes = Counter[float]()
-    for run in (run for runs in pages for run in runs):
-        sizes[round(run.size, 1)] += len(run.text)
-    blocks, margins, latest = list[Block](), dict[str, Block](), dict[float, int]()
-    for number, (runs, running) in enumerate(zip(pages, _running_lines(pages), strict=True), 1):
-        for run in running:
-            if re.search(r"[^\W\d]", run.text) and not re.fullmatch(PAGE_NUMBER, run.text):
-                margins.setdefault(re.sub(r"\d", "", run.text), Block(run.text, page=number))
-        part: Any
-        for part in parts([run for run in runs if run not in running]):
-            if isinstance(part[0], Run):
-                for at, lines in enumerate(_paragraphs(part)):
-                    block, size = _block(lines, number, sizes.most_common(1)[0][0]), round(2 * lines[-1].size)
-                    # Notes, captions and tables may come between a paragraph's parts, but seldom in its size.
-                    is_next = not at and latest.get(size) == len(blocks) - 1
-                    if size in latest and (whole := _continued(blocks[latest[size]], block, is_next)):
-                        blocks[latest[size]] = whole
-                        continue
-                    if not _CAPTION.match(block.text):
-                        latest[size] = len(blocks)
-                    blocks.append(block)
-            else:
-                blocks += [block._replace(page=number) for block in table_blocks(part)]
-    mended = word_mender("\n\n".join(block.text for block in blocks))
-    # A running header is said once and first, since it may be all that names the document.
-    for block in [*margins.values(), *blocks]:
-        text = BROKEN_WORD.sub(
-            lambda found: mended(found) + PAGE_BREAK * (PAGE_BREAK in found[0]), block.text
-        )
+    if pictures := [str(number) for number, runs in enumerate(read, 1) if runs is None]:
+        yield Block(f"page {', '.join(pictures[:9])}: only pictures; a scan needs OCR first", NOTICE)
+    running = list(_running_lines(pages))
+    yield from _margins(running)
+    body = _body(
+        [[run for run in runs if run not in apart] for runs, apart in zip(pages, running, strict=True)]
+    )
+    mended = word_mender("\n\n".join(block.text for block in body))
+    for block in body:
+        text = BROKEN_WORD.sub(lambda word: mended(word) + PAGE_BREAK * (PAGE_BREAK in word[0]), block.text)
         yield block._replace(text=HAN_BREAK.sub("", text).replace("\n", " "))
+
+
+def _body(pages: Sequence[list[Run]]) -> list[Block]:
+    sizes = Counter[float]()
+    for run in chain.from_iterable(pages):
+        sizes[round(run.size, 1)] += len(run.text)
+    usual_size = max(sizes, key=sizes.__getitem__) or 1
+    # Notes, captions and tables may come between the parts of a paragraph, but seldom in its size.
+    blocks, latest_by_size = list[Block](), dict[int, int]()
+    part: Any
+    for page, part in ((page, part) for page, runs in enumerate(pages, 1) for part in parts(runs)):
+        if not isinstance(part[0], Run):
+            blocks += [block._replace(page=page) for block in table_blocks(part)]
+            continue
+        for number, lines in enumerate(_paragraphs(part)):
+            block, size = _block(lines, page, usual_size), round(2 * lines[-1].size)
+            if not _CAPTION.match(block.text):
+                at = latest_by_size.get(size)
+                if at is not None and (
+                    whole := _joined(blocks[at], block, not number and at == len(blocks) - 1)
+                ):
+                    blocks[at] = whole
+                    continue
+                latest_by_size[size] = len(blocks)
+            blocks.append(block)
+    return blocks
+
+
+def _margins(running: Sequence[list[Run]]) -> Iterator[Block]:
+    """A running header is said once, since it may be all that names the document. Its variants rank lower."""
+    said, wordings = set[str](), set[str]()
+    for page, runs in enumerate(running, 1):
+        for text in (run.text for run in runs if run.text not in said):
+            if re.search(r"[^\W\d]", text) and not re.fullmatch(PAGE_NUMBER, text):
+                wording = re.sub(r"\d", "", text)
+                yield Block(text, "navigation" if wording in wordings else "paragraph", page=page)
+                said.add(text)
+                wordings.add(wording)
 
 
 def _running_lines(pages: Sequence[list[Run]]) -> Iterator[list[Run]]:
@@ -75,15 +95,13 @@ def _running_lines(pages: Sequence[list[Run]]) -> Iterator[list[Run]]:
         for n, both in enumerate(edges)
         for key in {k for edge in both for line in edge for k in _keys(line, n)}
     )
+    enough = 2 if len(pages) < 6 else 3
     for number, both in enumerate(edges):
         running = []
         for edge in both:
             for line in edge:  # from the outside in
                 is_number = len(line) == 1 and line is edge[0] and re.fullmatch(PAGE_NUMBER, line[0].text)
-                if not (
-                    is_number
-                    or any(seen[key] >= min(3, max(len(pages) // 2, 2)) for key in _keys(line, number))
-                ):
+                if not is_number and all(seen[key] < enough for key in _keys(line, number)):
                     break
                 running += line
         yield running if len(running) < len(pages[number]) else []
@@ -125,34 +143,20 @@ def _paragraphs(lines: list[Run]) -> Iterator[list[Run]]:
 def _block(lines: list[Run], page: int, usual_size: float) -> Block:
     text, size = "\n".join(line.text for line in lines), lines[0].size / usual_size
     stands_out = size > 1.15 or (size > 0.85 and all(line.is_bold for line in lines))
-    if (
-        stands_out
-        and not (_CAPTION.match(text) or (re.search(r"[a-z]{3}.*\.$", text[-40:]) and len(text) > 60))
-        and len(text) <= _LONGEST_HEADING
-        and re.search(r"[^\W\d]{3}", text)
-    ):
+    is_sentence = len(text) > (60 if text.endswith(".") else _LONGEST_HEADING)
+    if stands_out and not is_sentence and not _CAPTION.match(text) and re.search(r"[^\W\d]{3}", text):
         return Block(text, "heading", level=max(1, LEAST_HEADING - round(8 * max(size - 1, 0))), page=page)
     return Block(text, "item" if ITEM.match(text) else "paragraph", page=page)
 
 
-def _continued(earlier: Block, block: Block, opens_column: bool) -> Block | None:
-    """The two as one, if the end of a column or page cut the earlier short."""
+def _joined(earlier: Block, block: Block, is_next: bool) -> Block | None:
+    """The two as one, if the end of a column or page cut the earlier short. `is_next` if nothing else came between."""
     last = earlier.text[-200:].rpartition("\n")[2]
     turns = block.page - earlier.page - earlier.text.count(PAGE_BREAK)
-    if (
-        block.kind != "paragraph"
-        or earlier.kind == "heading"
-        or _CAPTION.match(block.text)
-        or turns > _MOST_PAGES_APART
-    ):
+    if block.kind != "paragraph" or earlier.kind == "heading" or turns > _MOST_PAGES_APART:
         return None
-    is_full = "\n" in earlier.text and (
-        stops_mid_sentence(last, block.text) or (opens_column and last.count(" ") > 6)
-    )
-    if (
-        SENTENCE_END.search(last[-4:])
-        or not (opens_column or stops_mid_sentence(last, block.text))
-        or not runs_on(last, block.text, is_full)
-    ):
-        return None
-    return earlier._replace(text=earlier.text + (PAGE_BREAK * turns or "\n") + block.text)
+    is_cut = stops_mid_sentence(last, block.text)
+    is_cut |= is_next and last.count(" ") > 6 and not SENTENCE_END.search(last[-4:])
+    if is_cut and runs_on(last, block.text, is_full="\n" in earlier.text):
+        return earlier._replace(text=earlier.text + (PAGE_BREAK * turns or "\n") + block.text)
+    return None

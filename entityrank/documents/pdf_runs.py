@@ -42,8 +42,8 @@ class Run(NamedTuple):
         return Run(text, self.left, max(self.right, other.right), longer.base, longer.size, is_bold)
 
 
-def page_runs(content: bytes) -> Iterator[list[Run]]:
-    """Each page's runs, in the order in which they are drawn."""
+def page_runs(content: bytes) -> Iterator[list[Run] | None]:
+    """Each page's runs, in the order in which they are drawn, or None if it has pictures and no text."""
     import pypdfium2
 
     with _one_at_a_time:
@@ -55,7 +55,8 @@ def page_runs(content: bytes) -> Iterator[list[Run]]:
             raise
         with document:
             for page in document:
-                yield _runs(_words(page.get_textpage()))
+                runs = _runs(_words(page.get_textpage()))
+                yield None if not runs and any(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])) else runs
                 page.close()
 
 

@@ -192,8 +192,8 @@ def _row_blocks(row: Row, headers: Sequence[Row], headings: tuple[str, ...]) -> 
         and len(cells) > 2
         and [cell.text[-1] == ":" for cell in cells] == [True, False] * (len(cells) // 2)
     ):
-        for label, value in zip(cells[::2], cells[1::2], strict=True):  # a form, with several fields to a row
-            yield value.at._replace(text=_flat(value), kind="field", headings=headings, row=_flat(label)[:-1])
+        for name, value in zip(cells[::2], cells[1::2], strict=True):  # a form, with several fields to a row
+            yield value.at._replace(text=_flat(value), kind="field", headings=headings, row=_flat(name)[:-1])
     else:
         label = _flat(cells[0]).rstrip(":")[: 2 * _LONGEST_HEADER]
         for position, (cell, name) in enumerate(zip(cells, _column_names(row, headers), strict=True)):

@@ -203,6 +203,6 @@ def test_locked_old_and_oversized_files_say_so(read, zipped, monkeypatch):
         read("a.docx", compound_file({"EncryptedPackage": b"x"}))
     with pytest.raises(InputError, match=r"save it as \.xlsx"):
         read("a.xls", compound_file({"Workbook": b"x"}))
-    monkeypatch.setattr(limits, "MOST_MARKUP_BYTES", 10_000)
+    monkeypatch.setattr(limits, "MOST_WORD_MARKUP_BYTES", 10_000)
     with pytest.raises(InputError, match="bytes of markup, over the limit"):
         read("a.docx", word_file(zipped, "<w:p/>" * 2000))

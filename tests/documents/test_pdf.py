@@ -5,6 +5,7 @@ from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from entityrank import InputError, build_index
+from entityrank.data import limits
 from entityrank.documents.pdf import pdf_blocks
 from entityrank.qa.layout import Layout
 
@@ -91,3 +92,23 @@ def test_only_a_password_that_is_needed_or_a_scan_stops_the_reading(paragraphs):
         list(pdf_blocks(drawn(grid("Ada sold it."), password="secret")))
     with pytest.raises(InputError, match="OCR"):
         list(pdf_blocks(drawn([])))
+
+
+def test_a_scanned_page_among_others_is_named(tmp_path, caplog):
+    from PIL import Image
+
+    Image.new("1", (9, 9)).save(scan := io.BytesIO(), "PDF")
+    writer = PdfWriter(io.BytesIO(drawn(grid("Ada sold it."), [])))
+    writer.append(scan)
+    writer.write(path := tmp_path / "a.pdf")
+    assert build_index(path).passage(0).text == "Ada sold it."
+    assert "a.pdf, page 3: only pictures" in caplog.text
+
+
+def test_a_stream_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    writer = PdfWriter(io.BytesIO(drawn(grid("Ada sold it. " * 99))))
+    writer.pages[0].compress_content_streams()
+    writer.write(path := tmp_path / "a.pdf")
+    monkeypatch.setattr(limits, "MOST_MARKUP_BYTES", 1000)
+    with pytest.raises(InputError, match="over the limit"):
+        build_index(path)

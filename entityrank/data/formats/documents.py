@@ -3,7 +3,9 @@
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,12 +16,14 @@ from entityrank.data.formats import Format, articles, json_lines, rows, story, t
 from entityrank.data.formats.rows import Structured
 from entityrank.data.text_file import TextFile, composed
 from entityrank.documents import html, mail, markdown, office, pdf, spreadsheets
-from entityrank.documents.blocks import Block, written_out
+from entityrank.documents.blocks import NOTICE, Block, written_out
 from entityrank.errors import InputError
+from entityrank.progress import log
 from entityrank.storage.expansion import check_expansion
 
 _HTML_START = re.compile(r"<!doctype html|<html", re.IGNORECASE)
 _DECLARES_CHARSET = re.compile(rb"<meta[^>]*charset", re.IGNORECASE)
+_FLATE_STREAM = re.compile(rb"stream\r?\n(x.*?)(?:endstream|\Z)", re.DOTALL)
 _TYPE_SUFFIX = re.compile(r"\.[a-z]\w*")  # unlike the end of Apache-2.0
 _TEXT_SUFFIXES = (".txt", ".text", ".rst", ".adoc", ".org", ".log")
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # holds Office's older formats, and the newer ones when encrypted
@@ -68,15 +72,29 @@ def _package(file: TextFile) -> bytes:
     members = zipfile.ZipFile(io.BytesIO(content)).infolist()
     check_expansion(file.place, len(content), sum(member.file_size for member in members))
     markup = sum(member.file_size for member in members if member.filename.lower().endswith(_MARKUP))
-    limits.check_count(
-        markup, limits.MOST_MARKUP_BYTES, "decompressed, this", "bytes of markup", "split it up"
-    )
+    most = limits.MOST_WORD_MARKUP_BYTES if file.suffix.startswith(".doc") else limits.MOST_MARKUP_BYTES
+    limits.check_count(markup, most, "decompressed, this", "bytes of markup", "split it up")
+    return content
+
+
+def _pdf(file: TextFile) -> bytes:
+    """A PDF whose compressed streams, other than pictures, were measured first: PDFium unpacks whatever it meets."""
+    content, total = _bytes(file), 0
+    for found in _FLATE_STREAM.finditer(content):
+        if b"/Image" not in content[max(found.start() - 400, 0) : found.start()].rpartition(b"endobj")[2]:
+            with suppress(zlib.error):
+                size = len(zlib.decompressobj().decompress(found[1], limits.MOST_MARKUP_BYTES + 1))
+                limits.check_count(size, limits.MOST_MARKUP_BYTES, "a stream", "bytes or more", "split it up")
+                check_expansion(file.place, len(content), total := total + size)
     return content
 
 
 def _checked(blocks: Iterable[Block], file: TextFile) -> Iterator[Block]:
     size = 0
     for block in blocks:
+        if block.kind == NOTICE:
+            log.warning("%s, %s", file.place, block.text)
+            continue
         size += len(block.text) + len(block.column)
         file.check_size(size, 0)
         text, row, column = map(composed, (block.text, block.row, block.column))
@@ -127,7 +145,7 @@ def _as_text(format: Format[Document]) -> Format[Document]:
 
 
 _BLOCK_FORMATS = {
-    "pdf": _block_format("a PDF", ".pdf", _bytes, pdf.pdf_blocks, b"%PDF-"),
+    "pdf": _block_format("a PDF", ".pdf", _pdf, pdf.pdf_blocks, b"%PDF-"),
     "rtf": _block_format(
         "RTF", ".rtf", lambda file: file.content(limits.MOST_MARKUP_BYTES), office.rtf_blocks, b"{\\rtf"
     ),
