@@ -31,7 +31,7 @@ $(LOWEST)/installed: setup.cfg
 	$(LOWEST)/bin/pip install --quiet uv
 	$(LOWEST)/bin/uv pip install --python $(LOWEST) --resolution lowest-direct --only-binary :all: \
 		--no-binary entityrank --editable ".[dask,neural,notebooks,zh]"
-	$(LOWEST)/bin/uv pip install --python $(LOWEST) hypothesis playwright pytest
+	$(LOWEST)/bin/uv pip install --python $(LOWEST) hypothesis playwright pypdf pytest
 	touch $@
 
 test-lowest: $(LOWEST)/installed
