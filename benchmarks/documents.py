@@ -111,7 +111,7 @@ def measure_refusals(setting: Setting) -> Iterator[Result]:
     texts = {
         "deep.html": "<div>" * 1_000_000,
         "spans.html": "<table><tr>" + "<td rowspan=0 colspan=1000>x" * 99 + "<tr>" * 9999,
-        "headers.html": f"<table><tr><th colspan=999>{'x' * 999}" + f"<tr>{'<td>1' * 999}" * 150,
+        "headers.html": f"<table><tr><th>a<th colspan=999>{'x' * 999}" + f"<tr>{'<td>1' * 999}" * 150,
         "header.eml": "To: " + "a@example.com, " * 100_000,
     }
 

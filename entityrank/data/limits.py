@@ -10,7 +10,7 @@ MOST_RECORD_CHARACTERS = 20_000_000
 MOST_OBJECT_CHARACTERS = 500_000_000  # SQuAD's training file is one line of 30 million
 MOST_DOCUMENT_BYTES = 500_000_000  # a PDF or an Office file, with its pictures
 MOST_MARKUP_BYTES = 50_000_000  # its XML or one of its streams, decompressed
-MOST_WORD_MARKUP_BYTES = 20_000_000  # mammoth needs some fifty times as much memory
+MOST_WORD_MARKUP_BYTES = 20_000_000  # mammoth needs some sixty times as much memory
 MOST_BLANK_LINES = 100_000  # in a row
 MOST_JSON_LEVELS = 100
 

@@ -7,7 +7,7 @@ from array import array
 from entityrank.data.example import HAN
 from entityrank.documents.wrapping import BROKEN_WORD
 from entityrank.qa.passages import Excerpt
-from entityrank.text.languages import get_language
+from entityrank.text.languages import english_stemmer
 
 _WORD = re.compile(r"[^\W_]+")
 _HAN = re.compile(f"([{HAN}])(?=([{HAN}])?)")
@@ -82,4 +82,4 @@ def _term(word: str) -> str:
     lower = word.lower()
     if lower in _STOP_WORDS:
         return lower if word != lower and len(word) > 1 else ""
-    return get_language("en").stem(lower)
+    return english_stemmer()(lower)

@@ -30,12 +30,19 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _english() -> Language:
-    from spacy.lang.en.stop_words import STOP_WORDS
+@cache
+def english_stemmer() -> Callable[[str], str]:
+    """Apart from the rest, since indexing needs nothing else and spaCy takes seconds to import."""
     from Stemmer import Stemmer
 
     stemmer = Stemmer("english", 0)
     irregular = {form: forms.split("/")[0] for forms in _words(_IRREGULAR) for form in forms.split("/")}
+    return lambda word: stemmer.stemWord(irregular.get(word, word))
+
+
+def _english() -> Language:
+    from spacy.lang.en.stop_words import STOP_WORDS
+
     return Language(
         code="en",
         pipeline=DEFAULT_PIPELINE,
@@ -43,7 +50,7 @@ def _english() -> Language:
         has_capitals=True,
         stand_in="Jordan",  # reads as a person or a place
         stop_words=frozenset(STOP_WORDS),
-        stem=lambda word: stemmer.stemWord(irregular.get(word, word)),
+        stem=english_stemmer(),
         masculine=_words("he him his himself mr. mr sir king prince lord uncle master father brother"),
         feminine=_words("she her hers herself mrs. mrs ms. miss queen princess lady aunt mother sister"),
         pronouns=_words("he him his himself she her hers herself"),
