@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from entityrank.analysis import report
 from entityrank.analysis.intervals import mean_interval
@@ -296,8 +297,6 @@ def _has_answerability(scorer: Scorer) -> bool:
 
 def _rank_with_answerability(scorer: Scorer, examples: list[Example]) -> list[tuple[Ranking, float | None]]:
     """Each ranking, with the probability that none of its candidates is right."""
-    from scipy.special import expit
-
-    from entityrank.qa.reading import read_passages
+    from entityrank.learners.reading import read_passages  # which loads LightGBM
 
     return [(each.ranking, float(1 - expit(each.log_odds))) for each in read_passages(scorer, examples)]

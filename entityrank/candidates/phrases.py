@@ -1,18 +1,19 @@
 """Candidates for a plain question: the phrases of the sentences that share most words with it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from entityrank.candidates.constituents import WIDER_FAMILIES, Tree, noun_groups
+from entityrank.candidates.patterns import whole_value
 from entityrank.data.example import Example, Span
-from entityrank.data.ranking import Phrase, normalize_answer
+from entityrank.data.ranking import Phrase, answer_key, normalize_answer
 from entityrank.text import grammar
-from entityrank.text.arrays import Arcs, Ints, is_content
-from entityrank.text.ner import recognize
+from entityrank.text.arrays import Arcs, Ints, Tokens, is_content
+from entityrank.text.ner import Labelled, recognize
 from entityrank.text.parsing import Parser
 from entityrank.text.sentences import Sentence
 from entityrank.text.tokenizing import tokenize_passage, tokenize_phrase
@@ -24,6 +25,11 @@ _MOST_ECHOED_WORDS = 2
 _MOST_PHRASES = 600
 
 
+class Found(NamedTuple):
+    kind: str
+    is_plain: bool  # an entity, a value or a noun group
+
+
 class _Stretch(NamedTuple):
     """`first` and `last` count the sentence's tokens, and `span` the passage's characters."""
 
@@ -31,12 +37,12 @@ class _Stretch(NamedTuple):
     last: int
     span: Span
     name: str
-    normalized: str
+    key: str
     kind: str
-    is_plain: bool  # an entity or a noun group
+    is_plain: bool
 
 
-class _Text:
+class Text:
     """A passage in sentences."""
 
     def __init__(self, text: str, tokenized: bool, language: str) -> None:
@@ -46,46 +52,39 @@ class _Text:
     def sentence(self, number: int) -> Sentence:
         return Sentence(self.text, self.tokens[self.bounds[number] : self.bounds[number + 1]])
 
-    def relevance(self, stems: Ints) -> np.ndarray:
-        """For each sentence, the sum over the stems that it holds of 1 / √(sentences that hold the stem)."""
-        found = self.tokens[np.isin(self.tokens["stem"], stems)]
-        holds = np.zeros((len(self.bounds) - 1, len(stems)))
-        holds[found["sentence"], stems.searchsorted(found["stem"])] = 1
-        return (holds / np.sqrt(holds.sum(axis=0).clip(1))).sum(axis=1)
+    def revised(self, number: int, parsed: dict[Span, Found]) -> dict[Span, Found]:
+        """A sentence's candidate spans, given those of its parse and entities."""
+        return parsed
 
 
-class _Search(NamedTuple):
+SomeText = TypeVar("SomeText", bound=Text)
+
+
+class Search(NamedTuple):
     """Where to look for one question's answer. `sentences` says of each whether it is close."""
 
-    text: _Text
+    text: Text
     sentences: dict[int, bool]
-    stems: Ints
-    offers_choice: bool
+    asked: Tokens
 
 
 def with_phrases(examples: Sequence[Example], parser: Parser) -> list[Example]:
     """The examples, with phrases for those that have no candidates, and each question properly closed."""
-    texts: dict[tuple[str, bool, str], _Text] = {}
-    searches: dict[int, _Search] = {}
-    for number, example in enumerate(examples):
-        if example.candidates is None:
-            key = (example.passage, example.tokenized, example.language)
-            texts[key] = texts.get(key) or _Text(*key)
-            searches[number] = _search(texts[key], example)
-    stretches = _stretches_of(
-        dict.fromkeys((search.text, n) for search in searches.values() for n in search.sentences), parser
-    )
-    return [
-        replace(
-            example,
-            question=_closed(example),
-            candidates=_phrases(searches[number], stretches) if number in searches else example.candidates,
-        )
-        for number, example in enumerate(examples)
-    ]
+    searches = []
+    for example, text in zip(examples, texts_of(examples, Text), strict=True):
+        asked = tokenize_phrase(example.question, example.tokenized, example.language)
+        searches.append(Search(text, _best_sentences(text, _stems(asked)), asked))
+    return found_in([replace(each, question=closed(each)) for each in examples], searches, parser)
 
 
-def _closed(example: Example) -> str:
+def texts_of(examples: Sequence[Example], kind: type[SomeText]) -> list[SomeText]:
+    """Questions on one passage share its text."""
+    keys = [(example.passage, example.tokenized, example.language) for example in examples]
+    texts = {key: kind(*key) for key in dict.fromkeys(keys)}
+    return [texts[key] for key in keys]
+
+
+def closed(example: Example) -> str:
     """A plain question as the parser knows them best: with a capital and one question mark."""
     if example.has_blank:
         return example.question
@@ -93,34 +92,48 @@ def _closed(example: Example) -> str:
     return f"{words[:1].upper()}{words[1:]} ?"
 
 
-def _search(text: _Text, example: Example) -> _Search:
-    asked = tokenize_phrase(example.question, example.tokenized, example.language)
-    stems = np.unique(asked["stem"][is_content(asked)])
-    relevance = text.relevance(stems)
-    best = np.argsort(-relevance, kind="stable")[:_MOST_SENTENCES].tolist()
-    least = _CLOSE_SHARE * relevance.max()
-    sentences = {n: rank < _MOST_CLOSE_SENTENCES and relevance[n] >= least for rank, n in enumerate(best)}
-    return _Search(text, sentences, stems, grammar.OR in asked["word"])
-
-
-def _stretches_of(
-    places: Iterable[tuple[_Text, int]], parser: Parser
-) -> dict[tuple[_Text, int], list[_Stretch]]:
-    sentences = {(text, number): text.sentence(number) for text, number in places}
-    if not sentences:
-        return {}
+def found_in(examples: Sequence[Example], searches: Sequence[Search], parser: Parser) -> list[Example]:
+    """The examples, with the phrases of its search for each that has no candidates."""
+    pairs = list(zip(examples, searches, strict=True))
+    sentences = {
+        (text, number): text.sentence(number)
+        for example, (text, numbers, _) in pairs
+        if example.candidates is None
+        for number in numbers
+    }
     parser.prepare(sentences.values())
     written = [text[tokens["start"][0] : tokens["end"][-1]] for text, tokens in sentences.values()]
-    return {
-        place: _stretches(sentence, parser.arcs(sentence), entities)
-        for (place, sentence), entities in zip(
+    stretches = {
+        (text, number): _stretches(
+            sentence, text.revised(number, _parsed(sentence, parser.arcs(sentence), named))
+        )
+        for ((text, number), sentence), named in zip(
             sentences.items(), recognize(written, parser.pipeline), strict=True
         )
     }
+    return [
+        replace(example, candidates=_phrases(search, stretches)) if example.candidates is None else example
+        for example, search in pairs
+    ]
 
 
-def _stretches(sentence: Sentence, arcs: Arcs, entities: list[tuple[int, int, str]]) -> list[_Stretch]:
-    text, tokens = sentence
+def _stems(asked: Tokens) -> Ints:
+    return np.unique(asked["stem"][is_content(asked)])
+
+
+def _best_sentences(text: Text, stems: Ints) -> dict[int, bool]:
+    """A sentence's relevance is the sum, over the stems that it holds, of 1 / √(sentences that hold the stem)."""
+    found = text.tokens[np.isin(text.tokens["stem"], stems)]
+    holds = np.zeros((len(text.bounds) - 1, len(stems)))
+    holds[found["sentence"], stems.searchsorted(found["stem"])] = 1
+    relevance = (holds / np.sqrt(holds.sum(axis=0).clip(1))).sum(axis=1)
+    best = np.argsort(-relevance, kind="stable")[:_MOST_SENTENCES].tolist()
+    least = _CLOSE_SHARE * relevance.max()
+    return {n: rank < _MOST_CLOSE_SENTENCES and relevance[n] >= least for rank, n in enumerate(best)}
+
+
+def _parsed(sentence: Sentence, arcs: Arcs, entities: Labelled) -> dict[Span, Found]:
+    tokens = sentence.tokens
     tree, starts, ends = Tree(tokens, arcs), tokens["start"].tolist(), tokens["end"].tolist()
     kinds = {}
     for start, end, label in entities:
@@ -129,33 +142,47 @@ def _stretches(sentence: Sentence, arcs: Arcs, entities: list[tuple[int, int, st
         kinds[tree.trimmed(first, last) or (first, last)] = label
     plain = {*kinds, *(tree.trimmed(*span) for span in noun_groups(tree))}
     wider = {tree.trimmed(*span) for span in set(chain.from_iterable(f(tree) for f in WIDER_FAMILIES))}
-    stretches = []
-    for first, last in sorted(span for span in plain | wider if span and span[0] < span[1]):
-        span = starts[tree.with_article(first, last)], ends[last - 1]
-        name = " ".join(text[span[0] : span[1]].split())
-        if words := normalize_answer(name):
-            kind = kinds.get((first, last), "")
-            stretches.append(_Stretch(first, last, span, name, words, kind, (first, last) in plain))
-    return stretches
+    return {
+        (starts[tree.with_article(first, last)], ends[last - 1]): Found(
+            kinds.get((first, last), ""), (first, last) in plain
+        )
+        for first, last in sorted(span for span in plain | wider if span and span[0] < span[1])
+    }
 
 
-def _phrases(search: _Search, stretches: dict[tuple[_Text, int], list[_Stretch]]) -> tuple[Phrase, ...]:
-    """Stretches with one wording are one phrase, named as in the best sentence."""
+def _stretches(sentence: Sentence, found: dict[Span, Found]) -> list[_Stretch]:
+    """Each span as a whole value: `5` of `-5%` is not offered."""
+    text, tokens = sentence
+    whole, closing = dict[Span, Found](), int(tokens["end"][-1])
+    for span, (kind, is_plain) in found.items():
+        known = whole.get(span := whole_value(text, span, closing), Found("", False))
+        is_vague = kind in ("", "CARDINAL") and known.kind
+        whole[span] = Found(known.kind if is_vague else kind, is_plain or known.is_plain)
+    starts, ends = np.array(list(whole), np.int64).reshape(-1, 2).T
+    firsts, lasts = tokens["end"].searchsorted(starts, "right"), tokens["start"].searchsorted(ends)
+    return [
+        _Stretch(first, last, span, name, answer_key(name), *each)
+        for (span, each), first, last in zip(whole.items(), firsts.tolist(), lasts.tolist(), strict=True)
+        if normalize_answer(name := " ".join(text[span[0] : span[1]].split()))
+    ]
+
+
+def _phrases(search: Search, stretches: dict[tuple[Text, int], list[_Stretch]]) -> tuple[Phrase, ...]:
+    """Stretches that spell one answer are one phrase, named as in the best sentence."""
     alike: dict[str, list[_Stretch]] = {}
     echoes: dict[str, list[_Stretch]] = {}
+    stems, offers_choice = _stems(search.asked), grammar.OR in search.asked["word"]
     for number, is_close in search.sentences.items():
         tokens = search.text.sentence(number).tokens
         content = is_content(tokens)
-        asked = (tokens["stem"][:, None] == search.stems).any(axis=1) & content
+        asked = (tokens["stem"][:, None] == stems).any(axis=1) & content
         content_before, asked_before = [0, *content.cumsum().tolist()], [0, *asked.cumsum().tolist()]
         for each in stretches[search.text, number]:
             if is_close or each.is_plain:
                 repeated = asked_before[each.last] - asked_before[each.first]
                 words = content_before[each.last] - content_before[each.first]
-                is_echo = repeated > _MOST_ECHOED_WORDS or (
-                    0 < repeated == words and not search.offers_choice
-                )
-                (echoes if is_echo and not each.kind else alike).setdefault(each.normalized, []).append(each)
+                is_echo = repeated > _MOST_ECHOED_WORDS or (0 < repeated == words and not offers_choice)
+                (echoes if is_echo and not each.kind else alike).setdefault(each.key, []).append(each)
     return tuple(map(_phrase, list((alike or echoes).values())[:_MOST_PHRASES]))
 
 

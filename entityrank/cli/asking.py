@@ -53,23 +53,27 @@ def ask(
     _check_order(question, documents)
     question = unescaped(question)
 
+    from entityrank.learners.model import shipped_models
     from entityrank.qa.asking import MIN_PROBABILITY, model_for
 
-    name = model or model_for(question)
+    name, scorer = model, None
     with showing_progress():
+        if features or pipeline:
+            name = model or model_for(question)
+            scorer = entityrank.load_scorer(
+                model or shipped_models()[name], features=features, pipeline=pipeline
+            )
         answers = entityrank.ask(
             question,
             *documents,
-            model=entityrank.load_scorer(name, features=features, pipeline=pipeline)
-            if features or pipeline
-            else name,
+            model=scorer or model,
             min_probability=MIN_PROBABILITY if min_probability is None else min_probability,
             top=top,
             passages=passages,
             format=format,
             on_bad=source.on_bad,
         )
-    answers = replace(answers, model=name)
+    answers = replace(answers, model=name or answers.model)
     print(json.dumps({**answers.to_record(), "skipped": source.skipped}) if as_json else answers)
     if html:
         answers.save_html(html)

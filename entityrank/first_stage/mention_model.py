@@ -6,15 +6,16 @@ from typing import Self
 
 import numpy as np
 
+from entityrank.candidates.case import Case
 from entityrank.corpus.component import Component, Corpus
 from entityrank.corpus.ngrams import NgramCounts
 from entityrank.corpus.vectors import WordVectors
-from entityrank.first_stage.mention_inputs import inputs_of
+from entityrank.first_stage.mention_inputs import Inputs, inputs_of
 from entityrank.first_stage.mention_network import Weights
 from entityrank.first_stage.mention_training import Trainer
 from entityrank.first_stage.shards import Shards
 from entityrank.first_stage.training import train_folds
-from entityrank.text.arrays import Floats, Ints
+from entityrank.text.arrays import Bools, Floats, Ints
 
 _PASSES = 2
 _LEAST_STEPS = 4000  # a handful of questions is read more often, up to
@@ -45,7 +46,7 @@ class MentionModel(Component):
 
     @classmethod
     def _train(cls, corpus: Corpus, least_passes: int, start: Weights | None) -> list[Self]:
-        shards = Shards(corpus, inputs_of, np.random.default_rng(corpus.seed))
+        shards = Shards(corpus, _inputs, np.random.default_rng(corpus.seed))
         passes = int(np.clip(_LEAST_STEPS // shards.questions(), least_passes, _MOST_PASSES))
         sample = np.concatenate([inputs.candidate_features for inputs in shards.sample()])
         trainer_for = partial(Trainer, features=sample, seed=corpus.seed, start=start)
@@ -61,3 +62,7 @@ class MentionModel(Component):
     @cached_property
     def weights(self) -> Weights:
         return Weights(self.slots * self.step, self.gates.astype(np.float32), self.dense, self.standard)
+
+
+def _inputs(case: Case, right: Bools) -> Inputs:
+    return inputs_of(case)

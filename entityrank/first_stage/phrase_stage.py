@@ -1,16 +1,16 @@
 """The phrase model as a first stage, and as columns. A candidate's are those of the mention that it likes best."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
 from entityrank.candidates.case import Case, per_question
-from entityrank.first_stage.phrase_model import PhraseModel, feature_table
+from entityrank.first_stage.phrase_model import PhraseModel, table_of
 from entityrank.first_stage.stage import Shortlist
 from entityrank.templates.declaring import TemplateFunction, template
-from entityrank.templates.wh import symbols
+from entityrank.templates.wh import context, features, symbols
 from entityrank.templates.wh.spans import mentioned_sentences, spans_of
 from entityrank.text.arrays import Floats, Ints, Records, as_matrix, named_columns
 
@@ -75,53 +75,73 @@ def _verdicts(case: Case) -> Records:
     return columns
 
 
-def _family(name: str, features: str, classes: Sequence[str] = ()) -> TemplateFunction:
-    """The template that shows the trees some of one family of `wh.features`, and some of `wh.symbols`' classes."""
-    names = features.split()
+def _family(
+    family: Callable[[Case], features.NamedFeatures], shown: str, classes: Sequence[str] = ()
+) -> TemplateFunction:
+    """The template that shows the trees some of one family's features, and some of `wh.symbols`' classes."""
+    names = shown.split()
 
     @template([*classes, *names], needs=[PhraseModel], parses=mentioned_sentences)
-    def family(case: Case) -> Floats:
+    def columns_of(case: Case) -> Floats:
         columns = np.zeros((case.size, len(classes) + len(names)), np.float32)
         if len(case.mentions):
-            (_, mentioned, best), (places, table) = _choice(case), feature_table(case)
-            numbered = [symbols.classes_of(case)[each][best] for each in classes]
-            columns[mentioned] = np.column_stack(
-                [*numbered, table[best][:, [places[f"{name}.{n}"] for n in names]]]
-            )
+            (_, mentioned, best), (known, table) = _choice(case), table_of(family)(case)
+            numbered = [symbols.classes_of(case)[each] for each in classes]
+            columns[mentioned] = np.vstack([*numbered, table[list(map(known.index, names))]]).T[best]
         return columns
 
-    family.__name__ = family.__qualname__ = name
-    return family
+    columns_of.__name__ = columns_of.__qualname__ = family.__name__
+    return columns_of
 
 
 answer_type = _family(
-    "answer_type",
+    features.answer_type,
     "fits root_fits holds_fitting fitting_in_sentence root_like_focus word_like_focus previous_like_focus "
     "following_like_focus root_is_focus root_like_question root_like_topic plural_focus offers_choice",
     (*symbols.QUESTION_CLASSES, *symbols.TYPE_CLASSES),
 )
 phrase_shape = _family(
-    "phrase_shape",
+    features.phrase_shape,
     "length capitals numbers has_year commas conjunctions verbs prepositions quoted entities cuts_entity_left "
     "cuts_entity_right root_idf first_idf greatest_idf root_uses mentions from_opening to_closing",
 )
 phrase_sentence = _family(
-    "phrase_sentence",
+    features.phrase_sentence,
     "soft exact behind_best ahead_of_second rare_words rare_behind_best pairs pairs_behind_best rest_before "
     "rest_after in_passage verb verb_elsewhere names_elsewhere length question_words",
 )
 phrase_match = _family(
-    "phrase_match",
+    features.phrase_match,
     "all_left all_right all_inside all_just_left all_just_right all_near_left all_near_right all_aligned "
     "all_unbroken all_tree_near all_above all_same_step all_same_path verb_just_left verb_just_right verb_tree_near "
     "focus_just_left focus_just_right focus_tree_near nearest_tree_near names_tree_near before_near_left "
     "after_near_right nearness_behind_best asked_share news_to_left news_to_right run_left run_right",
 )
 phrase_syntax = _family(
-    "phrase_syntax",
+    features.phrase_syntax,
     "depth roots left_out_left left_out_right cuts_list governor_asked asked_under_governor same_role "
     "same_governor governor_distance",
     symbols.SYNTAX_CLASSES,
 )
+phrase_context = _family(
+    context.phrase_context,
+    "total total_behind_best common_words common_words_behind_best names_behind_best relevance_behind_best near "
+    "meaning meaning_behind_best label_cover label_precision label_behind_row label_meaning key_cover key_precision "
+    "key_precision_behind_best heading_cover section_cover paragraph_before far_left far_right column unsaid_before "
+    "unsaid_after missing",
+    symbols.CONTEXT_CLASSES,
+)
+value_type = _family(
+    context.value_type, "wanted wanted_behind_best focused focused_behind_best spells_acronym"
+)
 
-TEMPLATES = [answer_type, phrase_shape, phrase_sentence, phrase_match, phrase_syntax, phrase_model]
+TEMPLATES = [
+    answer_type,
+    phrase_shape,
+    phrase_sentence,
+    phrase_match,
+    phrase_syntax,
+    phrase_context,
+    value_type,
+    phrase_model,
+]

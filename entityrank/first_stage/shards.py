@@ -24,7 +24,9 @@ Encoded = tuple[Any, Bools, int]  # a question's inputs, its right candidates an
 class Shards:
     """The questions that have a right candidate, each as `inputs_of` gives it, unless that is None."""
 
-    def __init__(self, corpus: Corpus, inputs_of: Callable[[Case], Any], random: np.random.Generator) -> None:
+    def __init__(
+        self, corpus: Corpus, inputs_of: Callable[[Case, Bools], Any], random: np.random.Generator
+    ) -> None:
         count = min(corpus.questions // _SHARD_QUESTIONS + 1, _MOST_SHARDS)
         self._paths, self._random = [corpus.scratch / f"shard-{number}" for number in range(count)], random
         self._fold_sizes = np.zeros(FOLDS, np.int64)
@@ -37,10 +39,14 @@ class Shards:
                     files[shard].write(encoded)
                     self._fold_sizes[fold] += 1
         if not self.questions():
-            raise InputError(
-                "this feature set learns from answers, but no training question has its answer among its "
-                "candidates; for questions without answers, reuse an earlier extraction with --like"
-            )
+            raise self.nothing_to_learn()
+
+    @staticmethod
+    def nothing_to_learn() -> InputError:
+        return InputError(
+            "this feature set learns from answers, but no training question has its answer among its "
+            "candidates; for questions without answers, reuse an earlier extraction with --like"
+        )
 
     def questions(self, left_out: int = -1) -> int:
         """How many there are without this fold."""
@@ -62,11 +68,13 @@ class Shards:
             path.unlink()
 
 
-def _pack(inputs_of: Callable[[Case], Any], examples: list[TrainingExample]) -> list[tuple[int, bytes]]:
+def _pack(
+    inputs_of: Callable[[Case, Bools], Any], examples: list[TrainingExample]
+) -> list[tuple[int, bytes]]:
     packed = []
     while examples:
         case, right, _, fold = examples.pop()  # popping frees each case's working arrays
-        if right.any() and (inputs := inputs_of(case)):
+        if right.any() and (inputs := inputs_of(case, right)):
             packed.append((fold, pickle.dumps((inputs, right, fold), pickle.HIGHEST_PROTOCOL)))
     return packed
 

@@ -9,7 +9,6 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from entityrank.corpus.component import Corpus
-from entityrank.data.splits import FOLDS
 from entityrank.first_stage.shards import Encoded, Shards
 from entityrank.progress import track
 from entityrank.text.arrays import Bools, Floats, Ints
@@ -28,7 +27,9 @@ def train_folds(
     corpus: Corpus, shards: Shards, passes: int, trainer_for: Callable[[int], Trained], description: str
 ) -> list[Trained]:
     """A trainer that has seen everything, and one without each fold. `trainer_for` is told how many questions."""
-    trainers = {left_out: trainer_for(passes * shards.questions(left_out)) for left_out in range(-1, FOLDS)}
+    trainers = {
+        left_out: trainer_for(passes * shards.questions(left_out)) for left_out in range(-1, corpus.folds)
+    }
 
     def train(examples: list[Encoded], left_out: int) -> None:
         trainers[left_out].learn([(inputs, right) for inputs, right, fold in examples if fold != left_out])

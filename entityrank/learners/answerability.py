@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-Signals = Mapping[str, float]
+Features = Mapping[str, float]
 
 _INVERSE_PENALTY = 0.02
 
@@ -19,9 +19,9 @@ class NoAnswer:
     bias: float
     questions: int
 
-    def log_odds(self, signals: Signals) -> float:
+    def log_odds(self, features: Features) -> float:
         """That one of the passage's candidates is right."""
-        return self.bias + sum(weight * signals[name] for name, weight in self.weights.items())
+        return self.bias + sum(weight * features[name] for name, weight in self.weights.items())
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "NoAnswer":
@@ -30,12 +30,12 @@ class NoAnswer:
 
     @classmethod
     def fit(
-        cls, signals: Sequence[Signals], held: Sequence[bool], weights: Sequence[float], questions: int
+        cls, features: Sequence[Features], held: Sequence[bool], weights: Sequence[float], questions: int
     ) -> "NoAnswer":
         from sklearn.linear_model import LogisticRegression
 
-        names = list(signals[0])
-        matrix = np.array([[each[name] for name in names] for each in signals])
+        names = list(features[0])
+        matrix = np.array([[each[name] for name in names] for each in features])
         mean, spread = matrix.mean(axis=0), matrix.std(axis=0)
         scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-9)
         fitted = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000).fit(

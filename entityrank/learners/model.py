@@ -23,9 +23,13 @@ from entityrank.storage.archive import reading_members, write_members
 _SHIPPED = Path(str(files("entityrank") / "models"))
 
 
+def shipped_models() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_SHIPPED.glob("*.model"))}
+
+
 def find_model(name: str | Path) -> Path:
     """The file of a model, given as a path or as a shipped model's name."""
-    shipped = {path.stem: path for path in sorted(_SHIPPED.glob("*.model"))}
+    shipped = shipped_models()
     if Path(name).is_file():
         return Path(name)
     if str(name) in shipped:

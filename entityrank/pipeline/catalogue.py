@@ -27,6 +27,7 @@ from entityrank.templates.cloze import (
     shape,
 )
 from entityrank.templates.declaring import TemplateFunction
+from entityrank.templates.wh.finder import EVERYDAY_PHRASES
 
 _FUNCTIONS: list[TemplateFunction] = [
     chen2016.in_passage,
@@ -95,5 +96,6 @@ FINDERS = {
     "names": finders.NAMES,
     "entities": finders.ENTITIES,
     "phrases": finders.PHRASES,
+    "phrases.v2": EVERYDAY_PHRASES,
     "words": finders.WORDS,
 }

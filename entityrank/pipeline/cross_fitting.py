@@ -35,9 +35,11 @@ def fit_featurizer(
     return _completed(Featurizer(feature_set, pipeline, pipeline_id), _Corpus(spool, scratch, seed, jobs))
 
 
-def tune_featurizer(lent: Featurizer, spool: Spool, scratch: Path, *, seed: int, jobs: int) -> Featurizer:
+def tune_featurizer(
+    lent: Featurizer, spool: Spool, scratch: Path, *, seed: int, jobs: int, folds: int = FOLDS
+) -> Featurizer:
     """Let the lent components go on learning where they can, and fit those that are missing."""
-    corpus, featurizer = _Corpus(spool, scratch, seed, jobs), lent.without_folds()
+    corpus, featurizer = _Corpus(spool, scratch, seed, jobs, folds), lent.without_folds()
     tuned = {
         name: whole.tuned(corpus.for_fitting(type(whole), featurizer))
         for name, (whole,) in featurizer.components.items()
@@ -54,7 +56,7 @@ def _completed(featurizer: Featurizer, corpus: "_Corpus") -> Featurizer:
         featurizer = replace(featurizer, seen=corpus.added_to(featurizer.seen))
     for component in missing:
         parts = component.fit(corpus.for_fitting(component, featurizer))
-        if component.cross_fitted and len(parts) != 1 + FOLDS:
+        if component.cross_fitted and len(parts) <= corpus.folds:
             raise TypeError(
                 f"{component.name} is cross-fitted, so its `fit` must also give a copy for each fold"
             )
@@ -68,6 +70,7 @@ class _Corpus:
     scratch: Path
     seed: int
     jobs: int
+    folds: int = FOLDS
     featurizer: Any = None  # with the components fitted so far
     fitting: type[Component] = Component
 

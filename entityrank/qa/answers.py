@@ -1,5 +1,6 @@
 """What `ask` returns."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,13 +9,31 @@ from typing import Any, NamedTuple
 from entityrank.analysis import report
 from entityrank.analysis.report import Report, Section
 from entityrank.analysis.result import Result
-from entityrank.analysis.terminal import printable, render_text, terminal_width
-from entityrank.data.example import find_blanks
+from entityrank.analysis.terminal import render_text, terminal_width
+from entityrank.data.example import Example, find_blanks
+from entityrank.errors import printable
 from entityrank.qa.collection import Unreadable
 
 _INDENT = " " * 8
 _GUESSES_SHOWN = 3
 _LEAST_SHOWN = 0.005  # a probability
+_YES_OR_NO = re.compile(
+    r"(is|are|was|were|do|does|did|has|have|had|can|could|may|will|would|shall|should|must|wo|ca)(n['’]?t)? "
+    r"(?!.*\b(or|what|which|who|whom|whose|where|why|how)\b)",
+    re.IGNORECASE,
+)
+
+
+def is_yes_or_no(question: str) -> bool:
+    """
+    >>> [is_yes_or_no(each) for each in ("Is the rent due?", "Is it May or June?", "May 2020 sales")]
+    [True, False, False]
+    """
+    return (
+        bool(_YES_OR_NO.match(question))
+        and not find_blanks(question)
+        and not re.match(r"(?i)may \d", question)
+    )
 
 
 class Piece(NamedTuple):
@@ -51,6 +70,7 @@ class Answer:
     sheet: str | None = None
     cell: str | None = None
     headings: tuple[str, ...] = ()
+    _source: tuple[Example, str] | None = field(default=None, repr=False)  # what was read, and the name there
 
     @property
     def place(self) -> str:
@@ -61,7 +81,7 @@ class Answer:
         return ", ".join(filter(None, [self.file, self.record, *places]))
 
     def to_record(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_context"} | {
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")} | {
             "files": list(self.files),
             "headings": list(self.headings),
         }
@@ -88,7 +108,13 @@ class Answers(Result):
 
     @property
     def best(self) -> Answer | None:
-        return next((each for each in self.ranking[:1] if each.probability >= self.min_probability), None)
+        likely = (each for each in self.ranking[:1] if each.probability >= self.min_probability)
+        return None if is_yes_or_no(self.question) else next(likely, None)
+
+    @property
+    def _quoted(self) -> Answer | None:
+        """Where the evidence is. A yes-or-no question has evidence but no answer."""
+        return next(iter(self.ranking), None) if is_yes_or_no(self.question) else self.best
 
     @property
     def answer(self) -> str | None:
@@ -100,11 +126,11 @@ class Answers(Result):
 
     @property
     def evidence(self) -> str | None:
-        return self.best.evidence if self.best else None
+        return self._quoted.evidence if self._quoted else None
 
     @property
     def file(self) -> str | None:
-        return self.best.file if self.best else None
+        return self._quoted.file if self._quoted else None
 
     def to_record(self) -> dict[str, Any]:
         names = (

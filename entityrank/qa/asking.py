@@ -1,9 +1,11 @@
 """Answer a question from documents: retrieve passages, rank their candidates, and merge the evidence."""
 
-import re
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,23 +16,35 @@ from entityrank.data.limits import MOST_QUESTION_CHARACTERS
 from entityrank.data.reading import OnBad
 from entityrank.errors import InputError
 from entityrank.learners.loading import load_scorer
+from entityrank.learners.model import shipped_models
+from entityrank.learners.ranker import EntityRanker
+from entityrank.learners.reading import Reading, read_passages
 from entityrank.learners.scorer import Scorer
-from entityrank.qa.answers import Answers
+from entityrank.qa.answers import Answers, is_yes_or_no
 from entityrank.qa.index import Hit, Index, is_index
 from entityrank.qa.indexing import Sources, build_index, flattened
+from entityrank.qa.joining import Joined, joined_for
 from entityrank.qa.layout import Layout
-from entityrank.qa.merging import log_shares, merge
+from entityrank.qa.merging import log_shares, merge, source_chances
 from entityrank.qa.quoting import quoted
-from entityrank.qa.reading import read_passages
+from entityrank.templates.wh.finder import EVERYDAY_PHRASES
 
 MIN_PROBABILITY = 0.15
 PASSAGES = 5
 _STORY_CHARACTERS = 8000  # a blank's model learnt from whole stories, so its passages grow to about one
 _LEAST_LOG_SHARE = np.log(0.01)  # a passage far behind the best is not worth reading
-_YES_OR_NO = re.compile(
-    r"(is|are|was|were|do|does|did|has|have|had|can|could|will|would|should|must)(n['’]t)? (?!.*\b(or|wh\w+|how)\b)",
-    re.IGNORECASE,
-)
+_BLANK_WEIGHTS = {"news": 0.4, "wh": 0.6}
+_LOADING = threading.Lock()
+_YES_OR_NO_NOTE = "This question asks for a yes or a no, which no words of the text give: read the evidence."
+
+
+class Read(NamedTuple):
+    """What one model made of one text, and the chance that the answer comes from there."""
+
+    model: str
+    text: Joined
+    reading: Reading
+    chance: float
 
 
 def ask(
@@ -44,11 +58,31 @@ def ask(
     format: str | None = None,
     on_bad: OnBad = None,
 ) -> Answers:
-    """Answer from files, folders, archives and `Document`s, from one index, or from a `text`.
+    """Answer a question from documents.
 
-    The model is `zh` for Chinese, `news` for a blank and `wh` for any other question, unless `model` gives one.
-    It reads up to `passages` passages, and the `top` answers are returned.
+    Parameters
+    ----------
+    question : str
+        A plain question, or a statement with one blank (`___`).
+    *documents : paths, Documents, or one Index
+        A path is a file, a folder, an archive or a saved index.
+    text : str, optional
+        A document given as a string.
+    model : str, path or scorer, optional
+        By default `wh`; for a blank, `news` and `wh` together; and for Chinese, `zh`.
+    min_probability : float
+        If no candidate is this likely, `answer` is None.
+    top, passages : int
+        The most answers to return, and the most passages to read.
+    format, on_bad : optional
+        As for `build_index`.
 
+    Returns
+    -------
+    Answers
+
+    Examples
+    --------
     >>> ask("___ bought a ship.", text="Ann Lee sold the mill. Bob Roe bought a ship.").answer
     'Bob Roe'
     """
@@ -57,23 +91,56 @@ def ask(
         raise InputError(f"the least probability must be from 0 to 1, such as 0.3, not {min_probability}")
     if top < 1 or passages < 1:
         raise InputError(f"`top` and `passages` must be 1 or more, not {top} and {passages}")
-    model = model_for(question) if model is None else model
-    scorer = _scorer(model)
     given = [] if text is None else [Document("text", as_text(text, "the text") and text)]
+    scorers = _scorers(question, model)
     index = _index([*flattened(documents), *given], format, on_bad)
-    hits = retrieve(index, question, passages)
-    name = type(model).__name__ if isinstance(model, Scorer) else str(model)
-    if not hits:
-        note = "No document shares a word with the question."
-        return Answers(text_hash(question), question, name, (), 1.0, min_probability, note, index.unreadable)
-    layouts = [Layout(hit.passage) for hit in hits]
-    readings = read_passages(
-        scorer, [Example(each.text, question, language=guess_language(question)) for each in layouts]
+    read = _read(index, question, scorers, passages)
+    answers = Answers(
+        text_hash(question), question, next(iter(scorers)), (), 1.0, min_probability, "", index.unreadable
     )
-    merged, none = merge(readings, log_shares([hit.score for hit in hits]))
-    ranking = tuple(quoted(each, layouts, readings) for each in merged[:top])
-    return Answers(
-        text_hash(question), question, name, ranking, none, min_probability, _note(question), index.unreadable
+    if not read:
+        return replace(answers, note="No document shares a word with the question.")
+    names, texts, readings, chances = zip(*read, strict=True)
+    merged = merge(readings, chances, texts)
+    voters = sorted(vote.reading for best in merged[:1] for vote in best.votes)
+    return replace(
+        answers,
+        model=names[next(iter(voters), 0)],
+        ranking=tuple(quoted(each, texts, readings) for each in merged[:top]),
+        no_answer_probability=None if readings[0].log_odds is None else max(1 - sum(chances), 0.0),
+        note=_YES_OR_NO_NOTE if is_yes_or_no(question) else "",
+    )
+
+
+def read_for(index: Index, question: str, model: str | Path | Scorer | None, passages: int) -> list[Read]:
+    """The readings from which `ask` merges its answers."""
+    return _read(index, question, _scorers(question, model), passages)
+
+
+def _read(index: Index, question: str, scorers: Mapping[str, Scorer], passages: int) -> list[Read]:
+    """A model that learnt from joined passages reads them so, and a second model then reads the same text."""
+    if any(map(reads_joined, scorers.values())):
+        texts = list(filter(None, [joined_for(index, _without_blank(question), passages)]))
+        shares = np.zeros(1)
+    else:
+        hits = retrieve(index, question, passages)
+        texts, shares = (
+            [Joined([Layout(hit.passage)]) for hit in hits],
+            log_shares([hit.score for hit in hits] or [1]),
+        )
+    examples = [Example(each.text, question, language=guess_language(question)) for each in texts]
+    read = []
+    for name, scorer in scorers.items() if texts else ():
+        readings, weight = read_passages(scorer, examples), _BLANK_WEIGHTS[name] if len(scorers) > 1 else 1
+        chances = (weight * chance for chance in source_chances(readings, shares))
+        read += [Read(name, *each) for each in zip(texts, readings, chances, strict=True)]
+    return read
+
+
+def reads_joined(scorer: Scorer) -> bool:
+    return (
+        isinstance(scorer, EntityRanker)
+        and scorer._ready_model().featurizer.feature_set.finder is EVERYDAY_PHRASES
     )
 
 
@@ -98,21 +165,33 @@ def model_for(question: str) -> str:
 def retrieve(index: Index, question: str, count: int = PASSAGES) -> list[Hit]:
     """The passages worth reading. A lone passage is read even if it shares no word with the question."""
     blanks = find_blanks(question)
-    words = "".join(f"{question[:start]} {question[end:]}" for start, end in blanks) or question
-    hits = index.search(words, count, widen_to=_STORY_CHARACTERS if blanks else 0)
+    hits = index.search(_without_blank(question), count, widen_to=_STORY_CHARACTERS if blanks else 0)
     if not hits:
         return [Hit(index.passage(0), 1.0)] if len(index) == 1 else []
     shares = log_shares([hit.score for hit in hits])
     return [hit for hit, share in zip(hits, shares, strict=True) if share >= shares[0] + _LEAST_LOG_SHARE]
 
 
-def _scorer(model: str | Path | Scorer) -> Scorer:
+def _without_blank(question: str) -> str:
+    return "".join(f"{question[:start]} {question[end:]}" for start, end in find_blanks(question)) or question
+
+
+def _scorers(question: str, model: str | Path | Scorer | None) -> dict[str, Scorer]:
+    """A file in the working folder can stand for a model only if the caller names it."""
     if isinstance(model, Scorer):
-        return model
-    return load_scorer(model) if Path(model).exists() else _shipped(str(model))
+        return {type(model).__name__: model}
+    if model is not None and (Path(model).is_file() or str(model) not in shipped_models()):
+        return {str(model): load_scorer(model)}
+    name = model_for(question) if model is None else str(model)
+    with _LOADING:  # or each thread would load its own
+        return {
+            each: _shipped(each) for each in (_BLANK_WEIGHTS if model is None and name == "news" else [name])
+        }
 
 
-_shipped = cache(load_scorer)
+@cache
+def _shipped(name: str) -> Scorer:
+    return load_scorer(shipped_models()[name])
 
 
 def _index(documents: Iterable[object], format: str | None, on_bad: OnBad) -> Index:
@@ -122,9 +201,3 @@ def _index(documents: Iterable[object], format: str | None, on_bad: OnBad) -> In
         case [str() | Path() as folder] if is_index(folder):
             return Index.load(folder)
     return build_index(documents, format=format, on_bad=on_bad)  # type: ignore[arg-type]
-
-
-def _note(question: str) -> str:
-    if not find_blanks(question) and _YES_OR_NO.match(question):
-        return "Answers are words of the text, never yes or no: read the evidence."
-    return ""

@@ -5,18 +5,19 @@ holding the answer, against odds of 1 that none does. An answer adds up its chan
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
 from entityrank.data.example import Candidate
-from entityrank.data.ranking import Phrase, normalize_answer
-from entityrank.qa.reading import Reading
+from entityrank.data.ranking import Phrase, answer_key, overlap_owners
+from entityrank.learners.reading import Reading
 
 SHARPNESS = 5.0  # a passage's share goes with this power of its BM25 score
 _CANDIDATES_READ = 30  # from each passage
+_SPARE_WORDS = 4
 _NAMES_NOTHING = re.compile(r"(?i:(any|some)(one|body|thing|where)|he|she|they|we|you|this|that)|[Ii]t")
 
 
@@ -40,9 +41,8 @@ def log_shares(scores: Sequence[float], sharpness: float = SHARPNESS) -> np.ndar
     return powers - np.logaddexp.reduce(powers)
 
 
-def merge(readings: Sequence[Reading], shares: np.ndarray) -> tuple[list[Merged], float | None]:
-    """The answers, best first, and the chance that no passage holds one, if the scorer can tell."""
-    *chances, none = _passage_chances(readings, shares)
+def merge(readings: Sequence[Reading], chances: Sequence[float], texts: Sequence[object]) -> list[Merged]:
+    """The answers, best first. Each reading has its chance of being the source, and the text that it read."""
     votes = [
         Vote(number, candidate, score, chance * probability)
         for number, ((ranking, *_), chance) in enumerate(zip(readings, chances, strict=True))
@@ -56,51 +56,48 @@ def merge(readings: Sequence[Reading], shares: np.ndarray) -> tuple[list[Merged]
         for name, alike in _grouped(sorted(votes, key=lambda vote: -vote.probability))
     ]
     merged.sort(key=lambda each: -each.probability)
-    return list(_distinct(merged)), None if readings[0].log_odds is None else none
+    return _distinct(merged, [texts.index(text) for text in texts])
 
 
-def _passage_chances(readings: Sequence[Reading], shares: np.ndarray) -> list[float]:
+def source_chances(readings: Sequence[Reading], shares: np.ndarray) -> list[float]:
+    """Each reading's chance of being the source. They sum to 1 only for a scorer that cannot abstain."""
     if readings[0].log_odds is not None:
-        return softmax([*(shares + [each.log_odds for each in readings]), 0]).tolist()
+        return softmax([*(shares + [each.log_odds for each in readings]), 0])[:-1].tolist()
     weights = np.exp(shares) * [bool(each.ranking.candidates) for each in readings]
-    return [*(weights / (weights.sum() or 1)).tolist(), 0.0]
+    return (weights / (weights.sum() or 1)).tolist()
 
 
 def _grouped(votes: Sequence[Vote]) -> list[tuple[str, list[Vote]]]:
-    """By wording. A short name also joins the one full name that has it as an alias in another passage."""
+    """By spelling. A short name also joins the one full name that has it as an alias in another passage."""
     owners: dict[str, set[str]] = {}
     for _, candidate, *_ in votes:
-        for alias in map(_key, candidate.aliases):
-            if len(alias) < len(_key(candidate.name)):
-                owners.setdefault(alias, set()).add(_key(candidate.name))
-    names: dict[str, str] = {}
+        for alias in map(answer_key, candidate.aliases):
+            if len(alias) < len(answer_key(candidate.name)):
+                owners.setdefault(alias, set()).add(answer_key(candidate.name))
+    # An entity's name goes before a phrase's, which has its article.
+    by_rank = sorted(votes, key=lambda vote: isinstance(vote.candidate, Phrase))
+    names = {answer_key(vote.candidate.name): vote.candidate.name for vote in reversed(by_rank)}
     groups: dict[str, list[Vote]] = {}
     for vote in votes:
-        key = _key(vote.candidate.name)
-        names.setdefault(key, vote.candidate.name)
+        key = answer_key(vote.candidate.name)
         groups.setdefault(min(owners[key]) if len(owners.get(key, ())) == 1 else key, []).append(vote)
     return [(names[key], alike) for key, alike in groups.items()]
 
 
-def _key(name: str) -> str:
-    """SQuAD's wording drops all punctuation, which would make 1.5 and 15, or $5 and 5%, one answer."""
-    return (
-        " ".join(word for word in name.lower().split() if normalize_answer(word))
-        if any(map(str.isdigit, name))
-        else normalize_answer(name) or name
-    )
-
-
-def _distinct(merged: Sequence[Merged]) -> Iterator[Merged]:
-    """Without the phrases that overlap a better one."""
-    taken: list[tuple[int, int, int]] = []
-    for each in merged:
-        reading, candidate, *_ = each.votes[0]
-        spans = candidate.mentions or () if isinstance(candidate, Phrase) else ()
-        if not any(
-            at == reading and start < last and first < end
-            for start, end in spans
-            for at, first, last in taken
-        ):
-            taken += [(vote.reading, *span) for vote in each.votes for span in vote.candidate.mentions or ()]
-            yield each
+def _distinct(merged: Sequence[Merged], texts: Sequence[int]) -> list[Merged]:
+    """Without the phrases that overlap a better one. One that is only a little longer or shorter adds to it."""
+    spans = [
+        [
+            ((texts[vote.reading], start), (texts[vote.reading], end))
+            for vote in each.votes
+            if isinstance(vote.candidate, Phrase)
+            for start, end in vote.candidate.mentions or ()
+        ]
+        for each in merged
+    ]
+    kept: dict[int, Merged] = {}
+    for each, owner in zip(merged, overlap_owners(spans), strict=True):
+        better = kept.setdefault(owner, each)
+        if each is not better and len(set(each.name.split()) ^ set(better.name.split())) <= _SPARE_WORDS:
+            kept[owner] = better._replace(probability=min(better.probability + each.probability, 1.0))
+    return sorted(kept.values(), key=lambda each: -each.probability)

@@ -5,44 +5,54 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from entityrank.data.example import Span
+from entityrank.learners.evidence import Evidence, Overlap
+from entityrank.learners.reading import Reading
 from entityrank.qa.answers import Answer, Piece
-from entityrank.qa.clues import Clues, Evidence
-from entityrank.qa.layout import Layout
+from entityrank.qa.joining import Joined
 from entityrank.qa.merging import Merged
-from entityrank.qa.reading import Reading
 
 _LEAST_PART = 0.05  # of an answer's probability, for a file to count as its source
 _SPACE = re.compile(r"\s+")
 
 
-def quoted(merged: Merged, layouts: Sequence[Layout], readings: Sequence[Reading]) -> Answer:
+def quoted(merged: Merged, texts: Sequence[Joined], readings: Sequence[Reading]) -> Answer:
     at, candidate, score, _ = merged.votes[0]
-    layout, clues = layouts[at], readings[at].clues
-    evidence = clues.evidence(candidate.mentions or ())
-    passage, place = layout.passage, layout.place(evidence.mention[0])
-    sources = (vote for vote in merged.votes if vote.probability >= _LEAST_PART * merged.probability)
+    text, overlap = texts[at].text, readings[at].overlap
+    evidence = overlap.evidence(candidate.mentions or ())
+    layout, shift = texts[at].source(evidence.mention[0])
+    start, end = (offset - shift for offset in evidence.mention)
+    first, last = evidence.context
+    evidence = evidence._replace(context=(max(first, shift), min(last, shift + len(layout.text))))
+    passage, place = layout.passage, layout.place(start)
+    sources = (
+        texts[vote.reading].source(offset)[0].passage.file
+        for vote in merged.votes
+        if vote.probability >= _LEAST_PART * merged.probability
+        for offset, _ in readings[vote.reading].overlap.closest(vote.candidate.mentions or ())
+    )
     return Answer(
         candidate=merged.name,
         score=score,
         probability=merged.probability,
-        evidence=" ".join(layout.text[slice(*evidence.sentence)].split()),
+        evidence=" ".join(text[slice(*evidence.sentence)].split()),
         file=passage.file,
         record=passage.record or None,
         page=place.page or None,
-        start=passage.start + layout.original(evidence.mention[0]),
-        end=passage.start + layout.original(evidence.mention[1], is_end=True),
-        files=tuple(dict.fromkeys([passage.file, *(layouts[vote.reading].passage.file for vote in sources)])),
-        _context=tuple(_pieces(layout.text, evidence, clues)),
+        start=passage.start + layout.original(start),
+        end=passage.start + layout.original(end, is_end=True),
+        files=tuple(dict.fromkeys([passage.file, *sources])),
+        _context=tuple(_pieces(text, evidence, overlap)),
         line=place.line or None,
         slide=place.slide or None,
         sheet=place.sheet or None,
         cell=place.cell or None,
         headings=place.headings,
+        _source=(overlap.example, candidate.name),
     )
 
 
-def _pieces(text: str, evidence: Evidence, clues: Clues) -> Iterator[Piece]:
-    matches = {span for span in clues.matches(evidence.context) if not _overlap(span, evidence.mention)}
+def _pieces(text: str, evidence: Evidence, overlap: Overlap) -> Iterator[Piece]:
+    matches = {span for span in overlap.matches(evidence.context) if not _meet(span, evidence.mention)}
     edges = {
         *evidence.context,
         *evidence.sentence,
@@ -50,10 +60,10 @@ def _pieces(text: str, evidence: Evidence, clues: Clues) -> Iterator[Piece]:
         *(edge for span in matches for edge in span),
     }
     for span in pairwise(sorted(edges)):
-        role = "answer" if _overlap(span, evidence.mention) else "matched" if span in matches else ""
+        role = "answer" if _meet(span, evidence.mention) else "matched" if span in matches else ""
         words = _SPACE.sub(lambda space: "\n" if space[0].count("\n") > 1 else " ", text[slice(*span)])
-        yield Piece(words, role, _overlap(span, evidence.sentence))
+        yield Piece(words, role, _meet(span, evidence.sentence))
 
 
-def _overlap(one: Span, other: Span) -> bool:
+def _meet(one: Span, other: Span) -> bool:
     return one[0] < other[1] and other[0] < one[1]

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from entityrank.data.example import Document, Example, Span
 from entityrank.data.ranking import mark_right
+from entityrank.learners.reading import Reading, read_passages
 from entityrank.learners.scorer import Scorer, answers_of
 from entityrank.pipeline.workers import in_chunks
 from entityrank.progress import track
 from entityrank.qa.indexing import build_index
-from entityrank.qa.reading import Reading, read_passages
 
 OWN = "own passage"
 LACKING = ("unrelated passage", "similar passage", "sentences removed", "answer removed")
@@ -45,7 +45,7 @@ def read_pairings(scorer: Scorer, examples: Sequence[Example], seed: int = 0) ->
             if example.unanswerable:
                 continue
             is_odd, mentions = number % 2, _answer_mentions(example, reading)
-            cuts = mentions if is_odd else [reading.clues.evidence((span,)).sentence for span in mentions]
+            cuts = mentions if is_odd else [reading.overlap.evidence((span,)).sentence for span in mentions]
             passages = {
                 LACKING[is_odd]: others.similar(example) if is_odd else others.unrelated(example),
                 LACKING[2 + is_odd]: _without(example.passage, cuts) if cuts else "",

@@ -49,7 +49,8 @@ LABELS = Inventory(
 )
 ENTITY_TYPES = Inventory(
     "PERSON ORG NORP LANGUAGE GPE LOC FAC EVENT WORK_OF_ART PRODUCT LAW "
-    "DATE TIME ORDINAL CARDINAL QUANTITY PERCENT MONEY"
+    "DATE TIME ORDINAL CARDINAL QUANTITY PERCENT MONEY "
+    "RANGE DURATION VERSION CODE PHONE EMAIL URL PATH SETTING OPTION ADDRESS REASON"
 )
 
 NOUN = TAGS.among("NNP NNPS NN NNS FW CD")
@@ -102,7 +103,7 @@ TOPICS = {
     "place": (
         "country countries city cities state states town region area place location nation continent island "
         "river county province street building park mountain capital borough district ocean lake where",
-        "GPE LOC FAC",
+        "GPE LOC FAC ADDRESS",
     ),
     "work": (
         "song album film movie book novel show game title work piece series single law act treaty war event award",
@@ -110,8 +111,8 @@ TOPICS = {
     ),
     "year": ("year years", "DATE"),
     "time": ("date day month century decade time period era season when", "DATE TIME ORDINAL"),
-    "duration": ("long old age often", "DATE TIME QUANTITY CARDINAL"),
-    "count": ("many number population rank ranking", "CARDINAL ORDINAL"),
+    "duration": ("long old age often", "DATE TIME QUANTITY CARDINAL DURATION RANGE"),
+    "count": ("many number population rank ranking", "CARDINAL ORDINAL RANGE"),
     "measure": (
         "far tall high large big wide deep fast size length height distance temperature speed weight",
         "QUANTITY CARDINAL",
@@ -124,3 +125,33 @@ TOPIC_OF = {word: number for number, words in enumerate(TOPIC_WORDS, 1) for word
 FITTING_TYPES = np.array(
     [ENTITY_TYPES.among(""), *(ENTITY_TYPES.among(kinds) for _, kinds in TOPICS.values())]
 )
+# The words by which a question asks for each type. Words with vectors like theirs count too.
+TYPE_WORDS = {
+    "PERSON": "who whom whose person author signed",
+    "ORG": "company organization bank firm agency team",
+    "NORP": "nationality religion",
+    "LANGUAGE": "language",
+    "GPE": "where country state city",
+    "LOC": "where region continent river",
+    "FAC": "where building",
+    "WORK_OF_ART": "title film book song",
+    "LAW": "law act bill",
+    "DATE": "when date day year month deadline",
+    "TIME": "time hour",
+    "CARDINAL": "many number count total",
+    "QUANTITY": "size far weight distance capacity",
+    "PERCENT": "percent percentage share proportion rate",
+    "MONEY": "much cost price pay fee salary worth revenue profit budget",
+    "RANGE": "range hours",
+    "DURATION": "long soon notice period duration",
+    "VERSION": "version release",
+    "CODE": "id code number reference ticket invoice",
+    "PHONE": "phone telephone fax call",
+    "EMAIL": "email mail contact send address",
+    "URL": "link url website online",
+    "PATH": "path file directory folder",
+    "SETTING": "setting variable configuration parameter",
+    "OPTION": "flag option switch argument",
+    "ADDRESS": "address located",
+    "REASON": "why reason purpose cause",
+}

@@ -59,7 +59,11 @@ def _spacy_tokenizer(language: str) -> Callable[[str], Any]:
     import spacy
 
     known = get_language(language)
-    return (spacy.blank(known.code) if known.has_spaces else load_segmenter(known.pipeline)).tokenizer
+    if not known.has_spaces:
+        return load_segmenter(known.pipeline).tokenizer
+    tokenizer: Any = spacy.blank(known.code).tokenizer
+    tokenizer.max_cache_size = _MOST_SPACY_WORDS  # or it forgets how it split all but its first 10,000 words
+    return tokenizer
 
 
 def _spacy_spans(text: str, language: str) -> Ints:

@@ -48,7 +48,7 @@ _PLURAL = TAGS.among("NNS NNPS")
 
 def answer_type(case: Case) -> NamedFeatures:
     asks, spans, vectors = asking(case), spans_of(case), passage_vectors(case)
-    fitting, focus = grammar.FITTING_TYPES[asks.topic], _question_vector(case, asks.focus)
+    fitting, focus = grammar.FITTING_TYPES[asks.topic], question_vector(case, asks.focus)
     topics = _topic_vectors(case.component(Vocabulary), case.component(WordVectors))
     like_focus, like_topics = vectors @ focus, vectors[spans.root] @ topics.T
     same_focus = spans.tokens["stem"] == (case.asked["stem"][asks.focus] if asks.focus != NOWHERE else -1)
@@ -70,7 +70,7 @@ def answer_type(case: Case) -> NamedFeatures:
         "agent_like_focus": like_focus[spans.agent],
         "root_is_focus": same_focus[spans.root],
         "root_like_question": vectors[spans.root] @ gist,
-        "root_like_verb": vectors[spans.root] @ _question_vector(case, asks.verb),
+        "root_like_verb": vectors[spans.root] @ question_vector(case, asks.verb),
         "root_like_topic": like_topics[:, asks.topic - 1] * (asks.topic > 0),
         "has_focus": asks.focus != NOWHERE,
         "plural_focus": _PLURAL[asks.forest.tags[asks.focus]],
@@ -263,7 +263,7 @@ def _sides(before: list[int], after: list[int]) -> tuple[list[int], ...]:
     return before[:3], after, before
 
 
-def _question_vector(case: Case, place: int) -> Floats:
+def question_vector(case: Case, place: int) -> Floats:
     return case.component(WordVectors).unit[0 if place == NOWHERE else question_terms(case)["term"][place]]
 
 

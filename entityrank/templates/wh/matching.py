@@ -1,12 +1,14 @@
 """Where the question's words stand around each span, in the sentence and in its parse."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from entityrank.candidates.annotating import Question
 from entityrank.candidates.case import Case, per_question
 from entityrank.corpus.vectors import WordVectors
-from entityrank.corpus.vocabulary import passage_terms, question_terms
+from entityrank.corpus.vocabulary import Vocabulary, passage_terms
 from entityrank.templates.wh.question import asking
 from entityrank.templates.wh.spans import spans_of
 from entityrank.templates.wh.trees import Forest, path
@@ -37,6 +39,13 @@ class Words(NamedTuple):
     alike: Floats
 
 
+@dataclass(slots=True)
+class MatchedQuestion(Question):
+    """A question whose words the finder has already looked for."""
+
+    words: Words
+
+
 class Matches(NamedTuple):
     """For each mention and word: the `MATCH_FEATURES`, and a hash of the path to its best match, or 0."""
 
@@ -52,19 +61,30 @@ def passage_vectors(case: Case) -> Floats:
 
 @per_question
 def words_of(case: Case) -> Words:
-    terms, asked, tokens = question_terms(case), case.asked, spans_of(case).tokens
+    if isinstance(case.question, MatchedQuestion):
+        return case.question.words
+    components = case.component(Vocabulary), case.component(WordVectors)
+    return match_words(case.question.text, case.asked, case.passage.text, case.tokens, *components)
+
+
+def match_words(
+    question: str, asked: Tokens, passage: str, tokens: Tokens, vocabulary: Vocabulary, vectors: WordVectors
+) -> Words:
+    """A last column stands for no token."""
+    terms, passage_words = vocabulary.look_up(asked), np.append(vocabulary.look_up(tokens)["term"], 0)
+    tokens = np.concatenate([tokens, np.zeros(1, tokens.dtype)])
     is_stop = asked["traits"] & arrays.STOP > 0
     is_empty = (grammar.QUESTION_WORDS.number(asked["word"]) > 0) | (terms["idf"] < _LEAST_IDF)
     is_empty |= np.array([word in grammar.FILLERS for word in asked["word"].tolist()])
     counts = (asked["traits"] & (arrays.PUNCTUATION | arrays.BLANK) == 0) & ~(is_stop & is_empty)
     places = np.flatnonzero(counts)[:_MOST_WORDS]
     same = asked["stem"][places, None] == tokens["stem"]
-    cosines = case.component(WordVectors).unit[terms["term"][places]] @ passage_vectors(case).T
+    cosines = vectors.unit[terms["term"][places]] @ vectors.unit[passage_words].T
     alike = (cosines - _LEAST_COSINE).clip(0) * (_SYNONYM / (1 - _LEAST_COSINE))
     alike[is_stop[places]] = 0
     alike[:, tokens["traits"] & (arrays.STOP | arrays.NUMBER) > 0] = 0
-    starts = _starts(case.question.text, asked)[places, None]
-    alike = np.maximum(alike, _SAME_START * ((starts > 0) & (starts == _starts(case.passage.text, tokens))))
+    starts = _starts(question, asked)[places, None]
+    alike = np.maximum(alike, _SAME_START * ((starts > 0) & (starts == _starts(passage, tokens))))
     # A word that the passage repeats says less of where the answer is.
     weights = terms["idf"][places] * np.where(is_stop[places], 0.6, 1) / same.sum(axis=1).clip(1) ** 0.4
     weights /= max(weights.sum(), 1e-6)

@@ -72,7 +72,7 @@ class Spans:
     def entity_at(self) -> Ints:
         """For each token, the longest mention with a kind that covers it, or -1."""
         entity_at = np.full(len(self.tokens), -1)
-        entities = np.flatnonzero(self.kind)
+        entities = np.flatnonzero((self.kind > 0) & (self.kind != _TYPE_NUMBERS["REASON"]))
         for number in entities[np.argsort(self.length[entities], kind="stable")].tolist():
             entity_at[self.first[number] : self.end[number]] = number
         return entity_at

@@ -3,6 +3,7 @@
 import numpy as np
 
 from entityrank.candidates.case import Case, per_question
+from entityrank.templates.wh.context import structure_of
 from entityrank.templates.wh.features import is_year, word_groups
 from entityrank.templates.wh.matching import matches_of
 from entityrank.templates.wh.question import NOWHERE, asking
@@ -17,7 +18,13 @@ SYNTAX_CLASSES = (
     *("label", "agent_label", "governor_tag", "governor_label", "first_tag", "last_tag"),
     *("previous_tag", "following_tag", "previous_label", "following_label", "size"),
 )
-CLASSES = (*QUESTION_CLASSES, *TYPE_CLASSES, *SYNTAX_CLASSES)
+CONTEXT_CLASSES = ("part", "part_before")
+CLASSES = (*QUESTION_CLASSES, *TYPE_CLASSES, *SYNTAX_CLASSES, *CONTEXT_CLASSES)
+_SHOWN_BY = {
+    "answer_type": (*QUESTION_CLASSES, *TYPE_CLASSES),
+    "phrase_syntax": SYNTAX_CLASSES,
+    "phrase_context": CONTEXT_CLASSES,
+}
 
 # Each of these has a weight of its own for every value, or combination of values, that it takes.
 _CROSSES = """
@@ -31,14 +38,19 @@ verb+previous verb+agent_label verb+root_kind verb+first_tag role+agent_label+or
 verb_path+order verb_path+form verb_path+asked_verb_path focus_path focus_path+order focus_path+kind
 subject_path+order subject_path+asked_subject_path nearest_path+asked_nearest_path nearest_path+form
 """
-_PARTS = [cross.split("+") for cross in _CROSSES.split()]
+_LATER_CROSSES = """
+part+kind+form part+previous+following form+field focus+field verb+field topic+field+kind opener+kind
+opener+pattern+size opener+previous opener+first opener+root_tag following+later focus+governor
+verb+governor+agent_label verb+root first+last_tag+size form+earlier+previous
+"""
+_PARTS = [cross.split("+") for cross in (_CROSSES + _LATER_CROSSES).split()]
+FIRST_RELEASE_CROSSES = len(_CROSSES.split())
 _NAMES = ["", *dict.fromkeys(name for parts in _PARTS for name in parts)]
 _PART_ROWS = np.array([[_NAMES.index(name) for name in (*parts, "", "")[:3]] for parts in _PARTS]).T
 _ODD = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64)
 _SIZES = (2, 3, 4, 6, 9, 14)
 
 CLASS_SLOTS = 64  # for each class
-CROSS_BITS = 19
 
 
 @per_question
@@ -52,6 +64,8 @@ def classes_of(case: Case) -> dict[str, Ints]:
         (tags == grammar.TAGS["CD"]) & ~years,
         years,
     )
+    structure = structure_of(case)
+    part = structure.part_at[spans.first]
     asked = (asks.form, asks.topic, asks.order, asks.forest.labels[asks.node])
     values = (
         *(np.full(len(spans.root), value) for value in asked),
@@ -62,8 +76,10 @@ def classes_of(case: Case) -> dict[str, Ints]:
         *(labels[spans.root], labels[spans.agent], tags[spans.governor], labels[spans.governor]),
         *(tags[place] for place in (spans.first, spans.last, spans.previous, spans.following)),
         *(labels[spans.previous], labels[spans.following], np.searchsorted(_SIZES, spans.length, "right")),
+        *(structure.role[part], structure.role[np.maximum(part - 1, 0)]),
     )
-    return dict(zip(CLASSES, values, strict=True))
+    hidden = {name for template in case._hidden for name in _SHOWN_BY.get(template, ())}
+    return {name: value * (name not in hidden) for name, value in zip(CLASSES, values, strict=True)}
 
 
 def class_slots(case: Case) -> Ints:
@@ -71,8 +87,8 @@ def class_slots(case: Case) -> Ints:
     return np.array(list(classes_of(case).values())).T + CLASS_SLOTS * np.arange(len(CLASSES))
 
 
-def cross_slots(case: Case) -> Ints:
-    """For each mention and cross, a hash of `CROSS_BITS` bits."""
+def cross_slots(case: Case, bits: int) -> Ints:
+    """For each mention and cross, a hash of so many bits."""
     values = {"": 0, **classes_of(case), **_words(case), **_paths(case)}
     rows = np.empty((len(_NAMES), len(case.mentions)), np.int64)
     for row, name in zip(rows, _NAMES, strict=True):
@@ -81,7 +97,7 @@ def cross_slots(case: Case) -> Ints:
     for part, odd in zip(_PART_ROWS, _ODD, strict=True):
         keys = (keys + rows.view(np.uint64)[part]) * odd
         keys ^= keys >> np.uint64(32)
-    return (keys >> np.uint64(64 - CROSS_BITS)).T
+    return (keys >> np.uint64(64 - bits)).T
 
 
 def _words(case: Case) -> dict[str, Ints | int]:
@@ -91,10 +107,17 @@ def _words(case: Case) -> dict[str, Ints | int]:
     stems = np.where(is_name | (spans.traits & arrays.NUMBER > 0), spans.kind_at + 1, spans.tokens["stem"])
     asked = np.append(case.asked["stem"], 0)
     earlier = np.where(spans.previous > spans.opening, spans.previous - 1, -1)
+    structure = structure_of(case)
+    label = structure.label[structure.part_at[spans.first]]
     return {
         **{name: stems[getattr(spans, name)] for name in ("first", "root", "last", "previous", "following")},
         "governor": stems[spans.governor],
         "earlier": stems[earlier],
+        "later": stems[np.where(spans.end + 1 < spans.closing, spans.end + 1, -1)],
+        "field": spans.tokens["stem"][
+            np.where(label < 0, -1, structure.starts[label + 1] - 2)
+        ],  # before the colon
+        "opener": asked[asks.node] ^ (asked[asks.node + 1] >> 1),
         "focus": asked[asks.focus] or asks.form,
         "verb": asked[asks.verb],
         "asked_left": asked[next(iter(asks.before), NOWHERE)],

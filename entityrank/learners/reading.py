@@ -12,18 +12,18 @@ from entityrank.corpus.vocabulary import Vocabulary
 from entityrank.data.example import Candidate, Example, Span
 from entityrank.data.ranking import Ranking
 from entityrank.errors import InputError
+from entityrank.learners.evidence import Overlap
 from entityrank.learners.model import Model
 from entityrank.learners.ranker import EntityRanker
 from entityrank.learners.scorer import Scorer
-from entityrank.qa.clues import Clues
 
 
 class Reading(NamedTuple):
     """Every candidate has its mentions. `log_odds` that one is right is None without a no-answer score."""
 
     ranking: Ranking
-    clues: Clues
-    signals: dict[str, float]
+    overlap: Overlap
+    features: dict[str, float]
     log_odds: float | None
 
 
@@ -31,7 +31,8 @@ def read_passages(scorer: Scorer, examples: Sequence[Example]) -> list[Reading]:
     if not isinstance(scorer, EntityRanker):
         rankings = scorer.rank_batch(examples)
         return [
-            Reading(_located(r, e), Clues(e, None), {}, None) for e, r in zip(examples, rankings, strict=True)
+            Reading(_located(r, e), Overlap(e, None), {}, None)
+            for e, r in zip(examples, rankings, strict=True)
         ]
     model = scorer._ready_model()
     rows = model.featurizer.featurize(examples)
@@ -40,15 +41,15 @@ def read_passages(scorer: Scorer, examples: Sequence[Example]) -> list[Reading]:
     for example, ranking, (candidates, matrix, _) in zip(
         examples, model.rank(examples, rows), rows, strict=True
     ):
-        located, clues, signals = _located(ranking, example), Clues(example, vocabulary), {}
+        located, overlap, features = _located(ranking, example), Overlap(example, vocabulary), {}
         if located.candidates:
-            signals = clues.signals(clues.evidence(located.candidates[0].mentions or ()))
-            signals |= _ranker_signals(model, ranking, matrix[candidates.index(ranking.candidates[0])])
-        readings.append(Reading(located, clues, signals, _log_odds(model, signals)))
+            features = overlap.features(overlap.evidence(located.candidates[0].mentions or ()))
+            features |= _ranker_features(model, ranking, matrix[candidates.index(ranking.candidates[0])])
+        readings.append(Reading(located, overlap, features, _log_odds(model, features)))
     return readings
 
 
-def _ranker_signals(model: Model, ranking: Ranking, winner: np.ndarray) -> dict[str, float]:
+def _ranker_features(model: Model, ranking: Ranking, winner: np.ndarray) -> dict[str, float]:
     scores = np.array(ranking.scores) / model.temperature
     winner = np.nan_to_num(winner)
     tamed = np.copysign(np.log1p(np.abs(winner)), winner).tolist()
@@ -63,16 +64,16 @@ def _ranker_signals(model: Model, ranking: Ranking, winner: np.ndarray) -> dict[
     }
 
 
-def _log_odds(model: Model, signals: dict[str, float]) -> float | None:
+def _log_odds(model: Model, features: dict[str, float]) -> float | None:
     if model.no_answer is None:
         return None
-    if not signals:
+    if not features:
         return -np.inf
-    if unknown := model.no_answer.weights.keys() - signals.keys():
+    if unknown := model.no_answer.weights.keys() - features.keys():
         raise InputError(
             f"the no-answer score uses {sorted(unknown)}, which this release lacks; upgrade entityrank"
         )
-    return model.no_answer.log_odds(signals)
+    return model.no_answer.log_odds(features)
 
 
 def _located(ranking: Ranking, example: Example) -> Ranking:

@@ -12,6 +12,7 @@ from entityrank.text.tokenizing import tokenize_passage, tokenize_phrase
 
 _REACH = 10  # in tokens; a question word this far from a mention counts about two thirds
 _NEXT_DOOR = 0.4  # what a word counts in a neighbouring sentence
+_AS_CLOSE = 0.8
 
 
 class Evidence(NamedTuple):
@@ -23,10 +24,11 @@ class Evidence(NamedTuple):
     closeness: float  # from 0 to 1: how much of the question stands near the mention
 
 
-class Clues:
+class Overlap:
     """A question word weighs its IDF in the model's vocabulary, if there is one."""
 
     def __init__(self, example: Example, vocabulary: Vocabulary | None) -> None:
+        self.example = example
         blank = next(iter(find_blanks(example.question)), None)
         self._asked = tokenize_phrase(example.question, example.tokenized, example.language, blank)
         self._tokens = tokenize_passage(example.passage, example.tokenized, example.language)
@@ -48,8 +50,15 @@ class Clues:
         first, last = (self._tokens["sentence"][place] for place in self._token_span(mention))
         return Evidence(mention, self._span(first, last), self._span(first - 1, last + 1), max(closeness))
 
-    def signals(self, best: Evidence) -> dict[str, float]:
-        """What the no-answer score reads. None depends on the passage's length, which says nothing of it."""
+    def closest(self, mentions: tuple[Span, ...]) -> list[Span]:
+        """The mentions that have about as much of the question near them as the best."""
+        closeness = [self._closeness(mention) for mention in mentions]
+        return [
+            each for each, own in zip(mentions, closeness, strict=True) if own >= _AS_CLOSE * max(closeness)
+        ]
+
+    def features(self, best: Evidence) -> dict[str, float]:
+        """What answerability is judged by. None depends on the passage's length, which says nothing of it."""
         sentence = self._tokens["sentence"][self._token_span(best.mention)[0]]
         anywhere, own = self._found(self._sentences >= 0), self._found(self._sentences == sentence)
         nearby = self._found(abs(self._sentences - sentence) <= 1)

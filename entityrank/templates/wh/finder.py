@@ -1,0 +1,124 @@
+"""`phrases.v2`: phrases and everyday values, from the sentences of a document that best match the question."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from entityrank.candidates.annotating import Passage, Question, annotate
+from entityrank.candidates.finders import Finder
+from entityrank.candidates.patterns import find_atoms, find_patterns
+from entityrank.candidates.phrases import Found, Search, Text, closed, found_in, texts_of
+from entityrank.corpus.vectors import WordVectors
+from entityrank.corpus.vocabulary import Vocabulary
+from entityrank.data.example import Example, Span, find_blanks
+from entityrank.templates.wh.context import Surroundings
+from entityrank.templates.wh.likeness import Phrasing
+from entityrank.templates.wh.matching import MatchedQuestion, Words, match_words
+from entityrank.text import arrays
+from entityrank.text.parsing import Parser
+from entityrank.text.structure import Role, Structure
+from entityrank.text.tokenizing import tokenize_phrase
+
+_MOST_SENTENCES, _MOST_TOKENS = 20, 360  # these give their entities, values and noun groups
+_MOST_CLOSE_SENTENCES, _CLOSE_SHARE = (
+    4,
+    0.55,
+)  # and these, if they match this well beside the best, all phrases
+_FOR_NUMBER, _FOR_LENGTH = (
+    0.15,
+    -0.03,
+)  # added to a sentence's relevance: if a number is wanted; for each e-fold
+_WANTS_NUMBER = re.compile(
+    r"\bhow (?:many|much|long|big|large|old|soon|far)|^when|\b(?:year|date|percent\w*|number|rate|share|version)\b",
+    re.IGNORECASE,
+)
+_LONGEST_PART = 200  # in characters, of a cell, field or line that is a candidate as a whole
+_TRIMMED = re.compile(r"[-*•#>\s]*?(\S(?<![*•#>])(?<!-(?=\s)).*?)(?:[:;,\s]|(?<=[a-z)\d]{3})\.)*", re.DOTALL)
+
+
+class DocumentText(Text):
+    """A passage that may hold headings, fields and rows."""
+
+    @cached_property
+    def structure(self) -> Structure:
+        return Structure(self.text, self.tokens)
+
+    @cached_property
+    def phrasing(self) -> Phrasing:
+        return Phrasing(self.text, self.tokens)
+
+    def revised(self, number: int, parsed: dict[Span, Found]) -> dict[Span, Found]:
+        """With values and whole fields, and without what cuts an identifier or a cell."""
+        first, stop = self.bounds[number : number + 2].tolist()
+        structure, starts, ends = self.structure, self.tokens["start"], self.tokens["end"]
+        shift, found = int(starts[first]), dict(parsed)
+        sentence = self.text[shift : ends[stop - 1]]
+        atoms = find_atoms(sentence)
+        for (start, end), kind in (*find_patterns(sentence), *atoms):
+            known = found.get(span := (shift + start, shift + end), Found("", True)).kind
+            found[span] = Found(known if kind in ("", "CARDINAL", "REASON") and known else kind, True)
+        parts = structure.part_at[first:stop]
+        for part in np.unique(parts[structure.role[parts] != Role.PROSE]).tolist():
+            places = first + np.flatnonzero(parts == part)
+            start, end = int(starts[places[0]]), int(ends[places[-1]])
+            if end - start <= _LONGEST_PART and (whole := _TRIMMED.fullmatch(self.text, start, end)):
+                found[whole.span(1)] = Found(found.get(whole.span(1), Found("", True)).kind, True)
+        spans = np.array(list(found), np.int64).reshape(-1, 2)
+        opening = structure.part_at[ends.searchsorted(spans[:, 0], "right")]
+        closing = structure.part_at[starts.searchsorted(spans[:, 1]) - 1]
+        is_header = (structure.role[opening] == Role.LABEL) & (structure.column[opening] > 0)
+        sound = (opening == closing) & ~is_header
+        for (start, end), _ in atoms:
+            sound &= ~((shift + start < spans) & (spans < shift + end)).any(axis=1)
+        return {span: each for (span, each), is_sound in zip(found.items(), sound, strict=True) if is_sound}
+
+    def best_sentences(self, words: Words, question: str) -> dict[int, bool]:
+        """Each with whether it is close."""
+        relevance = Surroundings.of(words, self.structure, self.bounds).relevance
+        lengths = np.diff(self.bounds)
+        merit = relevance + _FOR_LENGTH * np.log(lengths.clip(12))
+        if _WANTS_NUMBER.search(question):
+            merit += _FOR_NUMBER * np.logical_or.reduceat(
+                self.tokens["traits"] & arrays.NUMBER > 0, self.bounds[:-1]
+            )
+        order = np.argsort(-merit, kind="stable")
+        order = order[self.structure.role[self.structure.part_at[self.bounds[order]]] != Role.SECTION]
+        best = order[:_MOST_SENTENCES]
+        best = best[(lengths[best].cumsum() <= _MOST_TOKENS) | (np.arange(len(best)) < _MOST_CLOSE_SENTENCES)]
+        least = _CLOSE_SHARE * relevance.max()
+        return {
+            n: rank < _MOST_CLOSE_SENTENCES and relevance[n] >= least for rank, n in enumerate(best.tolist())
+        }
+
+
+def _find(
+    examples: Sequence[Example], parser: Parser, components: Mapping[str, Any]
+) -> Iterator[tuple[Passage, Question]]:
+    vocabulary, vectors = components[Vocabulary.name], components[WordVectors.name]
+    revised, matches, searches = [], [], []
+    for example, text in zip(examples, texts_of(examples, DocumentText), strict=True):
+        typed = tokenize_phrase(question := closed(example), example.tokenized, example.language)
+        question = text.phrasing.respelt(question, typed, vocabulary)
+        blank = next(iter(find_blanks(question)), None)
+        asked = tokenize_phrase(question, example.tokenized, example.language, blank or (len(question),) * 2)
+        words = match_words(question, asked, text.text, text.tokens, vocabulary, vectors)
+        matches.append((words := text.phrasing.widened(words, question, asked), len(asked), len(text.tokens)))
+        revised.append(replace(example, question=question))
+        searches.append(Search(text, text.best_sentences(words, question), asked))
+    annotated = annotate(found_in(revised, searches, parser))
+    for (passage, question), (words, *sizes) in zip(annotated, matches, strict=True):
+        is_same = sizes == [
+            len(question.tokens),
+            len(passage.tokens),
+        ]  # not if a blanked sentence was taken out
+        yield (
+            passage,
+            MatchedQuestion(question.text, question.tokens, question.blank, words) if is_same else question,
+        )
+
+
+EVERYDAY_PHRASES = Finder(_find, uses_pipeline=True, needs=(Vocabulary, WordVectors))

@@ -1,0 +1,85 @@
+"""What a passage's layout says of its words: headings, `Label: value` fields, and the cells of a table's rows.
+
+It is read from the text alone, in which a blank line parts paragraphs and a row is `Name: Ada; Age: 36`.
+"""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+
+import numpy as np
+
+from entityrank.text.arrays import Ints, Tokens
+
+SECTION_MARK = "» "  # opens a line that says where the following text stands in its document
+
+_PARAGRAPH = re.compile(r"\S(?:.|\n(?!\s*\n))*")
+_LABEL = re.compile(r"(?:[^:.?!]|[:.](?=\S)|(?<![a-z]{4})\.){1,120}?: +(?=\S)")
+_HEADING = re.compile(r".{0,100}[^.?!,;\"”]\s*")
+_LONGEST_ROW_LABEL = 150
+
+
+class Role(IntEnum):
+    PROSE = 0
+    LABEL = 1
+    VALUE = 2
+    ROW_LABEL = 3
+    HEADING = 4  # or any short line that is no sentence
+    SECTION = 5
+
+
+class Structure:
+    """The passage in parts: runs of tokens with one role. Part `p` starts at token `starts[p]`.
+
+    For each part, `label`, `key` (what names its row), `heading` and `section` are other parts, or -1.
+    `column` counts the fields before it in its paragraph.
+    """
+
+    def __init__(self, text: str, tokens: Tokens) -> None:
+        found = [
+            (paragraph.start() + offset, role, number, column)
+            for number, paragraph in enumerate(_PARAGRAPH.finditer(text))
+            for offset, role, column in _parts(paragraph[0])
+        ]
+        offsets, roles, paragraphs, columns = np.array(found).T
+        self.starts, kept = np.unique(tokens["end"].searchsorted(offsets, "right"), return_index=True)
+        self.role, self.column = roles[kept], columns[kept]
+        _, openers, self.paragraph = np.unique(paragraphs[kept], return_index=True, return_inverse=True)
+        self.paragraph_starts = self.starts[openers]
+        self.part_at = self.starts.searchsorted(np.arange(len(tokens)), "right") - 1
+        parts, first = np.arange(len(kept)), openers[self.paragraph]
+        self.label = np.where(
+            (self.role == Role.VALUE) & (np.roll(self.role, 1) == Role.LABEL), parts - 1, -1
+        )
+        self.key = np.where(self.column > 0, first + (self.role[first] == Role.LABEL), -1)
+        self.section, heading = self._latest(Role.SECTION), self._latest(Role.HEADING)
+        self.heading = np.where(heading > self.section, heading, -1)
+
+    def _latest(self, role: Role) -> Ints:
+        places = np.where(self.role == role, np.arange(len(self.role)), -1)
+        return np.append(-1, np.maximum.accumulate(places)[:-1])
+
+
+def _parts(paragraph: str) -> Iterator[tuple[int, Role, int]]:
+    """Each part's offset, role and column.
+
+    >>> [(offset, role.name) for offset, role, _ in _parts("Sales; 2020: $5; 2021: $7")]
+    [(0, 'ROW_LABEL'), (7, 'LABEL'), (13, 'VALUE'), (17, 'LABEL'), (23, 'VALUE')]
+    """
+    cells = paragraph.split("; ")
+    labels = [_LABEL.match(cell) for cell in cells]
+    if paragraph.startswith(SECTION_MARK):
+        yield 0, Role.SECTION, 0
+    elif not labels[0] and (len(cells[0]) > _LONGEST_ROW_LABEL or not any(labels[:2])):
+        yield 0, Role.HEADING if _HEADING.fullmatch(paragraph) else Role.PROSE, 0
+    else:
+        offset = 0
+        for column, (cell, label) in enumerate(zip(cells, labels, strict=True)):
+            if label:
+                yield offset, Role.LABEL, column
+            yield (
+                offset + (label.end() if label else 0),
+                Role.VALUE if label or column else Role.ROW_LABEL,
+                column,
+            )
+            offset += len(cell) + len("; ")
