@@ -6,8 +6,9 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from entityrank.documents.blocks import LEAST_HEADING, Block
+from entityrank.documents.grid import Cell, Grid, Row
 from entityrank.documents.plain import plain_blocks
-from entityrank.documents.tables import Cell, Grid, Row, table_blocks
+from entityrank.documents.tables import table_blocks
 from entityrank.documents.wrapping import raised
 from entityrank.errors import InputError
 

@@ -10,9 +10,10 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from entityrank.documents.blocks import Block
+from entityrank.documents.grid import Cell, Grid, Row
 from entityrank.documents.html import html_blocks
 from entityrank.documents.plain import plain_blocks
-from entityrank.documents.tables import Cell, Grid, Row, table_blocks
+from entityrank.documents.tables import table_blocks
 from entityrank.documents.wrapping import raised
 
 _WORD_STYLES = "p[style-name='Title'] => h1:fresh\n" + "".join(

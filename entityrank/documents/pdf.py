@@ -59,7 +59,10 @@ def _body(pages: Sequence[list[Run]]) -> list[Block]:
     part: Any
     for page, part in ((page, part) for page, runs in enumerate(pages, 1) for part in parts(runs)):
         if not isinstance(part[0], Run):
-            blocks += [block._replace(page=page) for block in table_blocks(part)]
+            cells = table_blocks(part)  # whose line breaks have become spaces
+            blocks += [
+                each._replace(text=re.sub(r"(?<=[a-z]-) ", "\n", each.text), page=page) for each in cells
+            ]
             continue
         for number, lines in enumerate(_paragraphs(part)):
             block, size = _block(lines, page, usual_size), round(2 * lines[-1].size)

@@ -10,14 +10,16 @@ from functools import reduce
 from itertools import pairwise
 from statistics import median
 
+from entityrank.documents.grid import Cell, Row, is_amount
 from entityrank.documents.pdf_runs import Run
-from entityrank.documents.tables import Cell, Row, is_amount
 from entityrank.documents.wrapping import ITEM, stops_mid_sentence
 
 Line = list[Run]  # from left to right
 Span = tuple[float, float]
 
 _TALLEST_CELL = 8  # in heights of the text; a longer jump up the page starts a new column
+_MOST_HEADER_LINES = 10
+_FIELD = re.compile(r"[^:]{1,30}: ")
 _LONGEST_PAUSE = 3  # lines of one run in a row, within a table
 
 
@@ -67,7 +69,7 @@ def _stand_apart(columns: Sequence[list[Run]], drawn: dict[Run, int]) -> bool:
         max(map(drawn.__getitem__, left)) < min(map(drawn.__getitem__, right))
         for left, right in pairwise(columns)
     )
-    are_fields = any(all(re.match(r"[^:]{1,30}: ", run.text) for run in column) for column in columns[1:])
+    are_fields = any(all(_FIELD.match(run.text) for run in column) for column in columns[1:])
     are_blocks = in_turn and all(1 < len(column) <= _TALLEST_CELL for column in columns)
     return (are_fields or are_blocks) and not median(run.text.endswith(":") for run in columns[0])
 
@@ -87,7 +89,11 @@ def _regions(runs: Sequence[Run]) -> Iterator[list[Run]]:
         is_prose = bool(piece) and median(map(_is_long, piece[:6])) > 0
         is_beside_prose = any(round(run.base - run.size / 2) in prose_at for run in piece)
         is_far = rises.get(start, 0) > _TALLEST_CELL
-        if is_far + is_prose + is_beside_prose > 1:
+        # After a tall cell and the one beside it, drawing comes straight back for the next row.
+        comes_back = start and any(run.left < runs[start - 1].left - run.size for run in piece[1:4])
+        if is_far + is_prose + is_beside_prose > 1 and not (
+            comes_back and piece[0].left > runs[start - 1].left
+        ):
             yield region
             region, prose_at = [], set()
         region += piece
@@ -103,29 +109,37 @@ def _is_long(run: Run) -> bool:
 
 def _end_of_band(lines: Sequence[Line], start: int) -> int:
     """A band is a line of one run, or the lines that go with a line of several."""
-    end = start + 1
-    if len(lines[start]) == 1:
-        return end
-    last = lines[start]
-    for number in range(start + 1, len(lines)):
-        line = lines[number]
-        gap = (line[0].base - lines[number - 1][0].base) / line[0].size
-        crosses = len(line) == 1 and line[0].left < last[0].right and line[0].right > last[1].left
-        if (
-            gap > 4
-            or number - end > _LONGEST_PAUSE
-            or (
-                crosses
-                and (line[0].text.count(" ") > 6 or gap > 2)
-                and line[0].left < last[0].left + 3 * line[0].size
-            )
-        ):
+    end, last, least_gap, is_after_space = start + 1, lines[start], 1.6, False
+    for number in range(start + 1, len(lines) if len(last) > 1 else 0):
+        line, run = lines[number], lines[number][0]
+        gap = (run.base - lines[number - 1][0].base) / run.size
+        is_after_space |= gap > max(1.5 * least_gap, 1.7)
+        crosses = len(line) == 1 and run.left < last[0].right and run.right > last[1].left
+        is_text = crosses and (run.text.count(" ") > 6 or gap > 2) and run.left < last[0].left + 3 * run.size
+        if gap > 4 or number - end > _LONGEST_PAUSE or is_text:
             break
         if len(line) > 1:
-            end, last = number + 1, line
+            are_unlike = gap > 1.7 and bool(_FIELD.match(line[-1].text)) != bool(_FIELD.match(last[-1].text))
+            if are_unlike or (is_after_space and not _are_aligned(last, line)):
+                break
+            end, last, is_after_space = number + 1, line, False
         elif end == number and gap < 1.6 and not crosses:  # the rest of a cell or column
             end += 1
+        least_gap = min(least_gap, gap)
     return end
+
+
+def _are_aligned(above: Line, line: Line) -> bool:
+    """Whether most runs, labels aside, share an edge or a middle with one above, or those are headers."""
+
+    def offset(one: Run, other: Run) -> float:
+        left, right = one.left - other.left, one.right - other.right
+        return min(abs(left), abs(right), abs(left + right) / 2)
+
+    shared = sum(any(offset(run, other) < run.size for other in above[1:50]) for run in line[1:])
+    could_head = above[0].left > line[0].right or len(above) == len(line) > 2
+    are_headers = could_head and not any(is_amount(run.text) for run in above)
+    return are_headers or (3 * shared >= 2 * (min(len(above), len(line)) - 1) and 2 * shared >= len(line) - 1)
 
 
 def _column_spans(band: Sequence[Line]) -> list[Span]:
@@ -166,7 +180,14 @@ def _are_mere_spaces(band: Sequence[Line]) -> bool:
 
 def _rows(band: Sequence[Line], spans: Sequence[Span]) -> list[Row]:
     rows: list[Row] = []
-    top = next((n for n, line in enumerate(band) if any(is_amount(run.text) for run in line[1:])), 0)
+    top = next(
+        (
+            n
+            for n, line in enumerate(band[:_MOST_HEADER_LINES])
+            if any(is_amount(run.text) for run in line[1:])
+        ),
+        0,
+    )
     for number, line in enumerate(band):
         row = _row(line, spans, is_header=number < top)
         is_label = number == top and rows and rows[-1].keys() == {0}

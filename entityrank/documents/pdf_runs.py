@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from entityrank.documents.tables import is_amount
+from entityrank.documents.grid import is_amount
 from entityrank.documents.wrapping import ITEM, raised
 from entityrank.errors import InputError
 
-_WIDEST_SPACE = 0.7  # in heights of the text; a wider gap parts columns
 _LINE_END_HYPHEN = "\x02"  # as PDFium marks it
 _WORD = re.compile(rf"[^\s\0-\x1f\ufffe]+{_LINE_END_HYPHEN}?")
 _SYMBOL = re.compile("[\x80-\x9f\ue000-\uf8ff]")  # of a font of its own, so most likely a bullet
@@ -65,17 +64,25 @@ def _runs(words: Iterator[Run]) -> list[Run]:
     for word in words:
         last = runs[-1] if runs else word
         gap = (word.left - last.right) / max(last.size, word.size)
-        are_figures = word.text[0] != "(" and is_amount(word.text) and is_amount(last.text)
-        widest = (
-            4 if ITEM.fullmatch(last.text) and not is_amount(word.text) else _WIDEST_SPACE / (1 + are_figures)
-        )
-        if not (runs and word.is_level_with(last) and -1 < gap < widest):
+        if not (runs and word.is_level_with(last) and -1 < gap < _widest_space(last.text, word.text)):
             runs.append(word)
         elif word.text.isdigit() and word.size < 0.8 * last.size and word.base < last.base - 0.1 * last.size:
             runs[-1] = last.joined(word._replace(text=raised(last.text, word.text)), "")
         else:
             runs[-1] = last.joined(word, " " if gap > 0.05 else "")
     return runs
+
+
+def _widest_space(before: str, word: str) -> float:
+    """In heights of the text. A wider gap parts columns."""
+    if is_amount(word):
+        return 0.35 if is_amount(before) and word[0] != "(" else 0.7
+    if ITEM.fullmatch(before):
+        return 4
+    is_stretched = (
+        word.isalpha() and word.islower() and re.search(r"[a-z]{2},?$", before[-3:])
+    )  # to fill its line
+    return 1.1 if is_stretched else 0.7
 
 
 def _words(page: Any) -> Iterator[Run]:

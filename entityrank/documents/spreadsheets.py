@@ -9,7 +9,8 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
 from entityrank.documents.blocks import Block
-from entityrank.documents.tables import Cell, Grid, table_blocks
+from entityrank.documents.grid import Cell, Grid
+from entityrank.documents.tables import table_blocks
 
 _FORMAT_PART = re.compile(r'"([^"]*)"|\\(.)|\[\$([^]-]*)[^]]*\]|\[[^]]*\]|[_*].|([#0?][#0?,.]*|\.[#0?]+)|(.)')
 

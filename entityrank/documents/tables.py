@@ -1,23 +1,13 @@
 """From a grid to cells that know their row's label and their column's headers."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
 from statistics import median_low
 
 from entityrank.documents.blocks import IN_TABLE, Block
+from entityrank.documents.grid import YEAR, Cell, Row, cells_of, is_amount, on_one_line, tidied, unstacked
 from entityrank.documents.wrapping import BULLET, ITEM
-from entityrank.errors import InputError
 
-_CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹])"
-_AMOUNT = re.compile(
-    rf"[-−–+(<>~* ]*{_CURRENCY}?[-−( ]*\.?\d[\d,.' ]*(?:%|[kKmMx]|bn)?[ )%*]*(?:\(.{{1,15}}\))?"
-)
-_YEAR = re.compile(r"(?:19|20)\d\d\W*(?:\(\w\))?")
-_OPENER, _CLOSER = re.compile(rf"\(?{_CURRENCY}\(?|\("), re.compile(r"\)?\s?%\)?|\)")
-_FILLER = re.compile(r"[-=_.\s]{3,}|\s*")
 _CAPTION = re.compile(r"\([A-Z][^\d]{5,}\)")
 COLUMN_NAME = re.compile(
     r"\b(id|name|title|role|date|year|type|status|description|item|value|term|definition|country|city)s?\b",
@@ -25,42 +15,6 @@ COLUMN_NAME = re.compile(
 )
 _MOST_HEADER_ROWS, _LONGEST_HEADER = 8, 120
 _MOST_TITLES = 3
-_NOWHERE = Block("")
-MOST_CELLS = 2_000_000
-
-
-@dataclass(eq=False, slots=True)
-class Cell:
-    """`is_header` is what the markup says. Line breaks part paragraphs. `at` holds the place."""
-
-    text: str
-    is_header: bool = False
-    is_bold: bool = False
-    at: Block = _NOWHERE
-
-
-Row = dict[int, Cell]  # by column; a cell that spans stands in each of its rows and columns
-
-
-class Grid:
-    def __init__(self) -> None:
-        self.rows, self._size = defaultdict[int, Row](dict), 0
-
-    def put(self, cell: Cell, top: int, left: int, height: int = 1, width: int = 1) -> None:
-        self._size += height * width
-        if self._size > MOST_CELLS:
-            raise InputError(f"a table is over the limit of {MOST_CELLS:,} cells; split it up")
-        for number in range(top, top + height):
-            self.rows[number].update(dict.fromkeys(range(left, left + width), cell))
-
-    def __iter__(self) -> Iterator[Row]:
-        """The rows in order, with an empty one for each gap."""
-        for number in sorted(self.rows):
-            yield from [self.rows[number]] if number - 1 in self.rows else [{}, self.rows[number]]
-
-
-def is_amount(text: str) -> bool:
-    return len(text) < 50 and bool(_AMOUNT.fullmatch(text)) and not _YEAR.fullmatch(text)
 
 
 def table_blocks(grid: Iterable[Row]) -> Iterator[Block]:
@@ -69,19 +23,22 @@ def table_blocks(grid: Iterable[Row]) -> Iterator[Block]:
     headers, titles, caption = list[Row](), list[str](), list[str]()
     previous, are_used = "gap", False  # the row before was a gap, title, header or data
     for number, row in enumerate(table.rows):
-        cells = _cells(row)
+        cells = cells_of(row)
         if not cells:
             previous = "gap" if previous == "data" else previous
         elif table.is_header(number, [] if are_used else headers, previous, is_first=not headers):
             if are_used or not headers:
                 headers, caption, titles = [], titles if previous == "title" else caption, []
             headers, previous, are_used = [*headers, row], "header", False
-            if not (cells[-1].is_header or cells[-1].is_bold or table.amounts_below(number)):
+            is_named = all(COLUMN_NAME.search(cell.text) for cell in cells)
+            if not (is_named or cells[-1].is_header or cells[-1].is_bold or table.amounts_below(number)):
                 yield from _row_blocks(row, [], (*caption,))  # only a guess, so its cells stay answers
         elif len(cells) == 1 and (table.has_label(row) or not headers):
             yield cells[0].at._replace(text=cells[0].text, headings=(*caption,), level=IN_TABLE)
             is_title = len(cells[0].text) <= _LONGEST_HEADER
-            titles = [*(titles if previous == "title" else []), *[_flat(cells[0])] * is_title][-_MOST_TITLES:]
+            titles = [*(titles if previous == "title" else []), *[on_one_line(cells[0])] * is_title][
+                -_MOST_TITLES:
+            ]
             previous = "title"
         else:
             if not are_used:
@@ -100,15 +57,15 @@ class _Table:
     def __init__(self, grid: Iterable[Row]) -> None:
         self.rows: list[Row] = []
         self.captions: dict[int, list[Row]] = {}  # a form puts them in brackets, below their row
-        for row in (each for whole in grid for each in _unstacked(_tidied(whole))):
-            cells, above = _cells(row), _cells(self.rows[-1]) if self.rows else []
+        for row in (each for whole in grid for each in unstacked(tidied(whole))):
+            cells, above = cells_of(row), cells_of(self.rows[-1]) if self.rows else []
             if len(cells) == len(above) > 1 and all(_CAPTION.fullmatch(cell.text) for cell in cells):
                 self.captions[len(self.rows) - 1] = [row]
             elif len(cells) == len(above) == 1 and len(above[0].text) > 60 and cells[0].text[0].islower():
                 above[0].text += f" {cells[0].text}"  # a note, wrapped by hand
             elif cells or above:
                 self.rows.append(row)
-        wide = [(min(row), cells) for row in self.rows if len(cells := _cells(row)) > 1]
+        wide = [(min(row), cells) for row in self.rows if len(cells := cells_of(row)) > 1]
         labelled = [
             start for start, cells in wide if is_amount(cells[-1].text) and not is_amount(cells[0].text)
         ]
@@ -119,7 +76,7 @@ class _Table:
 
     def is_header(self, number: int, above: Sequence[Row], previous: str, is_first: bool) -> bool:
         """`above` are the rows of headers that no data has followed yet."""
-        row, cells = self.rows[number], _cells(self.rows[number])
+        row, cells = self.rows[number], cells_of(self.rows[number])
         if (len(cells) == 1 and self.has_label(row)) or len(above) == _MOST_HEADER_ROWS:
             return False
         if all(cell.is_header for cell in cells) and not (previous == "data" and self._amounts(row)):
@@ -131,19 +88,20 @@ class _Table:
         amounts, has_label = self.amounts_below(number), self.has_label(row)
         if above:
             return amounts > 1 or (amounts == 1 and not (has_label and self.has_label(above[-1])))
-        if amounts and (
-            not has_label or (amounts > 1 and all(_YEAR.search(each.text) for each in cells[1:]))
-        ):
+        if amounts and (not has_label or (amounts > 1 and all(YEAR.search(each.text) for each in cells[1:]))):
             return True
-        if previous == "data" or cells[0].text.endswith(":"):
+        follows_notes = is_first and len(cells) > max(
+            map(len, map(cells_of, self.rows[max(number - 9, 0) : number])), default=0
+        )
+        if (previous == "data" and not follows_notes) or cells[0].text.endswith(":"):
             return False
         if amounts and (len(cells) > 2 or 1 < amounts <= len(self._values(row))):
             return True
-        below = [each for each in map(_cells, self.rows[number + 1 : number + 4]) if len(each) > 1]
+        below = [each for each in map(cells_of, self.rows[number + 1 : number + 4]) if len(each) > 1]
         if not below or (previous == "title" and not is_first):
             return False
         stands_out = all(cell.is_bold for cell in cells) and not all(cell.is_bold for cell in below[0])
-        heads_a_list = len(below) > 1 and all(is_amount(each[-1].text) for each in below)
+        heads_a_list = len(below) > 1 and any(all(is_amount(each[n].text) for each in below) for n in (0, -1))
         are_words = is_first and not re.search(r"\d|:", "".join(cell.text for cell in cells))
         are_names = len(cells) >= max(3, len(below[0])) or all(
             COLUMN_NAME.search(cell.text) for cell in cells
@@ -155,12 +113,12 @@ class _Table:
         below = filter(None, map(self._amounts, self.rows[number + 1 : number + 2 * _MOST_HEADER_ROWS]))
         amounts = next(below, {})
         is_under = any(column in amounts or column + 1 in amounts for column in self.rows[number])
-        return len(_cells(amounts)) * is_under
+        return len(cells_of(amounts)) * is_under
 
     def spread(self, header: Row, lowest: Row) -> Row:
         """A header of which each cell is meant for an equal share of the columns, though it does not span them."""
-        heads, leaves = _cells(self._values(header)), _cells(self._values(lowest))
-        if not heads or len(leaves) % len(heads) or not (len(heads) > 1 or _YEAR.search(heads[0].text)):
+        heads, leaves = cells_of(self._values(header)), cells_of(self._values(lowest))
+        if not heads or len(leaves) % len(heads) or not (len(heads) > 1 or YEAR.search(heads[0].text)):
             return header
         owners = {leaf: heads[n * len(heads) // len(leaves)] for n, leaf in enumerate(leaves)}
         spread = {column: owners[leaf] for column, leaf in self._values(lowest).items()}
@@ -183,7 +141,7 @@ def _is_no_header(cell: Cell) -> bool:
 
 
 def _row_blocks(row: Row, headers: Sequence[Row], headings: tuple[str, ...]) -> Iterator[Block]:
-    cells = _cells(row)
+    cells = cells_of(row)
     if not headers and len(cells) == 2 and ITEM.fullmatch(cells[0].text):
         marker = "" if re.fullmatch(BULLET, cells[0].text) else f"{cells[0].text} "
         yield cells[1].at._replace(text=marker + cells[1].text, kind="item")
@@ -193,12 +151,14 @@ def _row_blocks(row: Row, headers: Sequence[Row], headings: tuple[str, ...]) -> 
         and [cell.text[-1] == ":" for cell in cells] == [True, False] * (len(cells) // 2)
     ):
         for name, value in zip(cells[::2], cells[1::2], strict=True):  # a form, with several fields to a row
-            yield value.at._replace(text=_flat(value), kind="field", headings=headings, row=_flat(name)[:-1])
+            yield value.at._replace(
+                text=on_one_line(value), kind="field", headings=headings, row=on_one_line(name)[:-1]
+            )
     else:
-        label = _flat(cells[0]).rstrip(":")[: 2 * _LONGEST_HEADER]
+        label = on_one_line(cells[0]).rstrip(":")[: 2 * _LONGEST_HEADER]
         for position, (cell, name) in enumerate(zip(cells, _column_names(row, headers), strict=True)):
             yield cell.at._replace(
-                text=_flat(cell),
+                text=on_one_line(cell),
                 kind="cell",
                 headings=headings,
                 row=label if position else "",
@@ -215,7 +175,7 @@ def _column_names(row: Row, headers: Sequence[Row]) -> list[str]:
                 if header[column] is not row[column]:
                     above[row[column]].setdefault(depth, header[column])
         return [
-            " ".join(dict.fromkeys(_flat(each).rstrip(":") for each in heads.values()))
+            " ".join(dict.fromkeys(on_one_line(each).rstrip(":") for each in heads.values()))
             for heads in above.values()
         ]
 
@@ -224,52 +184,13 @@ def _column_names(row: Row, headers: Sequence[Row]) -> list[str]:
         headers
         and min(headers[-1]) > min(row)
         and not all(found[1:])
-        and len(_cells(headers[-1])) == len(found) - 1
+        and len(cells_of(headers[-1])) == len(found) - 1
     ):  # the row is out of line
         return [
             "",
             *(
-                " ".join([name, _flat(cell)]).strip()
-                for name, cell in zip(names(headers[-1]), _cells(headers[-1]), strict=True)
+                " ".join([name, on_one_line(cell)]).strip()
+                for name, cell in zip(names(headers[-1]), cells_of(headers[-1]), strict=True)
             ),
         ]
     return found
-
-
-def _tidied(row: Row) -> Row:
-    """Without empty cells and rules, and with the `$` and `)` that financial statements set apart put back."""
-    row = {column: row[column] for column in sorted(row) if not _FILLER.fullmatch(row[column].text)}
-    cells, joined = _cells(row), dict[Cell, Cell]()
-    for before, cell in pairwise(cells):
-        opens = _OPENER.fullmatch(before.text) and (is_amount(cell.text) or cell.text in "—–-")
-        if opens or (_CLOSER.fullmatch(cell.text) and re.search(r"[\d—)]$", before.text)):
-            whole = joined.get(before) or replace(cell if opens else before, text=before.text)
-            whole.text += cell.text
-            joined[before] = joined[cell] = whole
-    return {column: joined.get(cell, cell) for column, cell in row.items()}
-
-
-def _unstacked(row: Row) -> list[Row]:
-    """A row whose cells each hold a whole column, a line for each value, as those rows."""
-    lines = {cell: cell.text.split("\n") for cell in _cells(row)}
-    labels, *values = list(lines.values()) or [[]]
-    if (
-        not values
-        or len(labels) < 2
-        or not all(0 <= len(each) - len(labels) <= 1 and is_amount(each[-1]) for each in values)
-    ):
-        return [row]
-    parts = {cell: [replace(cell, text=line) for line in reversed(each)] for cell, each in lines.items()}
-    return [
-        {column: parts[cell][depth] for column, cell in row.items() if depth < len(parts[cell])}
-        for depth in reversed(range(len(labels)))
-    ]
-
-
-def _cells(row: Row) -> list[Cell]:
-    return list(dict.fromkeys(row.values()))
-
-
-def _flat(cell: Cell) -> str:
-    text = " ".join(cell.text.split())
-    return (text.rstrip(". ") or text) if text.endswith(("....", ". . .")) else text

@@ -112,3 +112,11 @@ def test_a_stream_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MOST_MARKUP_BYTES", 1000)
     with pytest.raises(InputError, match="over the limit"):
         build_index(path)
+
+
+def test_blocks_and_tables_one_above_another_stay_apart(paragraphs):
+    runs = grid("Acme Ltd|||Number: 41", "Leeds|||Due: May", "", "Item|Count|Price", "Saw|1|$30", "Axe|2|$8")
+    assert paragraphs(pdf_blocks(drawn(runs))) == [
+        *("Acme Ltd", "Leeds", "Number: 41", "Due: May"),
+        *("Item: Saw; Count: 1; Price: $30", "Item: Axe; Count: 2; Price: $8"),
+    ]

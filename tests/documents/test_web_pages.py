@@ -39,6 +39,11 @@ def table(*rows):
             table("Delaware|52-15", "(State of birth)|(Tax number)"),
             ["(State of birth): Delaware; (Tax number): 52-15"],
         ),
+        (
+            table("Printed|3 May", "Who|Pay|Town", "Cy|9|Oslo"),
+            ["Printed: 3 May", "Who: Cy; Pay: 9; Town: Oslo"],
+        ),
+        (table("Pay|Town", "9|Oslo", "8|Rome"), ["Pay: Town", "Pay: 9; Town: Oslo", "Pay: 8; Town: Rome"]),
         (table("•|Pay the rent"), ["Pay the rent"]),
         (table("<h1>News</h1><p>One.</p><p>Two.</p>"), ["News", "One.", "Two."]),
         ("<dl><dt>Scribe</dt> <dd>Ada</dd></dl>", ["Scribe: Ada"]),

@@ -10,8 +10,9 @@ from entityrank.data.example import Document
 from entityrank.data.formats import json_lines
 from entityrank.data.text_file import TextFile, composed
 from entityrank.documents.blocks import Block, written_out
+from entityrank.documents.grid import is_amount
 from entityrank.documents.plain import plain_blocks
-from entityrank.documents.tables import COLUMN_NAME, is_amount
+from entityrank.documents.tables import COLUMN_NAME
 
 _TEXT_FIELDS = ("text", "article", "story", "document", "body", "content", "passage", "context")
 _DIGIT = re.compile(r"\d")
