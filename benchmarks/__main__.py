@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import documents, extraction, prediction, processes, retrieval
+from benchmarks import documents, extraction, prediction, processes, retrieval, serving
 from benchmarks.setting import Setting
 
 # Memory comes first: a child's peak counts the size of its parent at the fork.
@@ -16,6 +16,7 @@ BENCHMARKS = {
     "extraction": extraction.measure,
     "prediction": prediction.measure,
     "asking": retrieval.measure_asking,
+    "serving": serving.measure,
     "updating": retrieval.measure_updating,
     "reading": documents.measure_reading,
     "refusals": documents.measure_refusals,

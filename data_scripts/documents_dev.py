@@ -9,7 +9,6 @@ An answer is right if it is a gold answer plus at most four words. Each question
 
 import argparse
 import json
-import re
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -19,30 +18,14 @@ from typing import Any
 
 from entityrank import ask, build_index, load_scorer
 from entityrank.analysis.intervals import mean_interval
-from entityrank.data.ranking import answer_key
 from entityrank.qa.asking import MIN_PROBABILITY, PASSAGES, read_for
 from entityrank.qa.index import Index
 from entityrank.qa.layout import Layout
+from entityrank.qa.tally import is_right, plain_words
 
 CAUSES = ("reading", "retrieval", "not a candidate", "ranking", "threshold")
-_SPARE_WORDS = 4
-_WORD = re.compile(r"(?:(?<!\w)[-–]+)?\w+(?:(?<=\d)\.\d+)?[+#]*")
 
 Outcome = dict[str, Any]
-
-
-def _words(text: str) -> str:
-    words = _WORD.findall(answer_key(text))
-    return f" {' '.join(word for word in words if word not in ('a', 'an', 'the'))} "
-
-
-def is_right(answer: str, golds: Sequence[str]) -> bool:
-    """Case, articles, punctuation and currency signs do not count. Signs and decimals do."""
-    given = _words(answer)
-    return any(
-        gold in given and len(given.split()) - len(gold.split()) <= _SPARE_WORDS
-        for gold in map(_words, golds)
-    )
 
 
 def read_questions(folder: Path) -> list[Outcome]:
@@ -58,7 +41,7 @@ def _cause(asked: Outcome, index: Index, model: Any, passages: int) -> str:
     """Why the best guess is wrong."""
 
     def holds(text: str) -> bool:
-        return any(_words(gold) in _words(text) for gold in asked["answers"])
+        return any(plain_words(gold) in plain_words(text) for gold in asked["answers"])
 
     read = read_for(index, asked["question"], model, passages)
     if any(is_right(c.name, asked["answers"]) for each in read for c in each.reading.ranking.candidates):

@@ -20,8 +20,9 @@ import numpy as np
 from entityrank.corpus.vectors import WordVectors
 from entityrank.corpus.vocabulary import FIRST_WORD, Vocabulary
 from entityrank.data.hashing import word_hash
-from entityrank.learners.model import Model, find_model
+from entityrank.learners.model import Model
 from entityrank.pipeline.seen import Seen
+from entityrank.storage.shipped import find_model
 from entityrank.text.languages import get_language
 
 ENCODER = "Xenova/all-MiniLM-L6-v2"

@@ -26,8 +26,10 @@ from .pipeline.table_writing import extract as extract
 from .qa.answers import Answer as Answer
 from .qa.answers import Answers as Answers
 from .qa.asking import ask as ask
+from .qa.batching import batch as batch
 from .qa.calibrating import calibrate as calibrate
 from .qa.index import Index as Index
 from .qa.indexing import build_index as build_index
 from .qa.indexing import update_index as update_index
+from .qa.serving import serve as serve
 from .templates.declaring import template as template

@@ -15,7 +15,7 @@ from typing import Annotated, Any, NoReturn, get_args
 
 import typer
 
-from entityrank.cli import answering, asking, building, combining, examining, exporting, neural
+from entityrank.cli import answering, asking, batching, building, combining, examining, exporting, neural
 from entityrank.errors import InputError, escaped
 from entityrank.progress import log
 from entityrank.storage.guard import check_outputs, refusing_to_read
@@ -48,7 +48,7 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 _COMMANDS: tuple[Callable[..., None], ...] = (
-    *(asking.ask, asking.index),
+    *(asking.ask, batching.batch, batching.serve, asking.index),
     *(building.make_cloze, building.extract, building.train, answering.evaluate, answering.predict),
     *(examining.explain, examining.ablate, examining.compare, examining.audit),
     *(asking.calibrate, combining.ensemble, combining.rerank, exporting.export),

@@ -14,31 +14,34 @@ from entityrank.data.text_file import unescaped
 from entityrank.errors import InputError
 from entityrank.progress import log, showing_progress
 
+Documents = Annotated[
+    list[Path], Argument(metavar="DOC...", help="Files, folders or archives; or one index.")
+]
+AskedModel = Annotated[
+    str | None,
+    Option("--model", metavar="MODEL", help="By default zh for Chinese, news for a blank, and otherwise wh."),
+]
+MinProbability = Annotated[
+    float | None,
+    Option(
+        min=0,
+        max=1,
+        metavar="P",
+        help='Say "No answer found" if the best is less likely; 0.15 by default.',
+    ),
+]
+Passages = Annotated[int, Option(min=1, metavar="N", help="The most passages to read.")]
+
 
 def ask(
     question: Annotated[
         str, Argument(metavar="QUESTION", help='"Who bought the mill?" or "___ bought the mill".')
     ],
-    documents: Annotated[
-        list[Path], Argument(metavar="DOC...", help="Files, folders or archives; or one index.")
-    ],
-    model: Annotated[
-        str | None,
-        Option(
-            "--model", metavar="MODEL", help="By default zh for Chinese, news for a blank, and otherwise wh."
-        ),
-    ] = None,
-    min_probability: Annotated[
-        float | None,
-        Option(
-            min=0,
-            max=1,
-            metavar="P",
-            help='Say "No answer found" if the best is less likely; 0.15 by default.',
-        ),
-    ] = None,
+    documents: Documents,
+    model: AskedModel = None,
+    min_probability: MinProbability = None,
     top: Annotated[int, Option(min=1, metavar="N", help="The most answers to list.")] = 5,
-    passages: Annotated[int, Option(min=1, metavar="N", help="The most passages to read.")] = 5,
+    passages: Passages = 5,
     as_json: options.Json = False,
     html: Annotated[
         Path | None, Option("--html", metavar="FILE", help="Also write the answers as a web page.")
@@ -53,8 +56,8 @@ def ask(
     _check_order(question, documents)
     question = unescaped(question)
 
-    from entityrank.learners.model import shipped_models
     from entityrank.qa.asking import MIN_PROBABILITY, model_for
+    from entityrank.storage.shipped import shipped_models
 
     name, scorer = model, None
     with showing_progress():

@@ -120,7 +120,7 @@ class RecordParser:
             self._parsed = (*_passage_and_candidates(*written[:2]), _entity_names(written[2]))
             self._written = written
         items = as_list(chosen_options(values) or cell_list(values.get("answers"), "|"))
-        answers = _answers(items)
+        answers = answer_texts(items)
         # An answer object without text is how Hugging Face's SQuAD 2.0 says that there is no answer.
         unanswerable = as_flag(values.get("unanswerable", bool(items) and not answers), "'unanswerable'")
         return Example(
@@ -183,7 +183,7 @@ def _with_answers(examples: list[Example], y: Any) -> list[Example]:
     for index, (example, label) in enumerate(zip(examples, labels, strict=True)):
         try:
             items = as_list(as_plain(label))
-            answers = _answers(items)
+            answers = answer_texts(items)
             unanswerable = not answers and (example.unanswerable or bool(items))
             answered.append(replace(example, answers=answers, unanswerable=unanswerable))
         except InputError as error:
@@ -197,7 +197,7 @@ def _one_per_question(items: object, what: str, expected: str) -> Iterable[Any]:
     return items
 
 
-def _answers(items: list[Any]) -> tuple[str, ...]:
+def answer_texts(items: list[Any]) -> tuple[str, ...]:
     """Each item is an answer, or an object whose `text` has none, one or several."""
     if not any(isinstance(item, Mapping) for item in items):
         return tuple([as_text(item, "an answer") for item in items])

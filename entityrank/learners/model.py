@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,6 @@ from entityrank.data.example import Example
 from entityrank.data.ranking import Ranking
 from entityrank.errors import InputError
 from entityrank.learners.answerability import NoAnswer
-from entityrank.learners.baselines import BASELINES
 from entityrank.learners.learners import Learner, fit_learner, fit_temperature, learner_from
 from entityrank.learners.scorer import ranking_of
 from entityrank.learners.settings import Settings
@@ -19,24 +17,6 @@ from entityrank.pipeline.featurizer import Featurizer, Rows
 from entityrank.pipeline.labelled import Labelled
 from entityrank.pipeline.stored import featurizer_from, featurizer_members
 from entityrank.storage.archive import reading_members, write_members
-
-_SHIPPED = Path(str(files("entityrank") / "models"))
-
-
-def shipped_models() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(_SHIPPED.glob("*.model"))}
-
-
-def find_model(name: str | Path) -> Path:
-    """The file of a model, given as a path or as a shipped model's name."""
-    shipped = shipped_models()
-    if Path(name).is_file():
-        return Path(name)
-    if str(name) in shipped:
-        return shipped[str(name)]
-    raise InputError(
-        f"{name} is not a model file, a shipped model ({', '.join(shipped)}) or a baseline ({', '.join(BASELINES)})"
-    )
 
 
 @dataclass(frozen=True, eq=False)

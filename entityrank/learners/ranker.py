@@ -15,8 +15,9 @@ from entityrank.data.ranking import Ranking
 from entityrank.data.records import as_examples
 from entityrank.data.splits import RandomState, seed_from
 from entityrank.errors import InputError
+from entityrank.learners.baselines import BASELINES
 from entityrank.learners.lambdamart import by_main_names
-from entityrank.learners.model import Model, find_model
+from entityrank.learners.model import Model
 from entityrank.learners.scorer import Scorer, as_weights
 from entityrank.learners.settings import Settings
 from entityrank.pipeline import table
@@ -32,6 +33,7 @@ from entityrank.pipeline.featurizer import Featurizer
 from entityrank.pipeline.labelled import Labelled
 from entityrank.pipeline.workers import count_jobs
 from entityrank.progress import log
+from entityrank.storage.shipped import find_model
 from entityrank.text.parsing import load_parser
 
 
@@ -256,7 +258,7 @@ class EntityRanker(Scorer, BaseEstimator):
         -------
         EntityRanker
         """
-        stored = Model.read(find_model(model))
+        stored = Model.read(find_model(model, BASELINES))
         featurizer, settings = stored.featurizer.ready_to_run(features, pipeline, model), stored.settings
         ranker = cls(
             features=featurizer.feature_set,

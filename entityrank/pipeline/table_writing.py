@@ -10,7 +10,7 @@ from entityrank.data.columns import Columns
 from entityrank.data.records import stream_examples
 from entityrank.data.splits import choose_validation_groups
 from entityrank.errors import InputError
-from entityrank.learners.model import Model, find_model
+from entityrank.learners.model import Model
 from entityrank.pipeline import table
 from entityrank.pipeline.cross_fitting import fit_featurizer, tune_featurizer
 from entityrank.pipeline.feature_set import Features, load_feature_set
@@ -21,6 +21,7 @@ from entityrank.progress import log, track
 from entityrank.storage.folder_writing import writing_folder
 from entityrank.storage.folders import TABLE, shard_name
 from entityrank.storage.output import replacing_file
+from entityrank.storage.shipped import find_model
 from entityrank.text.spacy_pipeline import describe_pipeline
 
 

@@ -16,7 +16,6 @@ from entityrank.data.limits import MOST_QUESTION_CHARACTERS
 from entityrank.data.reading import OnBad
 from entityrank.errors import InputError
 from entityrank.learners.loading import load_scorer
-from entityrank.learners.model import shipped_models
 from entityrank.learners.ranker import EntityRanker
 from entityrank.learners.reading import Reading, read_passages
 from entityrank.learners.scorer import Scorer
@@ -27,6 +26,7 @@ from entityrank.qa.joining import Joined, joined_for
 from entityrank.qa.layout import Layout
 from entityrank.qa.merging import log_shares, merge, source_chances
 from entityrank.qa.quoting import quoted
+from entityrank.storage.shipped import shipped_models
 from entityrank.templates.wh.finder import EVERYDAY_PHRASES
 
 MIN_PROBABILITY = 0.15
@@ -86,14 +86,11 @@ def ask(
     >>> ask("___ bought a ship.", text="Ann Lee sold the mill. Bob Roe bought a ship.").answer
     'Bob Roe'
     """
-    question = _checked(question)
-    if not 0 <= min_probability <= 1:
-        raise InputError(f"the least probability must be from 0 to 1, such as 0.3, not {min_probability}")
-    if top < 1 or passages < 1:
-        raise InputError(f"`top` and `passages` must be 1 or more, not {top} and {passages}")
+    question = checked_question(question)
+    check_settings(min_probability, top, passages)
     given = [] if text is None else [Document("text", as_text(text, "the text") and text)]
     scorers = _scorers(question, model)
-    index = _index([*flattened(documents), *given], format, on_bad)
+    index = opened_index([*flattened(documents), *given], format, on_bad)
     read = _read(index, question, scorers, passages)
     answers = Answers(
         text_hash(question), question, next(iter(scorers)), (), 1.0, min_probability, "", index.unreadable
@@ -144,7 +141,14 @@ def reads_joined(scorer: Scorer) -> bool:
     )
 
 
-def _checked(question: str) -> str:
+def check_settings(min_probability: float, top: int, passages: int) -> None:
+    if not 0 <= min_probability <= 1:
+        raise InputError(f"the least probability must be from 0 to 1, such as 0.3, not {min_probability}")
+    if top < 1 or passages < 1:
+        raise InputError(f"`top` and `passages` must be 1 or more, not {top} and {passages}")
+
+
+def checked_question(question: str) -> str:
     question = as_text(question, "the question")
     if len(question) > MOST_QUESTION_CHARACTERS:
         raise InputError(
@@ -185,16 +189,17 @@ def _scorers(question: str, model: str | Path | Scorer | None) -> dict[str, Scor
     name = model_for(question) if model is None else str(model)
     with _LOADING:  # or each thread would load its own
         return {
-            each: _shipped(each) for each in (_BLANK_WEIGHTS if model is None and name == "news" else [name])
+            each: shipped_scorer(each)
+            for each in (_BLANK_WEIGHTS if model is None and name == "news" else [name])
         }
 
 
 @cache
-def _shipped(name: str) -> Scorer:
+def shipped_scorer(name: str) -> Scorer:
     return load_scorer(shipped_models()[name])
 
 
-def _index(documents: Iterable[object], format: str | None, on_bad: OnBad) -> Index:
+def opened_index(documents: Iterable[object], format: str | None, on_bad: OnBad) -> Index:
     match documents:
         case [Index() as index]:
             return index

@@ -1,6 +1,5 @@
 """The reports as a user meets them: in a terminal, in a browser and in Jupyter."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,15 +31,6 @@ def results(news):
         "explanation": explain(news.ranker, news.dev[0]),
         "awkward explanation": explain(news.ranker, AWKWARD),
     }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program:
-        pytest.skip("needs chromium on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
 @pytest.fixture

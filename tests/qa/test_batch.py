@@ -1,0 +1,182 @@
+import csv
+import json
+import shutil
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from entityrank import Document, InputError, ask, batch, build_index
+from entityrank.qa import indexing
+from entityrank.qa.batch_result import Batch
+from entityrank.qa.question_lists import read_question_list
+from entityrank.qa.tally import Marked, is_right, tally
+
+WHO, RENT = "Who signed the lease?", "How much is the rent, in all?"
+
+
+@pytest.fixture
+def leases(tmp_path):
+    folder = tmp_path / "leases"
+    (folder / "old").mkdir(parents=True)
+    (folder / "a.txt").write_text("Ann Lee signed the lease in May. The rent is $900 in all.")
+    (folder / "b.pdf").write_bytes(b"%PDF-1.4 cut short")
+    (folder / "c.txt").write_text("")
+    (folder / "old" / "a.txt").write_text("Bob Roe signed the lease in June.")
+    return folder
+
+
+def table(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_rows_are_what_ask_gives_for_each_file_and_for_all(leases, monkeypatch):
+    read, reading = [], indexing.read_searched
+    monkeypatch.setattr(
+        indexing, "read_searched", lambda path, *rest: read.append(path) or reading(path, *rest)
+    )
+    files = [leases / "old" / "a.txt", leases / "a.txt", None]
+    rows = batch([{"question": WHO, "file": file} for file in files], leases).answers
+    assert len(read) == len(set(read)) == 4
+    assert [row["answer"] for row in rows[:2]] == ["Bob Roe", "Ann Lee"]
+    for row, file in zip(rows, files, strict=True):
+        alone = ask(WHO, file or leases)
+        assert all(
+            row[name] == getattr(alone, name) for name in ("answer", "probability", "evidence", "file")
+        )
+        assert row["place"] == "line 1"
+
+
+def test_a_file_that_gives_no_answer_says_why_in_its_row(leases):
+    shutil.copytree(leases / "old", leases / "new")
+    names = ["OLD\\a.txt", "a.txt", "b.pdf", "c.txt", "d.txt"]
+    old, *others = batch([{"question": WHO, "file": name} for name in names], leases).answers
+    assert old["answer"] == "Bob Roe"
+    for row, reason in zip(others, ("may mean", "PDF", "no text", "not among"), strict=True):
+        assert row["answer"] is None
+        assert reason in row["note"]
+
+
+def test_each_file_gives_a_row_for_each_file_in_order(cli, leases, tmp_path):
+    (tmp_path / "q.txt").write_text(f"{WHO}\n\n{RENT}\n")
+    for name in ("out.csv", "out.xlsx", "out.jsonl"):
+        cli("batch", tmp_path / "q.txt", leases, "--each-file", "-o", tmp_path / name)
+    rows = table(tmp_path / "out.csv")
+    assert [(row["file"].removeprefix(f"{leases}/"), row[WHO], bool(row["note"])) for row in rows] == [
+        ("a.txt", "Ann Lee", False),
+        ("b.pdf", "", True),
+        ("c.txt", "", True),
+        ("old/a.txt", "Bob Roe", False),
+    ]
+    assert (rows[0][RENT], rows[0][f"{RENT} (evidence)"]) == ("$900", "The rent is $900 in all.")
+    assert list(pd.read_json(tmp_path / "out.jsonl", lines=True)) == list(rows[0])
+    sheets = pd.read_excel(tmp_path / "out.xlsx", None)
+    assert list(sheets["Answers"]) == ["file", WHO, RENT, "note"]
+    assert sheets["Evidence"].probability[0] == pytest.approx(float(rows[0][f"{WHO} (probability)"]))
+
+
+def test_expected_answers_are_scored(cli, leases, tmp_path):
+    (tmp_path / "q.csv").write_text(
+        f"id;Question;File;Answers\n1;{WHO};leases/a.txt;Lee|Ann Lee\n2;{WHO};old/a.txt;Cy\n"
+        f"3;{WHO};b.pdf;Di\n4;{WHO};c.txt;[]\n5;{WHO};old/a.txt;\n"
+    )
+    finished = cli("batch", tmp_path / "q.csv", leases, "--json")
+    record = json.loads(finished.out)
+    assert [row.get("verdict") for row in record["answers"]] == ["right", "wrong", "refused", "refused", None]
+    assert [row["id"] for row in record["answers"]] == list("12345")
+    assert [record[name] for name in ("scored", "right", "wrong", "refused")] == [4, 0.25, 0.25, 0.5]
+    assert (record["answerable"]["scored"], record["unanswerable"]["refused"]) == (3, 1)
+    assert "1 question(s) have no `answers`" in finished.err
+    assert "Precision against coverage" in cli("batch", tmp_path / "q.csv", leases).out
+
+
+def test_precision_against_coverage():
+    marked = [
+        Marked(p, right, True, "")
+        for p, right in ((0.95, True), (0.6, False), (0.25, True), (float("nan"), False))
+    ]
+    points = {
+        each["min_probability"]: (each["coverage"], each["precision"])
+        for each in tally(marked, 0.25)["thresholds"]
+    }
+    assert [points[each] for each in (0, 0.25, 0.5, 0.9)] == [
+        (0.75, 2 / 3),
+        (0.75, 2 / 3),
+        (0.5, 0.5),
+        (0.25, 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected", "right"),
+    [
+        ("王芳女士", "王芳", True),
+        ("C", "C++", False),
+        ("Annie", "Ann", False),
+        ("Ann b c d e f", "Ann", False),
+        ("Bo", "A", False),
+    ],
+)
+def test_the_rule_for_a_right_answer(answer, expected, right):
+    assert is_right(answer, [expected]) is right
+
+
+def test_cells_stay_text(tmp_path):
+    texts = ["=1+1", "-5%", "@SUM(A1)", "-1+1", "#N/A", "007", "bell\x07"]
+    result = Batch(tuple({"question": "Who?", "answer": text} for text in texts), None, False, 0, ())
+    result.save(tmp_path / "out.csv")
+    assert [row["answer"] for row in table(tmp_path / "out.csv")][:4] == [
+        "'=1+1",
+        "-5%",
+        "'@SUM(A1)",
+        "'-1+1",
+    ]
+    result.save(tmp_path / "out.xlsx")
+    cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active["B"][1:]
+    assert [(cell.value, cell.data_type) for cell in cells] == [
+        (text.replace("\x07", " "), "s") for text in texts
+    ]
+
+
+def test_every_form_of_table_gives_the_same_questions(tmp_path):
+    frame = pd.DataFrame(
+        {"question": [WHO, RENT], "file": ["a.txt", None], "answers": ["Ann Lee|Lee", "900"]}
+    )
+    frame.to_csv(tmp_path / "q.csv", index=False)
+    frame.to_csv(tmp_path / "q.txt", index=False, sep="\t", encoding="utf-16")
+    frame.to_json(tmp_path / "q.jsonl", orient="records", lines=True)
+    frame.to_parquet(tmp_path / "q.parquet")
+    frame.assign(answers=["Ann Lee|Lee", 900]).to_excel(tmp_path / "q.xlsx", index=False, startrow=2)
+    expected = [(WHO, "a.txt", ("Ann Lee", "Lee"), {}), (RENT, "", ("900",), {})]
+    for source in (frame, *tmp_path.iterdir()):
+        assert read_question_list(source) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "output", "message"),
+    [
+        ("q.txt", "Who?\n???\n", "out.csv", "line 2.*no words"),
+        ("q.txt", "\n", "out.csv", "no questions"),
+        ("q.csv", "Who?\nWhen?\n", "out.csv", "no header names 'question'"),
+        ("q.xlsx", "Who?", "out.csv", "workbook cannot be read"),
+        ("q.csv", "question\nWho?\n", "q.csv", "also an input"),
+        ("q.txt", "Who?", "out.txt", "must end in"),
+    ],
+)
+def test_bad_input_is_explained_and_loses_nothing(leases, tmp_path, name, text, output, message):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match=message):
+        batch(tmp_path / name, leases, output=tmp_path / output)
+    assert (tmp_path / name).read_text() == text
+
+
+def test_two_jobs_on_a_saved_index_give_the_same_rows(tmp_path):
+    documents = [Document(name, f"{name} Lee signed the lease.") for name in ("Ann", "Bob")]
+    build_index(documents, output=tmp_path / "index")
+    assert batch([WHO], tmp_path / "index", each_file=True, jobs=2) == batch([WHO], documents, each_file=True)
+
+
+def test_the_readmes_spreadsheet(sample):
+    frame = batch(sample / "lease-questions.txt", sample / "leases", each_file=True).to_frame()
+    assert list(frame["What is the monthly rent?"]) == ["$1,850", "$640", "$7,200"]
