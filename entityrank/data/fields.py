@@ -12,8 +12,8 @@ from typing import Any
 from entityrank.data.text_file import composed
 from entityrank.errors import InputError
 
-_WRITTEN = re.compile(r"""[\[({]\s*(["'{\[\d].*|np\..*)?[\])}]""", re.DOTALL)
-_ITEM = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[\d}])(\s+(?=['"{\d]))?""")
+_WRITTEN = re.compile(r"""\[\s*(["'{\[\d].*|np\..*)?\]|\(\s*(["'{].*)?\)|\{\s*["'].*\}""", re.DOTALL)
+_ITEM = re.compile(r"""('(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|[\d}])(\s+(?=['"{\d]))?""")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -105,7 +105,8 @@ def as_objects(value: Any, what: str) -> list[Mapping[str, Any]]:
 
 def cell_list(value: Any, separator: str) -> list[Any]:
     """Return a list's items, empty ones too. Text may hold a list: in brackets, or with separators."""
-    value = written_value(value)
+    if not isinstance(written := written_value(value), dict) or "text" in written:
+        value = written
     if isinstance(value, str) and value.strip() != separator:
         return value.split(separator)
     return value if isinstance(value, list) else [value]

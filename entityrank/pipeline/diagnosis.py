@@ -12,6 +12,7 @@ from entityrank.pipeline.feature_set import FeatureSet
 from entityrank.text.arrays import Floats
 
 _LOW_COVERAGE, _MANY_WITHOUT_CANDIDATES, _MUCH_FOREIGN = 0.6, 0.01, 0.3
+_SET_UP_CAUSES, _MANY_BY_SET_UP = ("not_listed", "plain_question", "lower_case", "not_a_name"), 0.2
 _LANGUAGE_SAMPLING, _LANGUAGE_CHARACTERS = 10, 600
 _COLUMNS_SHOWN = 8
 _WORD = re.compile(rf"([{HAN}]+)|([^\W\d_{HAN}]+)")
@@ -71,7 +72,8 @@ class Coverage(Counter[str]):
                 "No question has an answer; if this is a test set with hidden labels, use `predict`"
             )
         faults = []
-        if self["found"] < _LOW_COVERAGE * answered:
+        by_set_up = sum(self[cause] for cause in _SET_UP_CAUSES)
+        if self["found"] < _LOW_COVERAGE * answered or by_set_up > _MANY_BY_SET_UP * answered:
             faults.append(f"the answer is a candidate in only {self['found']:,} of {answered:,} questions")
         if self["no_candidates"] > _MANY_WITHOUT_CANDIDATES * answered:
             faults.append(f"{self['no_candidates']:,} of {answered:,} questions have no candidates")

@@ -80,6 +80,11 @@ def test_no_answer_stays_apart_from_an_unknown_one(tmp_path):
         Example(TEXT, "Who?", answers=("Bo",), unanswerable=True)
 
 
+@pytest.mark.parametrize("answer", ["(1,000)", "(10 000)", "{}", '{"a": 1}', "[sic]"])
+def test_an_answer_in_brackets_is_text(answer):
+    assert as_examples([{"context": TEXT, "question": "What?", "answer": answer}])[0].answers == (answer,)
+
+
 def test_a_bad_row_is_placed_and_a_cut_file_refused(save):
     content = pd.DataFrame({"context": [TEXT, None], "question": "Who?"}).to_parquet()
     with pytest.raises(InputError, match=r"q\.parquet, row 2: 'passage' is missing"):

@@ -18,6 +18,7 @@ _LAST_WORD = re.compile(r"(?<![\w'’-])['’-]*(\w[\w'’-]*)\W*$")
 _LAST_TOKEN = re.compile(r"(?<!\S)(\S+)$")
 _SENTENCE_END = re.compile(r"""(?<!\b[MD]r)(?<!\bM[sx])(?<!\bMrs)[.!?…]["”’')]*\s+(?![a-z\s])|\n\s*""")
 _TOKENISED_SENTENCE_END = re.compile(r" [.!?]+(?: (?:''|'|\)))* ")
+_CLOSED_UP = re.compile(r"[a-z]{3}[.,?!]\W")  # punctuation that no tokeniser has split off
 _LEAST_QUESTION_WORDS = 4
 
 
@@ -39,7 +40,7 @@ def read(file: TextFile) -> Iterator[Example]:
 def example(record: Any) -> Example:
     """The last sentence is the question, and those before it are the passage."""
     text = as_text(FIELDS.values(record)["text"], "the text")
-    tokenized = text == text.lower() and bool(_TOKENISED_SENTENCE_END.search(text))
+    tokenized = bool(_TOKENISED_SENTENCE_END.search(text)) and (text.islower() or not _CLOSED_UP.search(text))
     answer = (_LAST_TOKEN if tokenized else _LAST_WORD).search(text)
     ends = (_TOKENISED_SENTENCE_END if tokenized else _SENTENCE_END).finditer(text)
     starts = reversed([end.end() for end in ends])
