@@ -123,7 +123,7 @@ class _Walk:
         for node in page.css(
             "nav, footer, :is(div, ul, ol, table, aside, section, header):is([class], [id], [role])"
         ):
-            is_anchor = node.tag == "section"  # its id is made from its heading
+            is_anchor = "section" in (node.tag, node.attrs.get("class"))  # its id is made from its heading
             names = [
                 node.tag,
                 *(node.attrs.get(name) or "" for name in ("class", "role", "id")[: 3 - is_anchor]),
