@@ -10,7 +10,7 @@ Split = tuple[list[Example], list[Example]]
 
 
 def load_questions(training: int = 4000) -> Split:
-    """Made training questions and official CNN dev questions if ENTITYRANK_DATA is set, else the sample's."""
+    """Synthetic training questions and official CNN dev questions if ENTITYRANK_DATA is set, else the sample's."""
     folder = os.environ.get("ENTITYRANK_DATA")
     if folder:
         cnn = Path(folder) / "cnn"
@@ -19,7 +19,7 @@ def load_questions(training: int = 4000) -> Split:
     else:
         train, dev = sample_questions()
     source = "CNN" if folder else "The shipped sample, too small to measure anything"
-    print(f"{source}: {len(train):,} made training questions and {len(dev):,} dev questions")
+    print(f"{source}: {len(train):,} synthetic training questions and {len(dev):,} dev questions")
     return train, dev
 
 

@@ -3,6 +3,7 @@
 import ast
 import re
 import runpy
+import shutil
 from pathlib import Path
 
 import pytest
@@ -36,13 +37,26 @@ def assert_plots_without_warnings(notebook):
 
 
 @each_notebook
-def test_it_runs_on_the_sample(path, monkeypatch):
+def test_it_runs_on_the_sample(path, monkeypatch, tmp_path):
     import matplotlib.font_manager  # noqa: F401  # builds the font cache, which a kernel would announce
 
     monkeypatch.delenv("ENTITYRANK_DATA", raising=False)
-    notebook = nbclient.execute(nbformat.read(path, 4), cwd=FOLDER)
+    shutil.copy(FOLDER / "questions.py", tmp_path)
+    notebook = nbclient.execute(nbformat.read(path, 4), cwd=tmp_path)
     assert shown_text(notebook).startswith("The shipped sample")
     assert_plots_without_warnings(notebook)
+
+
+def test_the_ablation_runs_on_a_users_files(news_train, news_dev, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("matplotlib.pyplot.show", lambda: None)
+    entityrank.write_examples(news_train, "train.jsonl")
+    entityrank.write_examples(news_dev, "dev.jsonl")
+    first, *rest = code_cells(nbformat.read(FOLDER / "ablation.ipynb", 4))
+    edits = 'TRAIN, DEV, FEATURES, SEEDS = "train.jsonl", "dev.jsonl", ["ngram", "frequency"], 2'
+    exec("\n".join([first.source, edits, *(cell.source for cell in rest)]), {})
+    assert "Means of 2 seed" in Path("results/ablation.tex").read_text()
+    assert Path("results/ablation.pdf").read_bytes().startswith(b"%PDF")
 
 
 @each_notebook
