@@ -1,0 +1,190 @@
+"""The pretrained reader: its graph against torch's layers, its windows, its files, and the scorer."""
+
+import json
+import string
+
+import numpy as np
+import pytest
+
+from entityrank import Example, InputError
+from entityrank.first_stage import transformer_files
+from entityrank.first_stage.transformer import PIECE, Logits, load_transformer
+from entityrank.learners.transformer_scorer import TransformerScorer
+
+pytest.importorskip("onnxruntime")
+tokenizers = pytest.importorskip("tokenizers")
+safetensors = pytest.importorskip("safetensors.numpy")
+
+WIDTH, PLACES = 32, 42
+PIECES = [
+    "[CLS]",
+    "[SEP]",
+    "[UNK]",
+    *string.ascii_lowercase,
+    *(f"##{each}" for each in string.ascii_lowercase),
+]
+PARTS = {
+    "bert": (
+        "encoder.layer.0.",
+        "attention.self.query attention.self.key attention.self.value attention.output.dense "
+        "attention.output.LayerNorm intermediate.dense output.dense output.LayerNorm",
+    ),
+    "distilbert": (
+        "transformer.layer.0.",
+        "attention.q_lin attention.k_lin attention.v_lin attention.out_lin sa_layer_norm ffn.lin1 ffn.lin2 "
+        "output_layer_norm",
+    ),
+}
+
+
+def tiny_reader(folder, kind="bert", **config):
+    """Save a reader of one layer, whose pieces are letters. Give its weights, and the names of that layer's."""
+    random, (prefix, parts) = np.random.default_rng(0), PARTS.get(kind, PARTS["bert"])
+    layer = [prefix + part for part in parts.split()]
+    tables = {"word": len(PIECES), "position": PLACES} | {
+        "bert": {"token_type": 2},
+        "roberta": {"token_type": 1},
+    }.get(kind, {})
+    weights = {
+        f"embeddings.{name}_embeddings.weight": random.normal(size=(rows, WIDTH))
+        for name, rows in tables.items()
+    }
+    for name in ("embeddings.LayerNorm", *layer, "qa_outputs"):
+        outputs = 2 if name == "qa_outputs" else WIDTH
+        is_norm = "norm" in name.lower()
+        weights[f"{name}.weight"] = random.normal(is_norm, 0.2, WIDTH if is_norm else (outputs, WIDTH))
+        weights[f"{name}.bias"] = random.normal(0, 0.2, outputs)
+    folder.mkdir(exist_ok=True)
+    safetensors.save_file(
+        {
+            name if "qa_" in name else f"{kind}.{name}": each.astype(np.float32)
+            for name, each in weights.items()
+        },
+        folder / "model.safetensors",
+    )
+    sizes = {"num_hidden_layers": 1, "num_attention_heads": 4, "max_position_embeddings": PLACES}
+    (folder / "config.json").write_text(json.dumps({"model_type": kind, **sizes, **config}))
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.WordPiece({each: n for n, each in enumerate(PIECES)}))
+    tokenizer.normalizer = tokenizers.normalizers.BertNormalizer()
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.BertPreTokenizer()
+    tokenizer.post_processor = tokenizers.processors.BertProcessing(("[SEP]", 1), ("[CLS]", 0))
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return weights, layer
+
+
+@pytest.fixture
+def tiny(tmp_path):
+    tiny_reader(tmp_path / "tiny")
+    return str(tmp_path / "tiny")
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "distilbert"])
+def test_the_graph_computes_what_torch_does(tmp_path, kind):
+    torch = pytest.importorskip("torch")
+    weights, names = tiny_reader(tmp_path, kind)
+    weights = {name: torch.tensor(each, dtype=torch.float32) for name, each in weights.items()}
+    layer = torch.nn.TransformerEncoderLayer(WIDTH, 4, WIDTH, 0, "gelu", 1e-12)
+    for part in ("weight", "bias"):
+        own = [weights[f"{name}.{part}"] for name in names]
+        state = {f"self_attn.in_proj_{part}": torch.cat(own[:3])}
+        theirs = ("self_attn.out_proj", "norm1", "linear1", "linear2", "norm2")
+        layer.load_state_dict(
+            state | {f"{n}.{part}": w for n, w in zip(theirs, own[3:], strict=True)}, strict=False
+        )
+    ids = [PIECES.index(each) for each in ["[CLS]", "q", "[SEP]", "a", "##b", "c", "[SEP]"]]
+    first = 2 if kind == "roberta" else 0
+    states = (
+        weights["embeddings.word_embeddings.weight"][ids]
+        + weights["embeddings.position_embeddings.weight"][first : first + 7]
+    )
+    if kind != "distilbert":
+        states += weights["embeddings.token_type_embeddings.weight"][[0] * 3 + [int(kind == "bert")] * 4]
+    states = torch.layer_norm(
+        states, [WIDTH], weights["embeddings.LayerNorm.weight"], weights["embeddings.LayerNorm.bias"]
+    )
+    expected = (layer(states) @ weights["qa_outputs.weight"].T + weights["qa_outputs.bias"]).detach().numpy()
+
+    pieces, no_answer = load_transformer(str(tmp_path)).read("q", "ab c")
+    assert pieces[["start", "end"]].tolist() == [(0, 1), (1, 2), (3, 4)]
+    assert np.column_stack([pieces["opens"], pieces["closes"]]) == pytest.approx(expected[3:6], abs=0.08)
+    assert no_answer == pytest.approx(expected[0].sum(), abs=0.1)
+
+
+@pytest.mark.parametrize("letters", [0, 1, 35, 36, 37, 54, 55, 200])
+@pytest.mark.parametrize("question", ["q", "a very long question " * 9])
+def test_every_piece_of_a_long_text_is_read(tiny, letters, question):
+    pieces, no_answer = load_transformer(tiny).read(question, "\u200b" + "x " * letters)
+    assert (
+        len(pieces) == letters and pieces["opens"].all() and pieces["closes"].all() and np.isfinite(no_answer)
+    )
+
+
+def test_spans_are_whole_words_and_values():
+    text = "It fell -5% in Oslo."
+    pieces = np.array(
+        [(0, 2, -9, -9), (8, 9, 0, -9), (9, 10, 5, 5), (10, 11, -9, 0), (15, 17, 4, 4), (17, 19, -9, -9)],
+        PIECE,
+    )
+    logits = Logits(pieces, 0.0)
+    assert [(text[slice(*span)], score) for span, score in logits.best_spans(text, 3).items()] == [
+        ("-5%", 10),
+        ("-5% in Oslo", 9),
+        ("Oslo", 8),
+    ]
+    opens, closes = logits.edges([(15, 19), (3, 7)])
+    assert (opens[0], closes[0]) == (4, -9) and opens[1] == closes[1] < -9
+
+
+def test_a_changed_folder_is_converted_again(tmp_path, tiny):
+    before = load_transformer(tiny)
+    assert load_transformer(tiny) is before
+    tiny_reader(tmp_path / "tiny", "roberta")
+    assert load_transformer(tiny).read("q", "a").no_answer != before.read("q", "a").no_answer
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        ({"model_type": "t5"}, "a t5 model"),
+        ({"architectures": ["BertForMaskedLM"]}, "not tuned to answer"),
+        ({"hidden_act": "relu"}, "hidden_act is relu"),
+        ({"num_hidden_layers": 2}, "lacks 'encoder.layer.1"),
+    ],
+)
+def test_an_unsuitable_reader_is_refused(tmp_path, config, cause):
+    tiny_reader(tmp_path, **config)
+    with pytest.raises(InputError, match=cause):
+        load_transformer(str(tmp_path))
+
+
+@pytest.mark.parametrize("file", ["config.json", "model.safetensors", "tokenizer.json"])
+def test_a_damaged_or_missing_file_is_reported(tmp_path, file):
+    tiny_reader(tmp_path)
+    (tmp_path / file).write_text("[")
+    with pytest.raises(InputError, match="cannot be"):
+        load_transformer(str(tmp_path))
+    (tmp_path / file).unlink()
+    with pytest.raises(InputError, match=f"has no {file}"):
+        load_transformer(str(tmp_path))
+
+
+def test_a_missing_folder_or_extra_is_named(tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="it is no folder"):
+        load_transformer(str(tmp_path / "absent"))
+    monkeypatch.setattr(transformer_files, "_PACKAGES", ("absent-package",))
+    with pytest.raises(InputError, match=r"absent-package.*entityrank\[transformer\]"):
+        load_transformer("any")
+
+
+def test_the_default_reader_answers_questions_blanks_and_options():
+    text = "Ann Lee sold the <s> mill \ud800 in 1990.\nBob Roe bought a ship for $2.5 million."
+    questions = [
+        Example(text, "What did the ship cost?"),
+        Example(text, "___ sold the mill."),
+        Example(text, "Who bought a ship?", candidates=("Cy Poe", "Ann Lee", "Bob Roe")),
+        Example(text, "What colour is the parrot?"),
+    ]
+    *answered, unanswerable = TransformerScorer().rank(questions)
+    assert [each.answer for each in answered] == ["$2.5 million", "Ann Lee", "Bob Roe"]
+    assert answered[2].candidates[-1].name == "Cy Poe"
+    assert unanswerable.scores[0] < 0 < answered[0].scores[0]
