@@ -15,6 +15,7 @@ import entityrank
 from entityrank.cli import main
 from entityrank.progress import log
 from entityrank.storage.caches import cache_folder
+from entityrank.text.kernels import always_compile
 
 SAMPLE = Path(entityrank.__file__).parent / "sample"
 
@@ -31,6 +32,7 @@ def pytest_configure(config):
     environment.setenv("NUMBA_CACHE_DIR", str(config.rootpath / "build" / "checked-kernels"))
     config.add_cleanup(folder.cleanup)
     config.add_cleanup(environment.undo)
+    always_compile()  # or the last digits of an answer would depend on the tests before it
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ The whole suite also runs the compiled kernels with bounds checks, which `confte
 
 import sys
 from collections import Counter
-from contextlib import contextmanager
 from copy import deepcopy
 from random import Random
 
@@ -14,32 +13,13 @@ import numpy as np
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from numba.extending import is_jitted
 
 from entityrank import EntityRanker, Example, FeatureExtractor, load_scorer
-from entityrank.text import arrays, lexicon
+from entityrank.text import arrays, kernels, lexicon
 
 WORDS = [*"Ada Bo Cy he she said sold bought the a mill ship not 7 and in".split(), *'.,"?']  # noqa: SIM905
 CALLS_KEPT = (1, 16)  # the 16th step of training also updates the hidden layer
 TEXTS = st.lists(st.sampled_from(WORDS), min_size=1, max_size=25).map(" ".join)
-
-
-def kernels():
-    """Every module's name for a kernel."""
-    modules = [module for name, module in sys.modules.items() if name.startswith("entityrank.")]
-    return [
-        (module, name, value)
-        for module in modules
-        for name, value in vars(module).items()
-        if is_jitted(value)
-    ]
-
-
-def with_attributes(value):
-    """Plain NumPy reads a record's fields as attributes only in a `recarray`."""
-    if isinstance(value, tuple):
-        return getattr(type(value), "_make", tuple)(map(with_attributes, value))
-    return value.view(np.recarray) if isinstance(value, np.ndarray) and value.dtype.names else value
 
 
 def assert_same(compiled, plain, name):
@@ -55,69 +35,36 @@ def assert_same(compiled, plain, name):
         np.testing.assert_array_equal(compiled, plain, err_msg=name)
 
 
-class PlainNumpy:
-    """NumPy, with records and casts as numba has them."""
-
-    def __getattr__(self, name):
-        return getattr(np, name)
-
-    def zeros(self, *arguments):
-        return with_attributes(np.zeros(*arguments))
-
-    empty = zeros
-
-    def uint64(self, number):
-        return np.uint64(int(number) % 2**64)
-
-
-@contextmanager
-def replaced(named, replace):
-    with pytest.MonkeyPatch.context() as patch:
-        for module, name, kernel in named:
-            patch.setattr(module, name, replace(kernel))
-        yield patch
+def every_kernel():
+    modules = [module for name, module in sys.modules.items() if name.startswith("entityrank.")]
+    return {value for module in modules for value in vars(module).values() if type(value) is kernels.Kernel}
 
 
 class Recorder:
-    """Keeps some calls of each kernel, with the arguments before and after."""
+    """Repeats some calls of each kernel as plain Python, and compares the results and the arguments after."""
 
     def __init__(self):
-        self.named, self.counts, self.calls, self.covered = kernels(), Counter(), {}, set()
+        self.covered = set()
 
     def run(self, work):
-        work()  # compiles, which must see the real kernels
-        with replaced(self.named, self._recording):
-            work()
-        with replaced(self.named, self._plain) as patch, np.errstate(all="ignore"):
-            for module in {module for module, _, _ in self.named if hasattr(module, "np")}:
-                patch.setattr(module, "np", PlainNumpy())
-            for kernel, calls in self.calls.items():
-                for before, after, result in calls:
-                    assert_same(result, self._plain(kernel)(*with_attributes(before)), kernel.__name__)
-                    assert_same(after, before, kernel.__name__)
-        self.calls.clear()
-        self.counts.clear()
+        counts = Counter()
 
-    def _recording(self, kernel):
-        def call(*arguments):
-            self.counts[kernel] += 1
-            if self.counts[kernel] not in CALLS_KEPT:
-                return kernel(*arguments)
-            before, result = deepcopy(arguments), kernel(*arguments)
-            self.calls.setdefault(kernel, []).append((before, deepcopy(arguments), deepcopy(result)))
+        def call(kernel, *arguments):
+            counts[kernel] += 1
+            if counts[kernel] not in CALLS_KEPT:
+                return kernel.compiled(*arguments)
+            copies, result = deepcopy(arguments), kernel.compiled(*arguments)
+            sys.setprofile(lambda frame, *_: self.covered.add(frame.f_code))
+            try:
+                plain = kernel.interpreted(*copies)
+            finally:
+                sys.setprofile(None)
+            assert_same((result, arguments), (plain, copies), kernel.__name__)
             return result
 
-        return call
-
-    def _plain(self, kernel):
-        def call(*arguments):
-            self.covered.add(kernel)
-            # numba does arithmetic on narrow integers in 64 bits.
-            return kernel.py_func(
-                *(int(each) if isinstance(each, np.integer) else each for each in arguments)
-            )
-
-        return call
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(kernels.Kernel, "__call__", call)
+            work()
 
 
 def example_of(passage, before, after):
@@ -148,7 +95,6 @@ def test_every_kernel_agrees_with_plain_python():
         lexicon.get_lexicon.cache_clear()
         extractors[:] = [FeatureExtractor(features=name).fit(training) for name in ("words", "choice")]
 
-    fit()
     recorder = Recorder()
     recorder.run(fit)
 
@@ -160,4 +106,6 @@ def test_every_kernel_agrees_with_plain_python():
         recorder.run(lambda: [extractor.transform([example]) for extractor in extractors])
 
     check()
-    assert {kernel.__name__ for _, _, kernel in recorder.named if kernel not in recorder.covered} == set()
+    assert {
+        each.__name__ for each in every_kernel() if each.function.__code__ not in recorder.covered
+    } == set()

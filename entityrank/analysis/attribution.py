@@ -7,7 +7,7 @@ import numpy as np
 from entityrank.data.example import Candidate, Example
 from entityrank.data.ranking import Ranking
 from entityrank.learners.baselines import Baseline
-from entityrank.learners.ranker import EntityRanker
+from entityrank.learners.model_scorer import ModelScorer
 from entityrank.learners.scorer import Scorer
 
 
@@ -29,7 +29,7 @@ def attribute(scorer: Scorer, example: Example) -> Attribution:
     if isinstance(scorer, Baseline):
         scores = zip(ranking.candidates, ranking.scores, strict=True)
         return Attribution(ranking, 0.0, {candidate: {scorer.name: score} for candidate, score in scores}, {})
-    if not isinstance(scorer, EntityRanker) or not ranking.candidates:
+    if not isinstance(scorer, ModelScorer) or not ranking.candidates:
         return Attribution(ranking, 0.0, {}, {})
     model = scorer.model_
     ((candidates, matrix, shortfalls),) = model.featurizer.featurize([example])

@@ -19,6 +19,7 @@ from entityrank.cli import answering, asking, batching, building, combining, exa
 from entityrank.errors import InputError, escaped
 from entityrank.progress import log
 from entityrank.storage.guard import check_outputs, refusing_to_read
+from entityrank.text.sparing_torch import spare_torch
 
 # The parameters that name what a command writes. Every other path is an input.
 _OUTPUTS = ("output", "html", "hard", "csv")
@@ -91,6 +92,8 @@ def main(arguments: list[str] | None = None) -> None:
         )
     log.handlers = [_ToStandardError()]
     log.setLevel(logging.INFO)
+    spare_torch()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's threads only spin on matrices this small
     # An exception, unlike the default action, lets unfinished output be removed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:

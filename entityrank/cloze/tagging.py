@@ -7,13 +7,14 @@ from entityrank.candidates.names import TokenSpan
 from entityrank.cloze.tokens import PLAIN_FORMS
 from entityrank.cloze.word_classes import LOWER_CASE_ENTITIES, Classes, WordRules, is_date
 from entityrank.errors import InputError
-from entityrank.text.spacy_pipeline import load_pipeline
+from entityrank.text.spacy_pipeline import load_pipeline, run_pipeline
 
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
 _UNUSED = ("parser", "senter", "lemmatizer", "attribute_ruler")
+_BATCH = 256
 _NUMERIC_LABELS = frozenset(("DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL"))
 
 
@@ -21,7 +22,8 @@ def recognise_names(pipeline: str, words: Sequence[str], sentence_starts: Sequen
     """The spans of names, without dates and numbers, leading articles or possessive endings."""
     nlp = _load(pipeline, "ner")
     spans = []
-    for found in nlp(_document(nlp, words, sentence_starts)).ents:
+    (document,) = run_pipeline(nlp, [_document(nlp, words, sentence_starts)], (*_UNUSED, "tagger"), 1)
+    for found in document.ents:
         start = found.start + (words[found.start] == "the")
         end = found.end - (words[found.end - 1] in ("'s", "'"))
         if found.label_ not in _NUMERIC_LABELS and start < end:
@@ -32,7 +34,7 @@ def recognise_names(pipeline: str, words: Sequence[str], sentence_starts: Sequen
 def tag_classes(pipeline: str, sentences: Sequence[Sequence[str]], rules: WordRules) -> Iterator[Classes]:
     """Each sentence's entities and common nouns. Tagged one by one, no sentence can sway another."""
     nlp = _load(pipeline, "ner", "tagger")
-    documents = nlp.pipe((_document(nlp, words, ()) for words in sentences), batch_size=256)
+    documents = run_pipeline(nlp, (_document(nlp, words, ()) for words in sentences), _UNUSED, _BATCH)
     for words, document in zip(sentences, documents, strict=True):
         found = Classes({}, {}, {})
         name_ends = {name.end - 1 for name in document.ents if name.label_ not in _NUMERIC_LABELS}
@@ -50,12 +52,13 @@ def tag_classes(pipeline: str, sentences: Sequence[Sequence[str]], rules: WordRu
 def tag_nouns(pipeline: str, sentences: Sequence[Sequence[str]]) -> Iterator[list[int]]:
     """The places of each sentence's common and proper nouns, by the Penn treebanks' tags."""
     nlp = _load(pipeline, "tagger")
-    for document in nlp.pipe((_document(nlp, words, ()) for words in sentences), disable=["ner"]):
+    documents = (_document(nlp, words, ()) for words in sentences)
+    for document in run_pipeline(nlp, documents, (*_UNUSED, "ner"), _BATCH):
         yield [token.i for token in document if token.tag_.startswith(("NN", "NR"))]
 
 
 def _load(pipeline: str, *components: str) -> "Language":
-    nlp = load_pipeline(pipeline, _UNUSED if "tagger" in components else (*_UNUSED, "tagger"))
+    nlp = load_pipeline(pipeline)
     if missing := [name for name in components if name not in nlp.pipe_names]:
         raise InputError(f"the spaCy pipeline {pipeline} has no {missing[0]}; choose another with --pipeline")
     return nlp

@@ -6,7 +6,7 @@ from typing import Self
 from warnings import catch_warnings
 
 import numpy as np
-from scipy.cluster.vq import kmeans2
+import scipy
 from threadpoolctl import threadpool_limits
 
 from entityrank.corpus.component import Component, Corpus
@@ -57,5 +57,7 @@ def _cluster(vectors: Floats, seed: int) -> Ints:
     if len(known := first + np.flatnonzero(vectors[first:].any(axis=1))):
         starts = np.random.default_rng(seed).choice(known, min(_CLUSTERS, len(known)), replace=False)
         with threadpool_limits(1), catch_warnings(action="ignore"):  # an empty cluster does no harm
-            classes[known] = first + kmeans2(vectors[known], vectors[starts], minit="matrix")[1]
+            classes[known] = (
+                first + scipy.cluster.vq.kmeans2(vectors[known], vectors[starts], minit="matrix")[1]
+            )
     return classes

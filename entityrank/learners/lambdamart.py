@@ -2,19 +2,25 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
-import lightgbm
 import numpy as np
 
 from entityrank.errors import InputError
 from entityrank.learners.scorer import Scores
 from entityrank.learners.settings import Settings
+from entityrank.learners.tree_walking import Tree, usual_trees, walk
 from entityrank.pipeline.labelled import Labelled
 from entityrank.progress import bar, log
 from entityrank.storage.archive import Members
 from entityrank.text.arrays import Floats
+from entityrank.text.kernels import is_uncompiled
 
+if TYPE_CHECKING:
+    import lightgbm
+
+_END = "end of trees\n"
 _PATIENCE = 100
 _TREES_WITHOUT_VALIDATION = 300
 
@@ -23,17 +29,30 @@ class Trees:
     """`stored` is LightGBM's text form of them."""
 
     def __init__(self, stored: str) -> None:
+        if not (stored.startswith("tree\n") and stored.endswith(_END)):
+            raise ValueError("the trees are not whole")
         self.stored = stored
+
+    @cached_property
+    def _booster(self) -> "lightgbm.Booster":
+        import lightgbm
+
         try:
-            self._booster = lightgbm.Booster(model_str=stored)
+            return lightgbm.Booster(model_str=self.stored)
         except lightgbm.basic.LightGBMError as error:
-            raise ValueError(error) from error
+            raise InputError(f"LightGBM cannot read the model's trees ({error}); make it anew") from error
+
+    @cached_property
+    def _usual(self) -> list[Tree] | None:
+        return usual_trees(self.stored)
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return Trees, (self.stored,)
 
     @classmethod
     def fit(cls, training: Labelled, validation: Labelled, settings: Settings) -> Self:
+        import lightgbm
+
         stops_early = len(validation.sizes) > 0
         parameters = _parameters(settings, len(training.labels), stops_early)
         trees, patience = parameters.pop("num_iterations"), parameters.pop("early_stopping_round")
@@ -52,10 +71,12 @@ class Trees:
                 "every candidate one score; train on more questions, or use the linear learner"
             )
         # What follows the trees names the thread count, and would make equal models differ.
-        text, end, _ = booster.model_to_string().partition("end of trees\n")
+        text, end, _ = booster.model_to_string().partition(_END)
         return cls(text + end)
 
     def score(self, matrix: Floats) -> Scores:
+        if is_uncompiled() and self._usual:
+            return walk(self._usual, matrix)
         return np.asarray(self._booster.predict(matrix, num_threads=1))
 
     def contributions(self, matrix: Floats) -> Scores:
@@ -79,6 +100,8 @@ def by_main_names(parameters: Mapping[str, Any]) -> dict[str, Any]:
     >>> by_main_names({"eta": 0.1, "max_bin": 15, "max_depth": None})
     {'learning_rate': 0.1, 'max_bin': 15}
     """
+    import lightgbm
+
     aliases = lightgbm.basic._ConfigAliases._get_all_param_aliases()  # LightGBM has no public list
     main_name = {alias: name for name, spellings in aliases.items() for alias in spellings}
     found: dict[str, Any] = {}
@@ -118,7 +141,9 @@ def _parameters(settings: Settings, rows: int, stops_early: bool) -> dict[str, A
     }
 
 
-def _dataset(questions: Labelled, reference: lightgbm.Dataset | None = None) -> lightgbm.Dataset:
+def _dataset(questions: Labelled, reference: "lightgbm.Dataset | None" = None) -> "lightgbm.Dataset":
+    import lightgbm
+
     return lightgbm.Dataset(
         questions.matrix, questions.labels, reference, questions.row_weights, questions.sizes
     )

@@ -3,10 +3,9 @@
 from typing import Any, Protocol
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+import scipy
 
 from entityrank.errors import InputError
-from entityrank.learners.classifier import Classifier
 from entityrank.learners.lambdamart import Trees
 from entityrank.learners.linear import Linear
 from entityrank.learners.scorer import Scores
@@ -39,8 +38,11 @@ def fit_learner(training: Labelled, validation: Labelled, settings: Settings) ->
             "no training question has both a right and a wrong candidate; "
             "check that the questions have answers, and that these are among the candidates"
         )
-    kind = _BY_NAME[settings.learner] if isinstance(settings.learner, str) else Classifier
-    return kind.fit(training, validation, settings)
+    if isinstance(settings.learner, str):
+        return _BY_NAME[settings.learner].fit(training, validation, settings)
+    from entityrank.learners.classifier import Classifier  # scikit-learn is slow to import
+
+    return Classifier.fit(training, validation, settings)
 
 
 def learner_from(members: Members, settings: Settings) -> Learner:
@@ -58,4 +60,4 @@ def fit_temperature(scores: Scores, questions: Labelled) -> float:
         fit = (1 - smoothing) * questions.log_chance_of_right(log_chances) + smoothing * uniform
         return -float(np.average(fit, weights=questions.weights))
 
-    return float(np.exp(minimize_scalar(loss, bounds=(-4, 4), method="bounded").x))
+    return float(np.exp(scipy.optimize.minimize_scalar(loss, bounds=(-4, 4), method="bounded").x))

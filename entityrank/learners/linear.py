@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 
 from entityrank.learners.scorer import Scores
 from entityrank.learners.settings import Settings
@@ -40,7 +40,7 @@ class Linear:
             gradient = (row_counts * (np.exp(log_chances) - wanted)).astype(np.float32) @ matrix * scale
             return _PENALTY / 2 * weights @ weights - counts @ log_right, gradient + _PENALTY * weights
 
-        best = minimize(loss_and_gradient, np.zeros(len(scale)), jac=True, method="L-BFGS-B")
+        best = scipy.optimize.minimize(loss_and_gradient, np.zeros(len(scale)), jac=True, method="L-BFGS-B")
         return cls(best.x * scale, spreads)
 
     def score(self, matrix: Floats) -> Scores:

@@ -18,7 +18,8 @@ from entityrank.errors import InputError
 from entityrank.learners.baselines import BASELINES
 from entityrank.learners.lambdamart import by_main_names
 from entityrank.learners.model import Model
-from entityrank.learners.scorer import Scorer, as_weights
+from entityrank.learners.model_scorer import ModelScorer
+from entityrank.learners.scorer import as_weights
 from entityrank.learners.settings import Settings
 from entityrank.pipeline import table
 from entityrank.pipeline.diagnosis import Coverage, constant_column_warnings
@@ -34,10 +35,9 @@ from entityrank.pipeline.labelled import Labelled
 from entityrank.pipeline.workers import count_jobs
 from entityrank.progress import log
 from entityrank.storage.shipped import find_model
-from entityrank.text.parsing import load_parser
 
 
-class EntityRanker(Scorer, BaseEstimator):
+class EntityRanker(ModelScorer, BaseEstimator):
     """Rank each question's candidates by their features. One sample is one question.
 
     Parameters
@@ -212,10 +212,6 @@ class EntityRanker(Scorer, BaseEstimator):
             totals[name] = totals.get(name, 0) + share
         return dict(sorted(totals.items(), key=lambda item: -item[1]))
 
-    def rank_batch(self, examples: Sequence[Example]) -> list[Ranking]:
-        model = self._ready_model()
-        return model.rank(examples, model.featurizer.featurize(examples))
-
     def _ready_model(self) -> Model:
         """The fitted model, with the user's own templates supplied."""
         check_is_fitted(self)
@@ -223,11 +219,6 @@ class EntityRanker(Scorer, BaseEstimator):
             featurizer = self.model_.featurizer.ready_to_run(self.features, None, "the model")
             self.model_ = replace(self.model_, featurizer=featurizer)
         return self.model_
-
-    def warm_up(self) -> None:
-        super().warm_up()
-        if any(declaration.parses for declaration in self.model_.featurizer.feature_set.declarations):
-            load_parser(self.model_.featurizer.pipeline)
 
     def save(self, path: str | Path) -> None:
         """Write a model file. With a scikit-learn classifier as the learner, use `joblib.dump` instead.

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import logsumexp
 
 from entityrank.candidates.annotating import annotate
 from entityrank.corpus.vocabulary import Vocabulary
@@ -14,7 +13,7 @@ from entityrank.data.ranking import Ranking
 from entityrank.errors import InputError
 from entityrank.learners.evidence import Overlap
 from entityrank.learners.model import Model
-from entityrank.learners.ranker import EntityRanker
+from entityrank.learners.model_scorer import ModelScorer
 from entityrank.learners.scorer import Scorer
 
 
@@ -28,7 +27,7 @@ class Reading(NamedTuple):
 
 
 def read_passages(scorer: Scorer, examples: Sequence[Example]) -> list[Reading]:
-    if not isinstance(scorer, EntityRanker):
+    if not isinstance(scorer, ModelScorer):
         rankings = scorer.rank_batch(examples)
         return [
             Reading(_located(r, e), Overlap(e, None), {}, None)
@@ -55,7 +54,7 @@ def _ranker_features(model: Model, ranking: Ranking, winner: np.ndarray) -> dict
     tamed = np.copysign(np.log1p(np.abs(winner)), winner).tolist()
     return {
         "best_score": float(scores[0]),
-        "total_score": float(logsumexp(scores)),
+        "total_score": float(np.logaddexp.reduce(scores)),
         "best_probability": ranking.probabilities[0],
         **{
             f"winner.{name}": value

@@ -21,6 +21,7 @@ from threadpoolctl import threadpool_limits
 
 from entityrank.errors import InputError
 from entityrank.pipeline.cluster import Cluster
+from entityrank.text.sparing_torch import spare_torch
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
@@ -90,11 +91,18 @@ class Workers(Generic[Shared]):
         if self._parcel is None:
             return (_on_one_thread(function, self.shared, chunk) for chunk in chunks)
         parent = os.getpid(), _SCRATCH_PREFIX
-        with joblib.parallel_config("loky", inner_max_num_threads=1, initializer=_end_with, initargs=parent):
+        with joblib.parallel_config(
+            "loky", inner_max_num_threads=1, initializer=_start_worker, initargs=parent
+        ):
             parallel = joblib.Parallel(self.jobs, return_as="generator", batch_size=1, max_nbytes=None)
             results = parallel(joblib.delayed(_in_worker)(function, self._parcel, chunk) for chunk in chunks)
         self._resources.callback(_abandon, results)
         return results
+
+
+def _start_worker(parent: int, scratch_prefix: str) -> None:
+    spare_torch()
+    _end_with(parent, scratch_prefix)
 
 
 def _end_with(parent: int, scratch_prefix: str) -> None:

@@ -16,7 +16,7 @@ from entityrank.data.limits import MOST_QUESTION_CHARACTERS
 from entityrank.data.reading import OnBad
 from entityrank.errors import InputError
 from entityrank.learners.loading import load_scorer
-from entityrank.learners.ranker import EntityRanker
+from entityrank.learners.model_scorer import ModelScorer, read_scorer
 from entityrank.learners.reading import Reading, read_passages
 from entityrank.learners.scorer import Scorer
 from entityrank.qa.answers import Answers, is_yes_or_no
@@ -28,6 +28,7 @@ from entityrank.qa.merging import log_shares, merge, source_chances
 from entityrank.qa.quoting import quoted
 from entityrank.storage.shipped import shipped_models
 from entityrank.templates.wh.finder import EVERYDAY_PHRASES
+from entityrank.text.kernels import uncompiled_at_first
 
 MIN_PROBABILITY = 0.15
 PASSAGES = 5
@@ -128,7 +129,9 @@ def _read(index: Index, question: str, scorers: Mapping[str, Scorer], passages: 
     examples = [Example(each.text, question, language=guess_language(question)) for each in texts]
     read = []
     for name, scorer in scorers.items() if texts else ():
-        readings, weight = read_passages(scorer, examples), _BLANK_WEIGHTS[name] if len(scorers) > 1 else 1
+        with uncompiled_at_first(sum(len(each.text) for each in texts)):
+            readings = read_passages(scorer, examples)
+        weight = _BLANK_WEIGHTS[name] if len(scorers) > 1 else 1
         chances = (weight * chance for chance in source_chances(readings, shares))
         read += [Read(name, *each) for each in zip(texts, readings, chances, strict=True)]
     return read
@@ -136,7 +139,7 @@ def _read(index: Index, question: str, scorers: Mapping[str, Scorer], passages: 
 
 def reads_joined(scorer: Scorer) -> bool:
     return (
-        isinstance(scorer, EntityRanker)
+        isinstance(scorer, ModelScorer)
         and scorer._ready_model().featurizer.feature_set.finder is EVERYDAY_PHRASES
     )
 
@@ -196,7 +199,7 @@ def _scorers(question: str, model: str | Path | Scorer | None) -> dict[str, Scor
 
 @cache
 def shipped_scorer(name: str) -> Scorer:
-    return load_scorer(shipped_models()[name])
+    return read_scorer(shipped_models()[name])
 
 
 def opened_index(documents: Iterable[object], format: str | None, on_bad: OnBad) -> Index:

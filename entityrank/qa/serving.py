@@ -12,6 +12,7 @@ from entityrank.progress import log
 from entityrank.qa.asking import MIN_PROBABILITY, PASSAGES, check_settings, opened_index
 from entityrank.qa.index import Index
 from entityrank.qa.indexing import Sources, flattened
+from entityrank.text.kernels import always_compile
 
 PORT = 8377
 
@@ -49,6 +50,7 @@ def serve(
             f'serving needs {error.name}; in the project folder, run: pip install ".[serve]"'
         ) from error
     check_settings(min_probability, 1, PASSAGES)
+    always_compile()
     with _listening(host, port) as listener:  # first, so that a taken port costs no reading
         service = Service(opened_index(list(flattened(documents)), format, on_bad), model, min_probability)
         address, port = listener.getsockname()[:2]

@@ -1,99 +1,77 @@
-"""Inner loops compiled by numba, and the cache that keeps them between runs.
+"""Inner loops. numba compiles them, except for a program's first few questions, which they answer as plain Python.
 
-numba's own cache watches only a kernel's own file, so it would serve code built on an earlier release's helpers and
-constants. It also fails on a damaged entry, and where nothing is writable.
+Loading compiled code takes longer than such a question does, and compiling it a hundred times longer.
 """
 
-import os
-import pickle
-import shutil
-import sys
-import time
-from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cached_property, update_wrapper
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-import numpy as np
-from numba.core import caching, compiler, serialize
-
-from entityrank.data.hashing import text_hash
-from entityrank.errors import InputError
-from entityrank.progress import log
-from entityrank.storage.caches import cache_folder, sealed, unsealed
-from entityrank.storage.output import check_writable, replacing_file
+from entityrank.text.interpreting import interpreted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_KEPT_SECONDS = 30 * 24 * 3600  # the kernels of another install, from when it last compiled
+# Taken now, since an upgrade may replace the files under a running program.
+_SOURCES = sorted(Path(__file__).parents[1].rglob("*.py"))
+PACKAGE_DIGEST = blake2b(b"\0".join(map(Path.read_bytes, _SOURCES)), digest_size=8).hexdigest()
+
+_characters_left = 100_000  # that may still be read uncompiled: a few seconds' work
+_is_uncompiled = ContextVar("is_uncompiled", default=False)
+
+
+class Kernel:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+        update_wrapper(self, function)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return (self.interpreted if _is_uncompiled.get() else self.compiled)(*arguments)
+
+    def __reduce__(self) -> str:
+        return self.function.__qualname__
+
+    @cached_property
+    def compiled(self) -> Any:
+        from entityrank.text.compiling import compiled
+
+        return compiled(self.function)
+
+    @cached_property
+    def interpreted(self) -> Callable[..., Any]:
+        return interpreted(self.function)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """How numba sees it, when another kernel calls it."""
+        return self.compiled._numba_type_
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, keep the result on disk, and run without the GIL."""
-    fastmath = {"reassoc", "contract", "nsz", "arcp"}
-    compiled: Any = numba.njit(function, nogil=True, error_model="numpy", fastmath=fastmath)
-    compiled._cache = _KernelCache(function)
-    return cast(Function, compiled)
+    """Mark a function that is valid both for numba and as plain Python."""
+    return cast(Function, Kernel(function))
 
 
-class _KernelCache(caching.NullCache):
-    """A file for each signature of one kernel."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
-        with suppress(OSError):
-            if stored := unsealed(self._path(signature, context.codegen()).read_bytes()):
-                return compiler.CompileResult._rebuild(context, *pickle.loads(stored))
-        _before_first_compile()
-        return None
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        if compiled.library.has_dynamic_globals:  # addresses, which mean nothing to another process
-            return
-        with (
-            suppress(OSError, InputError),
-            replacing_file(self._path(signature, compiled.codegen)) as partial,
-        ):
-            partial.write_bytes(sealed(serialize.dumps(compiled._reduce())))
-
-    def _path(self, signature: Any, codegen: Any) -> Path:
-        target = sys.version, numba.__version__, np.__version__, os.environ.get("NUMBA_BOUNDSCHECK")
-        variant = text_hash(repr([self._function.__module__, signature, codegen.magic_tuple(), target]))
-        return _kernel_folder() / _package_digest() / f"{self._function.__name__}-{variant}"
-
-
-def _kernel_folder() -> Path:
-    shared = os.environ.get("NUMBA_CACHE_DIR")
-    return Path(shared, "entityrank-kernels") if shared else cache_folder() / "kernels"
-
-
-@cache
-def _package_digest() -> str:
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return blake2b(b"\0".join(path.read_bytes() for path in sources), digest_size=8).hexdigest()
-
-
-@cache
-def _before_first_compile() -> None:
-    notice = "Compiling inner loops for this machine, which can take two minutes"
+@contextmanager
+def uncompiled_at_first(characters: int) -> Iterator[None]:
+    """For work on this much text. Sums may round otherwise than when compiled, so nothing is fitted this way."""
+    global _characters_left
+    _characters_left -= characters
+    before = _is_uncompiled.set(_characters_left > 0)
     try:
-        check_writable(_kernel_folder() / _package_digest() / "kernel")
-        log.info("%s; later runs reuse them", notice)
-    except InputError:
-        variable = "NUMBA_CACHE_DIR" if os.environ.get("NUMBA_CACHE_DIR") else "ENTITYRANK_CACHE"
-        log.warning(
-            "%s; to keep them for later runs, set %s to a folder that you can write to", notice, variable
-        )
-    with suppress(OSError):
-        for folder in _kernel_folder().iterdir():
-            if folder.name != _package_digest() and folder.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                shutil.rmtree(folder)
+        yield
+    finally:
+        _is_uncompiled.reset(before)
 
 
-_package_digest()  # now, since an upgrade may replace the files under a running program
+def is_uncompiled() -> bool:
+    return _is_uncompiled.get()
+
+
+def always_compile() -> None:
+    """For a program that will answer many questions."""
+    global _characters_left
+    _characters_left = 0

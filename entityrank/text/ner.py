@@ -9,7 +9,7 @@ from entityrank.data.hashing import word_hash
 from entityrank.errors import InputError
 from entityrank.text.normalizing import PlainText
 from entityrank.text.parse_cache import ParseCache
-from entityrank.text.spacy_pipeline import describe_pipeline, load_pipeline
+from entityrank.text.spacy_pipeline import describe_pipeline, load_pipeline, run_pipeline
 
 _UNUSED_COMPONENTS = ("morphologizer", "parser", "lemmatizer", "attribute_ruler", "senter")
 _BATCH_CHARACTERS = 50_000
@@ -50,7 +50,7 @@ def _cached(pieces: set[str], pipeline: str, reader: _Reader) -> dict[str, Any]:
     keys = {piece: word_hash(piece) for piece in pieces}
     stored = cache.get(keys.values())
     if missing := sorted(piece for piece, key in keys.items() if key not in stored):
-        nlp = load_pipeline(pipeline, _UNUSED_COMPONENTS)
+        nlp = load_pipeline(pipeline)
         if not nlp.has_pipe("ner") and not nlp.has_pipe("entity_ruler"):
             raise InputError(
                 f"the pipeline {pipeline} finds no entities; choose another, or give the candidates"
@@ -65,18 +65,12 @@ def _cached(pieces: set[str], pipeline: str, reader: _Reader) -> dict[str, Any]:
 
 
 def _entities(nlp: Any, pieces: Sequence[str]) -> Iterator[Labelled]:
-    # The recogniser usually has an encoder of its own, and then the shared one is wasted work.
-    idle = [
-        name
-        for name, component in nlp.pipeline
-        if name == "tagger" or "ner" not in getattr(component, "listening_components", ["ner"])
-    ]
-    for doc in nlp.pipe(pieces, batch_size=_batch_size(pieces), disable=idle):
+    for doc in run_pipeline(nlp, pieces, (*_UNUSED_COMPONENTS, "tagger"), _batch_size(pieces)):
         yield [(entity.start_char, entity.end_char, entity.label_) for entity in doc.ents]
 
 
 def _proper_nouns(nlp: Any, pieces: Sequence[str]) -> Iterator[Labelled]:
-    for doc in nlp.pipe(pieces, batch_size=_batch_size(pieces), disable=["ner"]):
+    for doc in run_pipeline(nlp, pieces, (*_UNUSED_COMPONENTS, "ner"), _batch_size(pieces)):
         yield [(word.idx, word.idx + len(word), word.tag_) for word in doc if word.tag_.startswith("NNP")]
 
 

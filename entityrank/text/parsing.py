@@ -36,7 +36,8 @@ class Parser:
         self._cache = self._cache or ParseCache(describe_pipeline(self.pipeline))
         self._parses |= self._cache.get([key for key in wanted if key not in self._parses])
         if missing := {key: sentence for key, sentence in wanted.items() if key not in self._parses}:
-            parsed = {key: _as_bytes(doc) for key, doc in pipe_sentences(load_parser(self.pipeline), missing)}
+            docs = pipe_sentences(load_parser(self.pipeline), missing, _UNUSED_COMPONENTS)
+            parsed = {key: _as_bytes(doc) for key, doc in docs}
             self._cache.put(parsed)
             self._parses |= parsed
 
@@ -48,7 +49,7 @@ class Parser:
 
 
 def load_parser(pipeline: str) -> Any:
-    nlp = load_pipeline(pipeline, _UNUSED_COMPONENTS)
+    nlp = load_pipeline(pipeline)
     if not nlp.has_pipe("parser"):
         raise InputError(f"the pipeline {pipeline} has no parser; choose another, or the `fast` features")
     return nlp

@@ -1,6 +1,6 @@
 """Our sentences as spaCy is given them: already tokenised, with a stand-in name for markers and the blank."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from entityrank.text.arrays import BLANK, MARKER, Tokens, mix
 from entityrank.text.kernels import kernel
 from entityrank.text.languages import get_language
 from entityrank.text.normalizing import plain_spelling
+from entityrank.text.spacy_pipeline import run_pipeline
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -33,7 +34,9 @@ def sentence_key(tokens: Tokens) -> int:
     return key
 
 
-def pipe_sentences(nlp: "Language", sentences: Mapping[int, Sentence]) -> Iterator[tuple[int, "Doc"]]:
+def pipe_sentences(
+    nlp: "Language", sentences: Mapping[int, Sentence], without: Collection[str] = ()
+) -> Iterator[tuple[int, "Doc"]]:
     """Each key with its sentence's `Doc`, shortest first, since spaCy is quickest on batches of one length."""
     from spacy.tokens import Doc
 
@@ -52,4 +55,4 @@ def pipe_sentences(nlp: "Language", sentences: Mapping[int, Sentence]) -> Iterat
         return Doc(nlp.vocab, words=words).from_array(["SENT_START"], starts.view(np.uint64))
 
     keys = sorted(sentences, key=lambda key: len(sentences[key].tokens))
-    yield from zip(keys, nlp.pipe(map(as_doc, keys), batch_size=_BATCH_SENTENCES), strict=True)
+    yield from zip(keys, run_pipeline(nlp, map(as_doc, keys), without, _BATCH_SENTENCES), strict=True)

@@ -6,12 +6,12 @@ import json
 import re
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import blake2b, file_digest
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from entityrank.errors import InputError
 from entityrank.progress import log
@@ -19,6 +19,7 @@ from entityrank.storage.caches import cache_folder
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.tokens import Doc
     from spacy.vocab import Vocab
 
 DEFAULT_PIPELINE = "en_core_web_md"
@@ -28,7 +29,7 @@ _MOST_WORDS = 300_000  # spaCy never forgets a word, so a pipeline that has met 
 _QUERY_SECONDS, _DOWNLOAD_SECONDS = 60, 900
 
 _one_thread = threading.RLock()  # the others then find the pipeline fetched or loaded
-_loaded: dict[tuple[str, tuple[str, ...]], "Language"] = {}
+_loaded: dict[str, "Language"] = {}
 
 
 @cache
@@ -83,30 +84,55 @@ def is_same_pipeline(one: str, other: str) -> bool:
     return one == other or one.startswith(f"{other}+") or other.startswith(f"{one}+")
 
 
-def load_pipeline(name: str = DEFAULT_PIPELINE, exclude: tuple[str, ...] = ()) -> "Language":
-    """One copy for the whole process."""
-    key = describe_pipeline(name), exclude
+def load_pipeline(name: str = DEFAULT_PIPELINE) -> "Language":
+    """One copy for the whole process. Each use disables the components that it does not need."""
+    key = describe_pipeline(name)
     with _one_thread:
         if key not in _loaded or len(_loaded[key].vocab) > _MOST_WORDS:
-            _loaded[key] = _load(name, exclude)
+            _loaded[key] = _load(name)
         return _loaded[key]
+
+
+def run_pipeline(
+    nlp: "Language", texts: Iterable[Any], without: Collection[str], batch_size: int
+) -> Iterator["Doc"]:
+    """Leave out these components, and any shared encoder that only they listen to."""
+    used = set(nlp.pipe_names).difference(without)
+    idle = [
+        name
+        for name, component in nlp.pipeline
+        if name in without or used.isdisjoint(getattr(component, "listening_components", None) or [name])
+    ]
+    return nlp.pipe(texts, batch_size=batch_size, disable=idle)
 
 
 def load_segmenter(name: str) -> "Language":
     """A new copy of a pipeline's tokeniser alone."""
-    return _load(name, (*_components(name), "vocab"))
+    return _load(name, *_components(name), "vocab")
 
 
 def load_vocabulary(name: str) -> "Vocab":
-    """A pipeline's words and vectors alone."""
-    return load_pipeline(name, (*_components(name), "tokenizer")).vocab
+    return load_pipeline(name).vocab
 
 
-def _load(name: str, exclude: tuple[str, ...]) -> "Language":
+def _load(name: str, *exclude: str) -> "Language":
     import spacy
 
     with _reading_pipeline(name) as folder:
-        return spacy.load(folder, exclude=exclude)
+        nlp = spacy.load(folder, exclude=exclude)
+    _multiply_with_numpy(nlp)
+    return nlp
+
+
+def _multiply_with_numpy(nlp: "Language") -> None:
+    """NumPy's BLAS is up to twice as quick as the BLIS that thinc bundles."""
+    from thinc.api import Model, NumpyOps
+
+    ops = NumpyOps(use_blis=False)
+    for model in (getattr(component, "model", None) for _, component in nlp.components):
+        for layer in model.walk() if isinstance(model, Model) else ():
+            if type(layer.ops) is NumpyOps:
+                layer.ops = ops
 
 
 @cache

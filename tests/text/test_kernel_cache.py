@@ -16,7 +16,7 @@ from entityrank.text.kernels import kernel
 def stepped(number):
     return number + STEP
 
-print(stepped(10), "reused" if stepped.stats.cache_hits else "compiled")
+print(stepped(10), "reused" if stepped.compiled.stats.cache_hits else "compiled")
 """
 
 
