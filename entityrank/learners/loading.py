@@ -5,6 +5,7 @@ from pathlib import Path
 import entityrank
 from entityrank.learners.baselines import BASELINES, Baseline
 from entityrank.learners.scorer import Scorer
+from entityrank.learners.transformer_scorer import TransformerScorer
 from entityrank.pipeline.feature_set import Features
 from entityrank.storage.archive import stored_kind
 
@@ -17,7 +18,8 @@ def load_scorer(
     Parameters
     ----------
     model : path or str
-        A model file of any kind, or the name of a shipped model or of a baseline.
+        A model file of any kind, or the name of a shipped model or of a baseline. `transformer` is a
+        pretrained reader alone, and `transformer:READER` names another, on the Hugging Face Hub or in a folder.
     features : optional
         Supplies the user's own templates, if the model has any.
     pipeline : str, optional
@@ -30,6 +32,9 @@ def load_scorer(
     is_file = Path(model).is_file()
     if str(model) in BASELINES and not is_file:
         return Baseline(str(model))
+    name, _, reader = str(model).partition(":")
+    if name == TransformerScorer.name and not is_file:
+        return TransformerScorer(reader) if reader else TransformerScorer()
     # The package imports each class on first use, so only one of torch and LightGBM need load.
     match stored_kind(model) if is_file else None:
         case "reader":
