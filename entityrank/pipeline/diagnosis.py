@@ -15,6 +15,7 @@ _LOW_COVERAGE, _MANY_WITHOUT_CANDIDATES, _MUCH_FOREIGN = 0.6, 0.01, 0.3
 _SET_UP_CAUSES, _MANY_BY_SET_UP = ("not_listed", "plain_question", "lower_case", "not_a_name"), 0.2
 _LANGUAGE_SAMPLING, _LANGUAGE_CHARACTERS = 10, 600
 _COLUMNS_SHOWN = 8
+_USUALLY_CONSTANT = {"in_passage"}  # wherever the candidates come from the passage
 _WORD = re.compile(rf"([{HAN}]+)|([^\W\d_{HAN}]+)")
 _ENGLISH = re.compile(r"the|and|of|to|that|with|for|from|is|was|were|are|has|had|he|she|it|you|they|his|her")
 _FOREIGN = re.compile(  # the commonest words of other languages in Latin letters
@@ -121,7 +122,7 @@ def constant_column_warnings(matrix: Floats, feature_set: FeatureSet) -> list[st
     constant = {column for column, same in zip(feature_set.columns, is_constant, strict=True) if same}
     names = []
     for template in feature_set.templates:
-        if constant.issuperset(template.columns):
+        if constant.issuperset(template.columns) and template.name not in _USUALLY_CONSTANT:
             names.append(template.name)
         elif not template.built_in:
             names += [column for column in template.columns if column in constant]

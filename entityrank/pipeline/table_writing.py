@@ -10,14 +10,15 @@ from entityrank.data.columns import Columns
 from entityrank.data.records import stream_examples
 from entityrank.data.splits import choose_validation_groups
 from entityrank.errors import InputError
-from entityrank.learners.model import Model
 from entityrank.pipeline import table
 from entityrank.pipeline.cross_fitting import fit_featurizer, tune_featurizer
 from entityrank.pipeline.feature_set import Features, load_feature_set
 from entityrank.pipeline.featurizer import Featurizer
 from entityrank.pipeline.spool import Chunk, Spool
+from entityrank.pipeline.stored import featurizer_from
 from entityrank.pipeline.workers import Workers, count_jobs
 from entityrank.progress import log, track
+from entityrank.storage.archive import reading_members
 from entityrank.storage.folder_writing import writing_folder
 from entityrank.storage.folders import TABLE, shard_name
 from entityrank.storage.output import replacing_file
@@ -128,8 +129,11 @@ def extract(
 
 def _borrow(source: str | Path, features: Features | None, pipeline: str | None, tune: bool) -> Featurizer:
     """The featurizer of a table or model; with `features`, that set over its components."""
-    is_table = table.is_table(source)
-    lent = table.FeatureTable(source).featurizer() if is_table else Model.read(find_model(source)).featurizer
+    if table.is_table(source):
+        lent = table.FeatureTable(source).featurizer()
+    else:
+        with reading_members(find_model(source), "model") as members:
+            lent = featurizer_from(members)
     if features is None:
         return lent.ready_to_run(None, pipeline, source)
     featurizer = lent.lend(load_feature_set(features), pipeline, source)

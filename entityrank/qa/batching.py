@@ -57,6 +57,7 @@ def batch(
 
     Examples
     --------
+    >>> from entityrank import Document
     >>> leases = Document("mill", "Ann Lee signed the lease."), Document("ship", "Bo Roe signed the lease.")
     >>> [(row["file"], row["answer"]) for row in batch(["Who signed the lease?"], leases, each_file=True).answers]
     [('mill', 'Ann Lee'), ('ship', 'Bo Roe')]

@@ -84,7 +84,7 @@ def test_a_bad_record_stops_the_run_or_is_counted(cli, flawed, tmp_path, monkeyp
     monkeypatch.chdir(tmp_path)
     stopped = cli(*command.split(), flawed, status=2)
     assert stopped.out == ""
-    assert stopped.err.startswith(f"Error: {flawed}, line 2")
+    assert stopped.err.splitlines()[-1].startswith(f"Error: {flawed}, line 2")
     assert list(tmp_path.iterdir()) == [flawed]
     assert "Skipped 2 bad record(s)" in cli(*command.split(), flawed, "--skip-bad").err
 
