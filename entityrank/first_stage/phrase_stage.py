@@ -15,21 +15,25 @@ from entityrank.templates.wh.spans import mentioned_sentences, spans_of
 from entityrank.text.arrays import Floats, Ints, Records, as_matrix, named_columns
 
 _LEAST_CHANCE = 1e-20
-_PHRASE_MODEL = named_columns("log_probability best_mention overlap same_start same_end same_root sentence")
+VERDICT = named_columns("log_probability best_mention overlap same_start same_end same_root sentence")
 
 
-class _Choice(NamedTuple):
+class Choice(NamedTuple):
     chances: Floats  # of each mention
     mentioned: Ints  # the candidates that have a mention
     best: Ints  # the likeliest mention of each of those
 
 
-@per_question
-def _choice(case: Case) -> _Choice:
-    chances = softmax(case.component(PhraseModel).scores(case))
+def choice_by(model: type[PhraseModel], case: Case) -> Choice:
+    chances = softmax(case.component(model).scores(case))
     order = np.argsort(-chances, kind="stable")
     mentioned, firsts = np.unique(case.mentions["candidate"][order], return_index=True)
-    return _Choice(chances, mentioned, order[firsts])
+    return Choice(chances, mentioned, order[firsts])
+
+
+@per_question
+def phrase_choice(case: Case) -> Choice:
+    return choice_by(PhraseModel, case)
 
 
 class PhraseStage(Shortlist):
@@ -40,7 +44,7 @@ class PhraseStage(Shortlist):
         return _verdicts(case)["log_probability"]
 
 
-@template(_PHRASE_MODEL, needs=[PhraseModel], parses=mentioned_sentences)
+@template(VERDICT, needs=[PhraseModel], parses=mentioned_sentences)
 def phrase_model(case: Case) -> Floats:
     """The candidate's log-probability and its best mention's; then the probability of spans like that mention.
 
@@ -51,9 +55,13 @@ def phrase_model(case: Case) -> Floats:
 
 @per_question
 def _verdicts(case: Case) -> Records:
-    columns = np.zeros(case.size, _PHRASE_MODEL)
+    return verdicts_by(phrase_choice, case)
+
+
+def verdicts_by(choice: Callable[[Case], Choice], case: Case) -> Records:
+    columns = np.zeros(case.size, VERDICT)
     if len(case.mentions):
-        (chances, mentioned, best), spans = _choice(case), spans_of(case)
+        (chances, mentioned, best), spans = choice(case), spans_of(case)
         shared = np.minimum(spans.end[best, None], spans.end) - np.maximum(
             spans.first[best, None], spans.first
         )
@@ -85,7 +93,7 @@ def _family(
     def columns_of(case: Case) -> Floats:
         columns = np.zeros((case.size, len(classes) + len(names)), np.float32)
         if len(case.mentions):
-            (_, mentioned, best), (known, table) = _choice(case), table_of(family)(case)
+            (_, mentioned, best), (known, table) = phrase_choice(case), table_of(family)(case)
             numbered = [symbols.classes_of(case)[each] for each in classes]
             columns[mentioned] = np.vstack([*numbered, table[list(map(known.index, names))]]).T[best]
         return columns
