@@ -5,6 +5,7 @@ from entityrank.corpus.answer_counts import AnswerCounts
 from entityrank.corpus.blank_vectors import BlankVectors
 from entityrank.corpus.component import Component
 from entityrank.corpus.ngrams import NgramCounts
+from entityrank.corpus.slot_vectors import SlotVectors
 from entityrank.corpus.type_counts import TypeCounts
 from entityrank.corpus.vectors import WordVectors
 from entityrank.corpus.vocabulary import Vocabulary
@@ -21,6 +22,8 @@ from entityrank.templates.cloze import (
     entity_types,
     language_model,
     matching,
+    mention_fit,
+    narrative,
     paths,
     pretrained,
     priors,
@@ -72,6 +75,13 @@ _FUNCTIONS: list[TemplateFunction] = [
     priors.blank_distance,
     priors.shared_letters,
     pretrained.vector_fit,
+    mention_fit.partial_match,
+    mention_fit.best_mention,
+    mention_fit.slot_affinity,
+    narrative.part_of_speech,
+    narrative.story_role,
+    narrative.turn_taking,
+    narrative.name_gender,
 ]
 TEMPLATES = {function.__name__: function for function in _FUNCTIONS}
 COMPONENTS: dict[str, type[Component]] = {
@@ -86,6 +96,7 @@ COMPONENTS: dict[str, type[Component]] = {
         ClassNgrams,
         AnswerCounts,
         BlankVectors,
+        SlotVectors,
     )
 }
 STAGES: dict[str, type[Stage]] = {
@@ -98,4 +109,5 @@ FINDERS = {
     "phrases": finders.PHRASES,
     "phrases.v2": EVERYDAY_PHRASES,
     "words": finders.WORDS,
+    "prose": finders.PROSE,
 }

@@ -201,7 +201,7 @@ def test_questions_without_candidates():
 
 
 def test_cells_never_become_formulas(tmp_path):
-    texts = ["=1+1", "+1", "-1", "@entity1", "\t=1", " =1", 'plain, "quoted"\n=1;=2']
+    texts = ["=1+1", "+1", "-1+1", "@entity1", "\t=1", " =1", 'plain, "quoted"\n=1;=2']
     audit([asked(f"{text} ___", text, id=text) for text in texts]).save_csv(tmp_path / "rows.csv")
     with (tmp_path / "rows.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
