@@ -1,6 +1,6 @@
 """Candidates for a plain question: the phrases of the sentences that share most words with it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple, TypeVar
@@ -31,14 +31,12 @@ class Found(NamedTuple):
 
 
 class _Stretch(NamedTuple):
-    """`first` and `last` count the sentence's tokens, and `span` the passage's characters."""
+    """`first` and `last` count the passage's tokens. `phrase` has this one mention."""
 
     first: int
     last: int
-    span: Span
-    name: str
+    phrase: Phrase
     key: str
-    kind: str
     is_plain: bool
 
 
@@ -77,7 +75,7 @@ def with_phrases(examples: Sequence[Example], parser: Parser) -> list[Example]:
     return found_in([replace(each, question=closed(each)) for each in examples], searches, parser)
 
 
-def texts_of(examples: Sequence[Example], kind: type[SomeText]) -> list[SomeText]:
+def texts_of(examples: Sequence[Example], kind: Callable[[str, bool, str], SomeText]) -> list[SomeText]:
     """Questions on one passage share its text."""
     keys = [(example.passage, example.tokenized, example.language) for example in examples]
     texts = {key: kind(*key) for key in dict.fromkeys(keys)}
@@ -94,27 +92,27 @@ def closed(example: Example) -> str:
 
 def found_in(examples: Sequence[Example], searches: Sequence[Search], parser: Parser) -> list[Example]:
     """The examples, with the phrases of its search for each that has no candidates."""
-    pairs = list(zip(examples, searches, strict=True))
-    sentences = {
-        (text, number): text.sentence(number)
-        for example, (text, numbers, _) in pairs
-        if example.candidates is None
-        for number in numbers
-    }
+    wanted = [
+        search for example, search in zip(examples, searches, strict=True) if example.candidates is None
+    ]
+    found = phrases_of(wanted, parser)
+    return [replace(each, candidates=next(found)) if each.candidates is None else each for each in examples]
+
+
+def phrases_of(searches: Sequence[Search], parser: Parser) -> Iterator[tuple[Phrase, ...]]:
+    """Each sentence is parsed and cut up once, however many searches want it."""
+    sentences = {(text, number): text.sentence(number) for text, numbers, _ in searches for number in numbers}
     parser.prepare(sentences.values())
     written = [text[tokens["start"][0] : tokens["end"][-1]] for text, tokens in sentences.values()]
     stretches = {
         (text, number): _stretches(
-            sentence, text.revised(number, _parsed(sentence, parser.arcs(sentence), named))
+            text, number, text.revised(number, _parsed(sentence, parser.arcs(sentence), named))
         )
         for ((text, number), sentence), named in zip(
             sentences.items(), recognize(written, parser.pipeline), strict=True
         )
     }
-    return [
-        replace(example, candidates=_phrases(search, stretches)) if example.candidates is None else example
-        for example, search in pairs
-    ]
+    return (_phrases(search, stretches) for search in searches)
 
 
 def _stems(asked: Tokens) -> Ints:
@@ -150,44 +148,46 @@ def _parsed(sentence: Sentence, arcs: Arcs, entities: Labelled) -> dict[Span, Fo
     }
 
 
-def _stretches(sentence: Sentence, found: dict[Span, Found]) -> list[_Stretch]:
+def _stretches(passage: Text, number: int, found: dict[Span, Found]) -> list[_Stretch]:
     """Each span as a whole value: `5` of `-5%` is not offered."""
-    text, tokens = sentence
+    (text, tokens), opening = passage.sentence(number), passage.bounds[number]
     whole, closing = dict[Span, Found](), int(tokens["end"][-1])
-    for span, (kind, is_plain) in found.items():
-        known = whole.get(span := whole_value(text, span, closing), Found("", False))
-        is_vague = kind in ("", "CARDINAL") and known.kind
-        whole[span] = Found(known.kind if is_vague else kind, is_plain or known.is_plain)
+    for span, each in found.items():
+        if known := whole.get(span := whole_value(text, span, closing)):
+            is_vague = each.kind in ("", "CARDINAL") and known.kind
+            each = Found(known.kind if is_vague else each.kind, each.is_plain or known.is_plain)
+        whole[span] = each
     starts, ends = np.array(list(whole), np.int64).reshape(-1, 2).T
-    firsts, lasts = tokens["end"].searchsorted(starts, "right"), tokens["start"].searchsorted(ends)
+    firsts = (opening + tokens["end"].searchsorted(starts, "right")).tolist()
+    lasts = (opening + tokens["start"].searchsorted(ends)).tolist()
     return [
-        _Stretch(first, last, span, name, answer_key(name), *each)
-        for (span, each), first, last in zip(whole.items(), firsts.tolist(), lasts.tolist(), strict=True)
+        _Stretch(first, last, Phrase(name, (), (span,), kind), answer_key(name), is_plain)
+        for (span, (kind, is_plain)), first, last in zip(whole.items(), firsts, lasts, strict=True)
         if normalize_answer(name := " ".join(text[span[0] : span[1]].split()))
     ]
 
 
 def _phrases(search: Search, stretches: dict[tuple[Text, int], list[_Stretch]]) -> tuple[Phrase, ...]:
     """Stretches that spell one answer are one phrase, named as in the best sentence."""
-    alike: dict[str, list[_Stretch]] = {}
-    echoes: dict[str, list[_Stretch]] = {}
-    stems, offers_choice = _stems(search.asked), grammar.OR in search.asked["word"]
+    alike: dict[str, list[Phrase]] = {}
+    echoes: dict[str, list[Phrase]] = {}
+    tokens, offers_choice = search.text.tokens, grammar.OR in search.asked["word"]
+    content = is_content(tokens)
+    asked = (_stems(search.asked)[:, None] == tokens["stem"]).any(axis=0) & content
+    content_before, asked_before = [0, *content.cumsum().tolist()], [0, *asked.cumsum().tolist()]
     for number, is_close in search.sentences.items():
-        tokens = search.text.sentence(number).tokens
-        content = is_content(tokens)
-        asked = (tokens["stem"][:, None] == stems).any(axis=1) & content
-        content_before, asked_before = [0, *content.cumsum().tolist()], [0, *asked.cumsum().tolist()]
-        for each in stretches[search.text, number]:
-            if is_close or each.is_plain:
-                repeated = asked_before[each.last] - asked_before[each.first]
-                words = content_before[each.last] - content_before[each.first]
+        for first, last, phrase, key, is_plain in stretches[search.text, number]:
+            if is_close or is_plain:
+                repeated = asked_before[last] - asked_before[first]
+                words = content_before[last] - content_before[first]
                 is_echo = repeated > _MOST_ECHOED_WORDS or (0 < repeated == words and not offers_choice)
-                (echoes if is_echo and not each.kind else alike).setdefault(each.key, []).append(each)
-    return tuple(map(_phrase, list((alike or echoes).values())[:_MOST_PHRASES]))
+                (echoes if is_echo and not phrase.kind else alike).setdefault(key, []).append(phrase)
+    chosen = list((alike or echoes).values())[:_MOST_PHRASES]
+    return tuple(each[0] if len(each) == 1 else _joined(each) for each in chosen)
 
 
-def _phrase(alike: list[_Stretch]) -> Phrase:
-    if len(alike) == 1:
-        return Phrase(alike[0].name, (), (alike[0].span,), alike[0].kind)
+def _joined(alike: list[Phrase]) -> Phrase:
     kind = next((each.kind for each in alike if each.kind), "")
-    return Phrase(alike[0].name, (), tuple(sorted({each.span for each in alike})), kind)
+    return Phrase(
+        alike[0].name, (), tuple(sorted({span for each in alike for span in each.mentions or ()})), kind
+    )

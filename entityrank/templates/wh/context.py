@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entityrank.candidates.case import Case, per_passage, per_question
+from entityrank.candidates.case import Case, per_question
 from entityrank.corpus.vectors import WordVectors
 from entityrank.corpus.vocabulary import FIRST_WORD, Vocabulary, passage_terms, question_terms
 from entityrank.data.hashing import word_hash
@@ -59,9 +59,8 @@ class Surroundings(NamedTuple):
         return self.weights @ np.maximum(self.own, self.around)
 
 
-@per_passage
 def structure_of(case: Case) -> Structure:
-    return Structure(case.passage.text, case.tokens)
+    return words_of(case).passage.structure
 
 
 def phrase_context(case: Case) -> NamedFeatures:

@@ -85,7 +85,6 @@ def phrase_shape(case: Case) -> NamedFeatures:
     spans = spans_of(case)
     tags, traits, entity = spans.forest.tags, spans.traits, spans.entity_at
     idf = np.append(passage_terms(case)["idf"], 0)
-    _, stems, uses = np.unique(spans.tokens["stem"], return_inverse=True, return_counts=True)
     is_capital = (traits & arrays.CAPITAL > 0) & ~spans.is_article
     opens_entity = (entity >= 0) & (entity != np.roll(entity, 1))
     return {
@@ -110,7 +109,7 @@ def phrase_shape(case: Case) -> NamedFeatures:
         "root_idf": idf[spans.root],
         "first_idf": idf[spans.first],
         "greatest_idf": spans.greatest(idf),
-        "root_uses": np.log(uses[stems[spans.root]]),
+        "root_uses": np.log(words_of(case).passage.stem_uses[spans.root]),
         "mentions": np.log(np.bincount(spans.candidate)[spans.candidate]),
         "from_opening": np.log1p(spans.start - spans.opening),
         "to_closing": np.log1p(spans.closing - spans.end),

@@ -3,24 +3,28 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from entityrank.candidates.annotating import Passage, Question, annotate
 from entityrank.candidates.finders import Finder
+from entityrank.candidates.mentions import find_candidates
+from entityrank.candidates.name_matching import NameMatcher
 from entityrank.candidates.patterns import find_atoms, find_patterns
-from entityrank.candidates.phrases import Found, Search, Text, closed, found_in, texts_of
+from entityrank.candidates.phrases import Found, Search, Text, closed, phrases_of, texts_of
 from entityrank.corpus.vectors import WordVectors
 from entityrank.corpus.vocabulary import Vocabulary
-from entityrank.data.example import Example, Span, find_blanks
+from entityrank.data.example import PLACEHOLDER, Example, Span, find_blanks
+from entityrank.data.ranking import Phrase
 from entityrank.templates.wh.context import Surroundings
-from entityrank.templates.wh.likeness import Phrasing
-from entityrank.templates.wh.matching import MatchedQuestion, Words, match_words
+from entityrank.templates.wh.likeness import Phrasing, likeness
+from entityrank.templates.wh.matching import MatchedQuestion, PassageWords, Words
 from entityrank.text import arrays
 from entityrank.text.parsing import Parser
-from entityrank.text.structure import Role, Structure
+from entityrank.text.sentences import Sentence
+from entityrank.text.structure import Role
 from entityrank.text.tokenizing import tokenize_phrase
 
 _MOST_SENTENCES, _MOST_TOKENS = 20, 360  # these give their entities, values and noun groups
@@ -43,13 +47,28 @@ _TRIMMED = re.compile(r"[-*•#>\s]*?(\S(?<![*•#>])(?<!-(?=\s)).*?)(?:[:;,\s]|
 class DocumentText(Text):
     """A passage that may hold headings, fields and rows."""
 
-    @cached_property
-    def structure(self) -> Structure:
-        return Structure(self.text, self.tokens)
+    def __init__(self, text: str, tokenized: bool, language: str, components: Mapping[str, Any]) -> None:
+        super().__init__(text, tokenized, language)
+        self._vocabulary = components[Vocabulary.name]
+        self._words = PassageWords(text, self.tokens, self._vocabulary, components[WordVectors.name])
+        self.structure, self._phrasing = self._words.structure, Phrasing(text, self.tokens)
 
-    @cached_property
-    def phrasing(self) -> Phrasing:
-        return Phrasing(self.text, self.tokens)
+    def matched(self, example: Example) -> MatchedQuestion:
+        """The question in this passage's spelling, with its words looked for."""
+        typed = _tokenized(closed(example), example)
+        text = self._phrasing.respelt(typed.text, typed.tokens, self._vocabulary)
+        question = typed if text == typed.text else _tokenized(text, example)
+        words = self._phrasing.widened(
+            self._words.match(text, question.tokens, likeness), text, question.tokens
+        )
+        return MatchedQuestion(text, question.tokens, question.blank, words)
+
+    def with_candidates(self, example: Example, phrases: Sequence[Phrase]) -> Passage:
+        """What `annotate` would give, without splitting the text again."""
+        tokens = self.tokens.copy()
+        found = find_candidates(replace(example, candidates=phrases), tokens, Sentence("", tokens[:0]), 0)
+        bounds, matcher = self.bounds.astype(np.int32), NameMatcher([])
+        return Passage(self.text, tokens, bounds, *found, matcher, example.tokenized, example.language, None)
 
     def revised(self, number: int, parsed: dict[Span, Found]) -> dict[Span, Found]:
         """With values and whole fields, and without what cuts an identifier or a cell."""
@@ -98,27 +117,28 @@ class DocumentText(Text):
 def _find(
     examples: Sequence[Example], parser: Parser, components: Mapping[str, Any]
 ) -> Iterator[tuple[Passage, Question]]:
-    vocabulary, vectors = components[Vocabulary.name], components[WordVectors.name]
-    revised, matches, searches = [], [], []
-    for example, text in zip(examples, texts_of(examples, DocumentText), strict=True):
-        typed = tokenize_phrase(question := closed(example), example.tokenized, example.language)
-        question = text.phrasing.respelt(question, typed, vocabulary)
-        blank = next(iter(find_blanks(question)), None)
-        asked = tokenize_phrase(question, example.tokenized, example.language, blank or (len(question),) * 2)
-        words = match_words(question, asked, text.text, text.tokens, vocabulary, vectors)
-        matches.append((words := text.phrasing.widened(words, question, asked), len(asked), len(text.tokens)))
-        revised.append(replace(example, question=question))
-        searches.append(Search(text, text.best_sentences(words, question), asked))
-    annotated = annotate(found_in(revised, searches, parser))
-    for (passage, question), (words, *sizes) in zip(annotated, matches, strict=True):
-        is_same = sizes == [
-            len(question.tokens),
-            len(passage.tokens),
-        ]  # not if a blanked sentence was taken out
-        yield (
-            passage,
-            MatchedQuestion(question.text, question.tokens, question.blank, words) if is_same else question,
-        )
+    texts = texts_of(examples, partial(DocumentText, components=components))
+    questions = [text.matched(example) for example, text in zip(examples, texts, strict=True)]
+    searches = [
+        Search(text, text.best_sentences(question.words, question.text), question.tokens)
+        for example, text, question in zip(examples, texts, questions, strict=True)
+        if example.candidates is None
+    ]
+    found = phrases_of(searches, parser)
+    for example, text, question in zip(examples, texts, questions, strict=True):
+        if example.candidates is None and PLACEHOLDER not in example.passage:
+            yield text.with_candidates(example, next(found)), question
+            continue
+        candidates = next(found) if example.candidates is None else example.candidates
+        passage, plain = next(annotate([replace(example, question=question.text, candidates=candidates)]))
+        is_whole = len(passage.tokens) == len(text.tokens)  # not if a blanked sentence was taken out
+        yield passage, replace(question, tokens=plain.tokens) if is_whole else plain
+
+
+def _tokenized(question: str, example: Example) -> Question:
+    blank = next(iter(find_blanks(question)), (len(question), len(question)))
+    tokens = tokenize_phrase(question, example.tokenized, example.language, blank)
+    return Question(question, tokens, int(np.argmax(tokens["traits"] & arrays.BLANK)))
 
 
 EVERYDAY_PHRASES = Finder(_find, uses_pipeline=True, needs=(Vocabulary, WordVectors))

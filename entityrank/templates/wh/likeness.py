@@ -9,9 +9,10 @@ import numpy as np
 from entityrank.corpus.vocabulary import FIRST_WORD, Vocabulary
 from entityrank.templates.wh.matching import Words
 from entityrank.text import arrays
-from entityrank.text.arrays import Tokens, is_content, spellings
+from entityrank.text.arrays import Floats, Tokens, is_content, spellings
 
 _LIKENESS = 0.9
+_LEAST_COSINE, _LEAST_NAME_COSINE, _FULL_COSINE = 0.3, 0.6, 0.85
 _WORD = re.compile(r"\w+(?:[-&*.]\w+)*")
 _ACRONYM = re.compile(r"[A-Z](?:&?[A-Z]){1,5}s?")
 _DEFINED = re.compile(r"\([^()\"“]{0,40}[\"“]([A-Z][\w ]{1,24})[\"”]")
@@ -27,8 +28,20 @@ _SIGNS = {
         "sent|sender": r"\bFrom(?=:)",
         "percent(?:age)?|share|proportion": "%",
         "number": r"\bNo\.|#",
+        "quarter(?:ly)?": r"\bQ[1-4]\b|(?i:(?<=three )months|(?<=13 )weeks)",
+        "half": r"\bH[12]\b|(?i:(?<=six )months|(?<=26 )weeks)",
+        "fiscal": r"\bFY",
+        "year(?:ly)?|annual(?:ly)?": r"(?<=per )annum",
     }.items()
 }
+
+
+def likeness(cosines: Floats, asked: Tokens, tokens: Tokens) -> Floats:
+    """Two names of one sort, such as `France` and `Spain`, have like vectors and are no match."""
+    is_name = (asked["traits"] & (arrays.CAPITAL | arrays.NUMBER) > 0) & (asked["start"] > 0)
+    are_names = is_name[:, None] & (tokens["traits"] & arrays.CAPITAL > 0)
+    least = np.where(are_names, np.float32(_LEAST_NAME_COSINE), np.float32(_LEAST_COSINE))
+    return ((cosines - least) / (_FULL_COSINE - least)).clip(0, 1) * np.float32(_LIKENESS)
 
 
 class Phrasing:

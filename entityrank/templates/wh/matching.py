@@ -1,6 +1,8 @@
 """Where the question's words stand around each span, in the sentence and in its parse."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +10,14 @@ import numpy as np
 from entityrank.candidates.annotating import Question
 from entityrank.candidates.case import Case, per_question
 from entityrank.corpus.vectors import WordVectors
-from entityrank.corpus.vocabulary import Vocabulary, passage_terms
+from entityrank.corpus.vocabulary import Vocabulary
 from entityrank.templates.wh.question import asking
 from entityrank.templates.wh.spans import spans_of
 from entityrank.templates.wh.trees import Forest, path
 from entityrank.text import arrays, grammar
 from entityrank.text.arrays import Floats, Ints, Tokens
 from entityrank.text.kernels import kernel
+from entityrank.text.structure import Structure
 
 MATCH_FEATURES = (
     *("left", "right", "inside", "just_left", "just_right", "near_left", "near_right", "aligned"),
@@ -30,13 +33,56 @@ _START_LETTERS = 5
 class Words(NamedTuple):
     """The question's words that are worth finding. `places` are their token numbers, and `weights` sum to 1.
 
-    `same` and `alike` have a row for each of them and a column for each token of the passage.
+    `same` and `alike` have a row for each of them, a column for each token of the passage, and one for no token.
     """
 
     places: Ints
     weights: Floats
     same: np.ndarray
     alike: Floats
+    passage: "PassageWords"
+
+
+class PassageWords:
+    """What all the questions on one passage need of it. Each array's last entry stands for no token."""
+
+    def __init__(self, text: str, tokens: Tokens, vocabulary: Vocabulary, vectors: WordVectors) -> None:
+        self._text, self._vocabulary, self._unit = text, vocabulary, vectors.unit
+        self.tokens = np.zeros(len(tokens) + 1, tokens.dtype)
+        self.tokens[:-1] = tokens
+        self.terms = np.append(vocabulary.look_up(tokens)["term"], 0)
+        self.vectors = self._unit[self.terms]
+        self._starts = _starts(text, self.tokens)
+
+    @cached_property
+    def structure(self) -> Structure:
+        return Structure(self._text, self.tokens[:-1])
+
+    @cached_property
+    def stem_uses(self) -> Ints:
+        _, stems, uses = np.unique(self.tokens["stem"], return_inverse=True, return_counts=True)
+        return uses[stems]
+
+    def match(self, question: str, asked: Tokens, likeness: "Likeness") -> Words:
+        terms, is_stop = self._vocabulary.look_up(asked), asked["traits"] & arrays.STOP > 0
+        is_empty = (grammar.QUESTION_WORDS.number(asked["word"]) > 0) | (terms["idf"] < _LEAST_IDF)
+        is_empty |= np.array([word in grammar.FILLERS for word in asked["word"].tolist()])
+        counts = (asked["traits"] & (arrays.PUNCTUATION | arrays.BLANK) == 0) & ~(is_stop & is_empty)
+        places = np.flatnonzero(counts)[:_MOST_WORDS]
+        same = asked["stem"][places, None] == self.tokens["stem"]
+        alike = likeness(self._unit[terms["term"][places]] @ self.vectors.T, asked[places], self.tokens)
+        alike[is_stop[places]] = 0
+        alike *= self.tokens["traits"] & (arrays.STOP | arrays.NUMBER) == 0
+        starts = _starts(question, asked)[places, None]
+        alike = np.maximum(alike, np.float32(_SAME_START) * ((starts > 0) & (starts == self._starts)))
+        # A word that the passage repeats says less of where the answer is.
+        weights = terms["idf"][places] * np.where(is_stop[places], 0.6, 1) / same.sum(axis=1).clip(1) ** 0.4
+        weights /= max(weights.sum(), 1e-6)
+        return Words(places, weights.astype(np.float32), same, np.maximum(alike, same), self)
+
+
+# From the cosines of some question words with a passage's tokens, how far each pair counts as a match.
+Likeness = Callable[[Floats, Tokens, Tokens], Floats]
 
 
 @dataclass(slots=True)
@@ -54,9 +100,8 @@ class Matches(NamedTuple):
     asked_paths: Ints  # in the question, from the answer's place to each word
 
 
-@per_question
 def passage_vectors(case: Case) -> Floats:
-    return case.component(WordVectors).unit[np.append(passage_terms(case)["term"], 0)]
+    return words_of(case).passage.vectors
 
 
 @per_question
@@ -64,31 +109,13 @@ def words_of(case: Case) -> Words:
     if isinstance(case.question, MatchedQuestion):
         return case.question.words
     components = case.component(Vocabulary), case.component(WordVectors)
-    return match_words(case.question.text, case.asked, case.passage.text, case.tokens, *components)
+    passage = PassageWords(case.passage.text, case.tokens, *components)
+    return passage.match(case.question.text, case.asked, _first_likeness)
 
 
-def match_words(
-    question: str, asked: Tokens, passage: str, tokens: Tokens, vocabulary: Vocabulary, vectors: WordVectors
-) -> Words:
-    """A last column stands for no token."""
-    terms, passage_words = vocabulary.look_up(asked), np.append(vocabulary.look_up(tokens)["term"], 0)
-    tokens = np.concatenate([tokens, np.zeros(1, tokens.dtype)])
-    is_stop = asked["traits"] & arrays.STOP > 0
-    is_empty = (grammar.QUESTION_WORDS.number(asked["word"]) > 0) | (terms["idf"] < _LEAST_IDF)
-    is_empty |= np.array([word in grammar.FILLERS for word in asked["word"].tolist()])
-    counts = (asked["traits"] & (arrays.PUNCTUATION | arrays.BLANK) == 0) & ~(is_stop & is_empty)
-    places = np.flatnonzero(counts)[:_MOST_WORDS]
-    same = asked["stem"][places, None] == tokens["stem"]
-    cosines = vectors.unit[terms["term"][places]] @ vectors.unit[passage_words].T
-    alike = (cosines - _LEAST_COSINE).clip(0) * (_SYNONYM / (1 - _LEAST_COSINE))
-    alike[is_stop[places]] = 0
-    alike[:, tokens["traits"] & (arrays.STOP | arrays.NUMBER) > 0] = 0
-    starts = _starts(question, asked)[places, None]
-    alike = np.maximum(alike, _SAME_START * ((starts > 0) & (starts == _starts(passage, tokens))))
-    # A word that the passage repeats says less of where the answer is.
-    weights = terms["idf"][places] * np.where(is_stop[places], 0.6, 1) / same.sum(axis=1).clip(1) ** 0.4
-    weights /= max(weights.sum(), 1e-6)
-    return Words(places, weights.astype(np.float32), same, np.maximum(alike, same).astype(np.float32))
+def _first_likeness(cosines: Floats, asked: Tokens, tokens: Tokens) -> Floats:
+    """That of the finder `phrases`."""
+    return (cosines - _LEAST_COSINE).clip(0) * (_SYNONYM / (1 - _LEAST_COSINE))
 
 
 @per_question

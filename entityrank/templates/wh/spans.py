@@ -14,7 +14,7 @@ _ROOT_BITS = 32
 
 
 def mentioned_sentences(case: Case) -> list[int]:
-    return np.unique(case.mentions["sentence"]).tolist()
+    return sorted(set(case.mentions["sentence"].tolist()))
 
 
 class Spans:
@@ -25,7 +25,8 @@ class Spans:
     """
 
     def __init__(self, case: Case) -> None:
-        self.tokens = np.concatenate([case.tokens, np.zeros(1, case.tokens.dtype)])
+        self.tokens = np.zeros(len(case.tokens) + 1, case.tokens.dtype)
+        self.tokens[:-1] = case.tokens
         self.traits = self.tokens["traits"]
         self.forest = forest_of(case.passage_arcs(mentioned_sentences(case)))
         self.is_article = grammar.ARTICLES.number(self.tokens["word"]) > 0
@@ -90,5 +91,5 @@ def spans_of(case: Case) -> Spans:
 def between(values: np.ndarray, start: Ints, end: Ints) -> np.ndarray:
     """The sum of each slice of `values`."""
     sums = np.zeros(len(values) + 1)
-    np.cumsum(values, out=sums[1:])
+    values.cumsum(out=sums[1:])
     return sums[end] - sums[start]

@@ -27,10 +27,12 @@ class Forest(NamedTuple):
 
 
 def forest_of(arcs: Arcs) -> Forest:
-    arcs = np.concatenate([arcs, np.zeros(1, arcs.dtype)])
-    labels, heads = LABELS.number(arcs["label"]), np.arange(len(arcs)) + arcs["head"]
+    parsed = np.flatnonzero(arcs["label"])  # most of a long passage is not
+    (tags, labels), heads = np.zeros((2, len(arcs) + 1), np.int64), np.arange(len(arcs) + 1)
+    tags[parsed], labels[parsed] = TAGS.number(arcs["tag"][parsed]), LABELS.number(arcs["label"][parsed])
+    heads[:-1] += arcs["head"]
     roles = np.where(SAME_ROLE[labels], 0, PLAIN_ROLE[labels] + 1)
-    return Forest(TAGS.number(arcs["tag"]), labels, roles, heads, *_subtrees(heads))
+    return Forest(tags, labels, roles, heads, *_subtrees(heads))
 
 
 @kernel
