@@ -1,70 +1,109 @@
-"""The model `news` against DistilBERT, on one core: against_transformer.py QUESTIONS COUNT.
+"""Accuracy and CPU time against a pretrained reader in int8, on one core and with no cached parse or reading.
 
-Both choose among the candidates that `news` finds. DistilBERT was trained on SQuAD and is not tuned.
+    against_transformer.py documents DATA/documents [MODEL...]
+    against_transformer.py blanks QUESTIONS COUNT
+
+On documents the peer reads BM25's best five passages, and answers if its best span beats giving no answer. Files are
+indexed and models loaded beforehand. On blanks it reads the whole story, and chooses among the candidates of `news`.
 """
 
+import os
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from random import Random
 
 import numpy as np
-import torch
 
-from benchmarks.peers import load_transformer, windows_of
-from entityrank import EntityRanker, Evaluation, Example, Ranking, evaluate, read_examples
-from entityrank.analysis.intervals import paired_difference
-from entityrank.data.example import PLACEHOLDER
-from entityrank.learners.scorer import Scorer, ranking_of
+from data_scripts.documents_dev import indexes, read_questions
+from entityrank import Example, Index, ask, evaluate, load_scorer, read_examples
+from entityrank.analysis.intervals import mean_interval, paired_difference
+from entityrank.learners.scorer import Scorer
+from entityrank.qa.asking import PASSAGES
+from entityrank.qa.layout import Layout
+from entityrank.qa.tally import is_right
+from entityrank.text.kernels import always_compile
 
-
-class SpanReader(Scorer):
-    """A candidate's score is the best sum of start and end logits over its mentions."""
-
-    def __init__(self, examples: Sequence[Example], found: Sequence[Ranking]) -> None:
-        self.candidates = {e.id: ranking.candidates for e, ranking in zip(examples, found, strict=True)}
-        self.tokenizer, self.model = load_transformer()
-
-    def warm_up(self) -> None:
-        self.model(input_ids=torch.tensor([[0]]))
-
-    def rank_batch(self, examples: Sequence[Example]) -> list[Ranking]:
-        return list(map(self._rank, examples))
-
-    def _rank(self, example: Example) -> Ranking:
-        candidates = sorted(self.candidates[example.id], key=lambda candidate: candidate.mentions or ())
-        windows = windows_of(self.tokenizer, example.question.replace(PLACEHOLDER, "what"), example.passage)
-        scores = np.full(len(candidates), -100.0)
-        for window, pieces in enumerate(windows["input_ids"]):
-            with torch.inference_mode():
-                logits = self.model(input_ids=torch.tensor([pieces]))
-            for number, candidate in enumerate(candidates):
-                for start, end in candidate.mentions or ():
-                    first, last = (windows.char_to_token(window, place, 1) for place in (start, end - 1))
-                    if first is not None and last is not None:
-                        score = logits.start_logits[0, first] + logits.end_logits[0, last]
-                        scores[number] = max(scores[number], float(score))
-        return ranking_of(example.id, candidates, scores)
+Guess = tuple[str, bool]  # the best, and whether it is given as the answer
+_PEER = "BM25 and the reader"
 
 
-def timed(scorer: Scorer, examples: Sequence[Example]) -> tuple[Evaluation, float]:
-    scorer.rank(examples[:1])
-    start = time.process_time()
-    return evaluate(scorer, examples), time.process_time() - start
+def peer_guess(reader: Scorer, question: str, index: Index) -> Guess:
+    passages = [Example(Layout(hit.passage).text, question) for hit in index.search(question, PASSAGES)]
+    found = [(each.scores[0], each.answer or "") for each in reader.rank_batch(passages) if each.candidates]
+    score, guess = max(found, default=(0, ""))
+    return guess, score > 0
 
 
-def main(source: str, count: str) -> None:
-    torch.set_num_threads(1)
-    examples = Random(0).sample(list(read_examples(source)), int(count))
-    news = EntityRanker.load("news")
-    ours, our_seconds = timed(news, examples)
-    theirs, their_seconds = timed(SpanReader(examples, news.rank(examples)), examples)
-    for name, result, seconds in (("news", ours, our_seconds), ("DistilBERT", theirs, their_seconds)):
-        print(name, result, f"{1000 * seconds / len(examples):.0f} CPU ms a question")
-    right = [[outcome.rank == 1 for outcome in result.outcomes] for result in (ours, theirs)]
-    print(paired_difference(right[0], right[1], [outcome.passage for outcome in ours.outcomes]))
-    print(f"news is {their_seconds / our_seconds:.0f} times as fast")
+def own_guess(model: Scorer | None, question: str, index: Index) -> Guess:
+    answers = ask(question, index, model=model)
+    return next((each.candidate for each in answers.ranking), ""), answers.answer is not None
+
+
+def _percent(values: np.ndarray, files: np.ndarray) -> str:
+    low, high = mean_interval(values.tolist(), files.tolist())
+    return f"{values.sum()} of {len(values)}, {values.mean():.1%} ({low:.1%} to {high:.1%})"
+
+
+def documents(folder: str, *models: str) -> None:
+    """The systems take each question in turn, so that all meet the same load. Intervals resample files."""
+    systems: dict[str, Callable[[str, Index], Guess]] = {
+        _PEER: partial(peer_guess, load_scorer("transformer")),
+        "ask": partial(own_guess, None),
+        **{model: partial(own_guess, load_scorer(model)) for model in models},
+    }
+    questions, index_of = read_questions(Path(folder)), indexes(Path(folder))
+    for system in systems.values():
+        for question in ("Who signed it?", "___ signed it.", "How much was paid?"):
+            system(question, index_of(questions[0]["file"]))
+    right, given = np.zeros((2, len(systems), len(questions)), bool)
+    seconds = np.zeros(right.shape)
+    for column, asked in enumerate(questions):
+        index = index_of(asked["file"])
+        for row, system in enumerate(systems.values()):
+            started = time.process_time()
+            guess, given[row, column] = system(asked["question"], index)
+            seconds[row, column], right[row, column] = (
+                time.process_time() - started,
+                is_right(guess, asked["answers"]),
+            )
+    files, has_answer = (
+        np.array([q["file"] for q in questions]),
+        np.array([bool(q["answers"]) for q in questions]),
+    )
+    answered = (right & given).astype(int)
+    for row, name in enumerate(systems):
+        print(
+            f"{name}: {1000 * seconds[row].mean():.0f} CPU ms a question, {seconds[row].sum() / seconds[0].sum():.3f} of the peer's"
+        )
+        print("  Answered rightly:", _percent(answered[row, has_answer], files[has_answer]))
+        print(
+            "  The same, less the peer's:",
+            _percent((answered[row] - answered[0])[has_answer], files[has_answer]),
+        )
+        print("  Answers given that are right:", _percent(right[row, given[row]], files[given[row]]))
+        print("  Best guess right:", _percent(right[row, has_answer], files[has_answer]))
+
+
+def blanks(source: str, count: str) -> None:
+    examples, news = Random(0).sample(list(read_examples(source)), int(count)), load_scorer("news")
+    with_candidates = [
+        replace(e, candidates=r.candidates) for e, r in zip(examples, news.rank(examples), strict=True)
+    ]
+    right = []
+    for name, asked in (("news", examples), ("transformer", with_candidates)):
+        (scorer := load_scorer(name)).rank(asked[:1])
+        started = time.process_time()
+        result = evaluate(scorer, asked)
+        print(name, result, f"{1000 * (time.process_time() - started) / len(asked):.0f} CPU ms a question")
+        right.append([outcome.rank == 1 for outcome in result.outcomes])
+    print(paired_difference(right[0], right[1], [example.passage for example in examples]))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    os.environ["ENTITYRANK_CACHE_MB"] = "0"
+    always_compile()
+    {"documents": documents, "blanks": blanks}[sys.argv[1]](*sys.argv[2:])  # type: ignore[operator]

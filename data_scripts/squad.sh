@@ -1,29 +1,22 @@
 #!/usr/bin/env bash
-# Rebuild the shipped model wh, and measure it for docs/ask.md. SQuAD's dev set is the test: choose nothing by it.
-# A third argument names the steps to run: build, score, coverage or collection.
+# Rebuild the shipped models wh and wh-transformer, and measure them for docs/ask.md.
+# SQuAD's dev set is the test: choose nothing by it. A third argument names the steps to run.
 source "$(dirname "$0")/steps.sh"
 
-TRAIN=$DATA/squad/train-part-v1.1.json.gz
 TEST=$DATA/squad/dev-v1.1.json.gz
 
+network() {
+    [ -e wh-words.model ] || run_script word_vectors "$DATA" wh-words.model
+    [ -e wh-trees.jsonl ] || run_script wh_questions "$DATA" wh-network.jsonl wh-trees.jsonl
+    [ -e wh-network.model ] || run_script phrase_network wh-network.jsonl wh-words.model wh-network.model "$JOBS"
+}
+
 build() {
-    make_output wh-table extract "$TRAIN" --features wh --like cnn-fast --tune --valid-fraction 0.15 --jobs "$JOBS"
-    train_and_calibrate wh "$TRAIN"
-    cp wh.model "$ROOT/entityrank/models/"
+    network
+    make_output wh-table extract wh-trees.jsonl --features wh --like wh-network.model --jobs "$JOBS"
+    make_output wh-trees.model train wh-table --jobs "$JOBS"
 }
 
-score() {
-    run_script found_answers wh "$TEST"
-}
-
-coverage() {
-    run_script answered_share wh "$TEST" 700
-}
-
-collection() {
-    run_script collection "$TEST" 500
-}
-
-for step in ${3:-build score coverage collection}; do
+for step in ${3:-build}; do
     "$step"
 done

@@ -5,11 +5,13 @@ The facts are model-written (synthetic_facts.toml). Real sentences stand between
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from data_scripts.synthetic_values import Values
 from entityrank.data.example import Example
+from entityrank.data.hashing import word_hash
 from entityrank.documents.blocks import Block, written_out
 from entityrank.text.structure import SECTION_MARK
 
@@ -21,7 +23,14 @@ _LISTS = {
         Path(__file__).with_name("synthetic_facts.toml").read_text("utf-8")
     ).items()
 }
-GENRES = ("contract", "report", "minutes", "software", "mail", "policy")
+# The lists of facts that may share a document.
+_GENRES = (
+    *(("contract", "deal"), ("contract", "deal"), ("report", "results"), ("report", "study")),
+    *(("minutes", "notes"), ("software", "guide"), ("mail", "notes"), ("policy", "guide")),
+)
+_HELD_OUT = 6  # one fact in this many
+_LONG_WORD = re.compile(r"\b[a-z]{4,}")
+_SPEAKER = re.compile(r"\b(?:[Ww]e|[Hh]e|It|[Tt]hey)\b")
 _TERMS = {
     "org": "Company;Lender;Licensor;Provider;Employer",
     "other": "Customer;Borrower;Licensee;Contractor",
@@ -54,24 +63,49 @@ _ABOUT_CELL = (
 )
 
 
-class Writer(Values):
-    """`fillers` holds real sentences for each genre, and `names` real phrases to label rows with."""
+def _word_starts(text: str) -> set[str]:
+    return {word[:5] for word in _LONG_WORD.findall(text)}
 
-    def __init__(self, seed: int, fillers: Mapping[str, Sequence[str]], names: Sequence[str]) -> None:
-        super().__init__(seed)
-        self.fillers, self.names = fillers, names
+
+class Writer(Values):
+    """`fillers` are real sentences, and `names` real phrases to label rows with.
+
+    A network soon knows the facts by heart, so those `held_out` from it show the trees how it does on new ones.
+    """
+
+    def __init__(self, fillers: Sequence[str], names: Sequence[str], held_out: bool) -> None:
+        super().__init__(held_out)
+        self.fillers, self.names, self.held_out = fillers, names, held_out
+        self.holding = defaultdict(list)
+        for sentence in fillers:
+            for start in sorted(_word_starts(sentence)):
+                self.holding[start].append(sentence)
         self.cast: dict[str, str] = {}
 
     def examples(self, documents: int, tables: int) -> Iterator[Example]:
         for number in range(documents + tables):
             self.cast = {role: self.value("brand") for role in ("org", "other", "thing")}
             self.cast["who"] = self.value("person")
-            paragraphs, asked = self.prose(self.choice(GENRES)) if number < documents else self.tables()
+            paragraphs, asked = self.prose(self.choice(_GENRES)) if number < documents else self.tables()
             subject = self.choice([self.cast["org"], self.cast["thing"], self.value("title")])
+            asked = self.sample(asked, min(len(asked), 8))
+            for question, _ in asked if number < documents else asked[:2]:
+                places = [n for n, each in enumerate(paragraphs, 1) if each.endswith(".")]
+                paragraphs.insert(self.choice([*places, len(paragraphs)]), self.distractor(question))
             text = "\n\n".join([f"{SECTION_MARK}{subject}", *paragraphs])
-            for question, answer in self.sample(asked, min(len(asked), 8)):
+            for question, answer in asked:
                 if answer in text:
                     yield Example(text, self.typed(question, subject), answers=(answer,))
+
+    def distractor(self, question: str) -> str:
+        """A real sentence with some of the question's words and names, such as retrieval brings."""
+        starts = _word_starts(self.filled(question, lambda _: ""))
+        rare = [self.holding[each] for each in sorted(starts) if 0 < len(self.holding[each]) < 300]
+        drawn = [each for holding in rare for each in self.choices(holding, k=15)] or [
+            self.choice(self.fillers)
+        ]
+        sentence = max(drawn, key=lambda each: len(starts & _word_starts(each)) + self.random())
+        return _SPEAKER.sub(self.choice(list(self.cast.values())), sentence, count=1)
 
     def typed(self, question: str, subject: str) -> str:
         """As people type it: perhaps naming the document's subject, or in lower case and unpunctuated."""
@@ -81,12 +115,12 @@ class Writer(Values):
             question = self.choice([named, f"{question[:-1]} {self.one_of('at;for;in')} {subject}?"])
         return question.lower().rstrip("?").replace("what is", "what's") if self.random() < 0.2 else question
 
-    def prose(self, genre: str) -> tuple[list[str], Asked]:
+    def prose(self, genre: Sequence[str]) -> tuple[list[str], Asked]:
         written, paragraphs, asked = dict(self.cast), [""], []
         for party, terms in _TERMS.items():
             full = f"{self.cast[party]} {self.value('trade')}, Inc."
             written[party.upper()] = self.choice([full, full.upper()])
-            if genre in ("contract", "report") and self.random() < 0.6:
+            if genre[0] in ("contract", "report") and self.random() < 0.6:
                 term = self.one_of(terms)
                 written[party] = self.choice([term, f"the {term}"])
                 paragraphs[0] += (
@@ -94,7 +128,9 @@ class Writer(Values):
                 )
         paragraphs[0] = paragraphs[0] and f"This concerns {paragraphs[0].removesuffix(' and ')}."
         as_form = self.choice([0, 0.1, 0.3, 0.9])
-        for fact in self.sample(_LISTS[genre], self.choice([3, 8, 12, 16])):
+        facts = [each for name in genre for each in _LISTS[name]]
+        own = [each for each in facts if (word_hash(each) % _HELD_OUT == 0) == self.held_out]
+        for fact in self.sample(own, min(self.choice([3, 8, 12, 16]), len(own))):
             kind, labels, sentences, questions = fact.split(" | ")
             answer = written["x"] = self.value(kind)
             written["short"] = short = "".join(filter(str.isupper, answer))
@@ -108,8 +144,8 @@ class Writer(Values):
                 text = self.filled(self.one_of(sentences), lambda slot: written.get(slot) or self.value(slot))
                 self._add(paragraphs, text if text.startswith(answer) else text[0].upper() + text[1:], labels)
             asked.append((self.one_of(questions).replace("{short}", short), answer))
-            while self.random() < 0.45:
-                self._add(paragraphs, self.choice(self.fillers[genre]), "-")
+            while self.random() < 0.2:
+                self._add(paragraphs, self.choice(self.fillers), "-")
         return [each.strip() for each in paragraphs if each], asked
 
     def _add(self, paragraphs: list[str], text: str, labels: str) -> None:
@@ -125,7 +161,7 @@ class Writer(Values):
 
     def tables(self) -> tuple[list[str], Asked]:
         """Tables among prose. Where two are alike, the question must name the heading."""
-        paragraphs, asked = self.prose("report") if self.random() < 0.25 else ([], [])
+        paragraphs, asked = self.prose(("report", "results")) if self.random() < 0.25 else ([], [])
         make = self.choice([self._accounts, self._measures, self._measures, self._pairs])
         headers, rows, questions = make()
         headings = self.sample(["Europe", "Retail", "Women", "Domestic", "Services", "Urban", "Online"], 2)
@@ -153,7 +189,7 @@ class Writer(Values):
                     )
                     slots = {"l": headers[0].lower(), "c": headers[column].lower(), "v": values[column]}
                     asked.append((self.filled(lookup, slots.__getitem__), label))
-        return [*paragraphs, *self.sample(self.fillers["report"], self.randrange(4))], asked
+        return [*paragraphs, *self.sample(self.fillers, self.randrange(4))], asked
 
     def _cell(self, kind: str) -> str:
         if kind != "account":

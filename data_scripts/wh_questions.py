@@ -1,7 +1,7 @@
 """The training questions of `wh`: wh_questions.py DATA NETWORK.jsonl TREES.jsonl.
 
-The first file trains the phrase network, and the second, on other articles, the trees. Half the SQuAD questions get
-several paragraphs of their article, as `ask` gives, and some are recast as blanks or search words.
+The first file trains the phrase network, and the second, on other articles, the trees. Most SQuAD questions get
+several paragraphs of their article, as `ask` gives, and some are reworded, or recast as blanks or search words.
 """
 
 import csv
@@ -20,12 +20,22 @@ from typing import Any
 
 from xopen import xopen
 
-from data_scripts.synthetic_documents import GENRES, Writer
+from data_scripts.synthetic_documents import Writer
+from data_scripts.word_vectors import wordnet_pairs
 from entityrank import Example, write_examples
 from entityrank.data.hashing import word_hash
 from entityrank.text.structure import SECTION_MARK
 
-TREES_SHARE = 8  # one group in this many
+_TREES_SHARE = {
+    "squad": 16,
+    "fairy_tales": 6,
+    "qamr": 8,
+    "papers": 4,
+    "highlights": 6,
+}  # one group in so many
+_SYNTHETIC = {False: (1150, 650), True: (230, 110)}  # documents and tables, for the network and for the trees
+_REWORDED = 0.2
+_LOWER_CASE_WORD = re.compile(r"\b[a-z]{4,}\b")
 _LONGEST_ANSWER = 18  # in words
 _SENTENCE_END = re.compile(r"(?<=[a-z]{2}\.) (?=[A-Z])")
 _AS_BLANK = {
@@ -155,39 +165,52 @@ def highlights(data: Path, random: Random) -> Iterator[Example]:
                 yield Example(text[:4000], f"{point[:start]}___{point[end:]}", answers=(chosen[0],))
 
 
-def synthetic(data: Path, random: Random, real: list[Example]) -> Iterator[Example]:
+def synthetic(data: Path, real: list[Example], held_out: bool) -> Iterator[Example]:
     policies = [p["context"] for a in _articles(data / "qa/policyqa-dev.json.xz") for p in a["paragraphs"]]
-
-    def sentences(texts: list[str]) -> list[str]:
-        parts = {part for text in texts for part in _SENTENCE_END.split(text)}
-        return random.sample(sorted(part for part in parts if re.fullmatch(r"[A-Z].{30,220}\.", part)), 900)
-
-    legal, general = sentences(policies), sentences([each.passage for each in real[::20]])
-    fillers = {genre: general if genre == "report" else legal + general[:300] for genre in GENRES}
+    parts = {
+        part for text in {*policies, *(e.passage for e in real[::8])} for part in _SENTENCE_END.split(text)
+    }
+    fillers = sorted(part for part in parts if re.fullmatch(r"[A-Z].{30,170}\.", part))
     names = [
         each.answers[0].capitalize()
         for each in real
         if re.fullmatch(r"(?!the|an? )[a-z ]{5,28}", each.answers[0])
     ]
-    return Writer(0, fillers, names).examples(documents=1100, tables=900)
+    return Writer(fillers, names, held_out).examples(*_SYNTHETIC[held_out])
+
+
+def reworded(examples: list[Example], wordnet: Path, random: Random) -> Iterator[Example]:
+    """People who have not read a text do not use its words, so some questions get synonyms in their place."""
+    counts = Counter(word for each in examples for word in _LOWER_CASE_WORD.findall(each.question))
+    synonyms = defaultdict(list)
+    for word, other in wordnet_pairs(wordnet, relations=()):
+        if word != other and counts[other] >= 5 and counts[word] < len(examples) / 50:
+            synonyms[word].append(other)
+    for each in examples:
+        shared = [w for w in _LOWER_CASE_WORD.findall(each.question) if synonyms[w] and w in each.passage]
+        question = each.question
+        for word in random.sample(shared, min(len(shared), 2)) if random.random() < _REWORDED else ():
+            question = re.sub(rf"\b{word}\b", random.choice(synonyms[word]), question)
+        yield replace(each, question=question)
 
 
 def main(data: str, *outputs: str) -> None:
-    random, folder = Random(0), Path(data)
-    sets = {
-        make.__name__: list(make(folder, random)) for make in (squad, fairy_tales, qamr, papers, highlights)
-    }
-    sets["synthetic"] = list(synthetic(folder, random, sets["squad"]))
-    parts: tuple[list[Example], list[Example]] = [], []
-    for name, examples in sets.items():
-        short = [each for each in examples if len(each.answers[0].split()) <= _LONGEST_ANSWER]
-        print(f"{name}: {len(short):,} questions, {sum(each.has_blank for each in short):,} with a blank")
-        for each in short:
-            parts[word_hash(each.group) % TREES_SHARE == 0].append(replace(each, extra={"source": name}))
-    for examples, output in zip(parts, outputs, strict=True):
-        examples.sort(
-            key=lambda each: word_hash(each.passage)
-        )  # shuffled, with a passage's questions together
+    folder, parts = Path(data), (list[Example](), list[Example]())
+    real = [
+        replace(each, extra={"source": make.__name__})
+        for make in (squad, fairy_tales, qamr, papers, highlights)
+        for each in make(folder, Random(0))
+        if len(each.answers[0].split()) <= _LONGEST_ANSWER
+    ]
+    for each in reworded(real, folder / "lexicons/wordnet-3.0.tar.xz", Random(0)):
+        parts[word_hash(each.group) % _TREES_SHARE[each.extra["source"]] == 0].append(each)
+    for held_out, (examples, output) in enumerate(zip(parts, outputs, strict=True)):
+        examples += (
+            replace(e, extra={"source": "synthetic"}) for e in synthetic(folder, real, bool(held_out))
+        )
+        # Shuffled, with a passage's questions together.
+        examples.sort(key=lambda each: word_hash(each.passage))
+        print(dict(Counter(each.extra["source"] for each in examples)))
         print(f"Wrote {write_examples(examples, output):,} questions to {output}")
 
 

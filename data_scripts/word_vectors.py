@@ -80,8 +80,8 @@ def reduced(vectors: np.ndarray) -> np.ndarray:
     return _unit(centred @ axes / variances**0.25)
 
 
-def wordnet_pairs(path: Path) -> Iterator[tuple[str, str]]:
-    """Each lemma with the synonyms and derived forms of its commonest senses."""
+def wordnet_pairs(path: Path, relations: Container[str] = _POINTERS) -> Iterator[tuple[str, str]]:
+    """Each lemma with the synonyms of its commonest senses, and the words in these relations to it."""
     with tarfile.open(path) as archive:
         files = {Path(each.name).name: file.read() for each in archive if (file := archive.extractfile(each))}
     synsets, senses = {}, []
@@ -101,7 +101,7 @@ def wordnet_pairs(path: Path) -> Iterator[tuple[str, str]]:
         yield from ((lemma, other) for other in synonyms)
         for symbol, target, part, numbers in pointers:
             source, goal = int(numbers[:2], 16), int(numbers[2:], 16)
-            if symbol in _POINTERS and (not source or synonyms[source - 1] == lemma):
+            if symbol in relations and (not source or synonyms[source - 1] == lemma):
                 yield lemma, synsets[part.replace("s", "a"), target][0][max(goal - 1, 0)]
 
 

@@ -9,7 +9,6 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 
 from entityrank.candidates.case import Case
 from entityrank.corpus.component import Component, Corpus, TrainingExample
@@ -47,6 +46,8 @@ class SlotVectors(Component):
 
     @classmethod
     def fit(cls, corpus: Corpus) -> list[Self]:
+        from sklearn.utils.extmath import randomized_svd
+
         pairs = sum(corpus.map(_count_pairs, "Counting neighbours"), sparse.csr_array((_SLOTS, _SLOTS)))
         counts = pairs.sum(axis=1)
         scale = sparse.diags_array((counts + _PRIOR) ** -0.5)

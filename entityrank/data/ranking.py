@@ -8,10 +8,13 @@ from functools import lru_cache
 from html import escape
 from typing import Any
 
-from entityrank.data.example import Candidate, Example
+from entityrank.data.example import HAN, Candidate, Example
 
 _CANDIDATES_SHOWN = 10
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+# CMRC 2018 ignores these too. SQuAD does not ignore the last few, so they go only from Chinese.
+_NO_CHINESE_PUNCTUATION = str.maketrans("", "", "，。：？！；《》、「」（）－～『』“”’…·")
+_CHINESE = re.compile(f"[{HAN}\u3001-\u300f\uff01-\uff5e]")
 _ARTICLES = re.compile(r"\b(a|an|the)\b")
 # An opening article, quotes, and the commas and full stops that are not a number's decimal mark.
 _IDLE = re.compile(r"""^(?:an?|the)\s+(?=\S)|["'`‘’“”;!?]|[.,](?!\d)|(?<=\d),(?=\d{3}\b)""")
@@ -116,7 +119,11 @@ def normalize_answer(answer: str) -> str:
 
     >>> normalize_answer("The U.S.  Navy")
     'us navy'
+    >>> normalize_answer("《红楼梦》。")
+    '红楼梦'
     """
+    if _CHINESE.search(answer):
+        answer = answer.translate(_NO_CHINESE_PUNCTUATION)
     return " ".join(_ARTICLES.sub(" ", answer.lower().translate(_NO_PUNCTUATION)).split())
 
 

@@ -11,14 +11,28 @@ from scipy.special import softmax
 from entityrank.candidates.case import Case, per_question
 from entityrank.corpus.component import Component, Corpus, TrainingExample
 from entityrank.corpus.vectors import WordVectors
-from entityrank.first_stage.phrase_network import BATCH, CROSS_BITS, Inputs, Sample, Trainer, Weights
-from entityrank.first_stage.shards import Shards
+from entityrank.first_stage.phrase_network import (
+    BATCH,
+    CROSS_BITS,
+    Encoding,
+    Inputs,
+    Sample,
+    Trainer,
+    Weights,
+)
+from entityrank.first_stage.shards import Encoded, Shards
 from entityrank.first_stage.training import train_folds
 from entityrank.templates.wh import context, features
 from entityrank.templates.wh.features import NamedFeatures
 from entityrank.templates.wh.spans import mentioned_sentences
-from entityrank.templates.wh.symbols import CLASS_SLOTS, FIRST_RELEASE_CROSSES, class_slots, cross_slots
-from entityrank.text.arrays import Bools, Floats, Ints
+from entityrank.templates.wh.symbols import (
+    CLASS_SLOTS,
+    FIRST_RELEASE_CROSSES,
+    class_slots,
+    cross_slots,
+    word_bags,
+)
+from entityrank.text.arrays import Bools, Floats
 
 _FAMILIES = (*features.FAMILIES, *context.FAMILIES)
 _PASSES, _PILOT_PASSES = 6, 2
@@ -26,6 +40,10 @@ _LEAST_STEPS = 30  # a handful of questions is read more often
 _TUNING_PACE = 0.1
 # A wrong mention is kept for training with the first chance, plus its probability times the second.
 _ANY_MENTION, _LIKELY_MENTION = 0.04, 200
+
+
+def _no_units() -> Floats:
+    return np.zeros(0, np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,29 +64,42 @@ class PhraseModel(Component):
     output: Floats
     crosses: Floats
     standard: Floats
-    middle: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+    middle: Floats = field(default_factory=_no_units)
+    asking: Floats = field(default_factory=_no_units)
+    expecting: Floats = field(default_factory=_no_units)
 
     @classmethod
     def fit(cls, corpus: Corpus) -> list[Self]:
-        """A pilot, trained on the first questions, says which of the many wrong mentions are worth keeping."""
-        samples = next(filter(None, corpus.map(_whole_samples, "Training a pilot")), [])
+        """A pilot, trained on the first questions, says which of the many wrong mentions are worth keeping.
+
+        Each fold has its own, or its answers would shape what the other folds' questions teach.
+        """
+        whole_samples = partial(_whole_samples, cls.inputs_of)
+        samples = next(filter(None, corpus.map(whole_samples, "Training a pilot")), [])
         if not samples:
             raise Shards.nothing_to_learn()
-        table = np.concatenate([sample.inputs.features[::5] for sample, _ in samples], dtype=np.float32)
+        table = np.concatenate([each.inputs.features[::5] for each, _, _ in samples], dtype=np.float32)
         standard = np.array([table.mean(axis=0), 1 / table.std(axis=0).clip(0.05)])
-        start, random = Weights.drawn(table.shape[1], corpus.seed), np.random.default_rng(corpus.seed)
-        pilot = Trainer(_PILOT_PASSES * len(samples), start, standard, corpus.seed)
-        for _ in range(_PILOT_PASSES):
-            pilot.learn([samples[number] for number in random.permutation(len(samples))])
+        encoding, count = cls._encoding(standard, corpus), max(corpus.folds, 1)
+        start = Weights.drawn(encoding, samples[0][0].inputs.classes.shape[1], corpus.seed)
+        pilots = [
+            cls._of(_pilot([each for each in samples if each[2] % count == fold], start, encoding), standard)
+            for fold in range(count)
+        ]
         del samples
-        return cls._of(pilot.weights, standard)._trained(corpus, start, 1.0)
+        return cls._trained(corpus, pilots, start, 1.0)
 
     def tuned(self, corpus: Corpus) -> list[Self]:
-        return self._trained(corpus, self._weights, _TUNING_PACE)
+        return self._trained(corpus, [self], self._weights, _TUNING_PACE)
+
+    @staticmethod
+    def inputs_of(case: Case) -> Inputs:
+        """A subclass for another language gives its own."""
+        return _inputs(case)
 
     def scores(self, case: Case) -> Floats:
         """A score for each mention."""
-        return self._weights.scores(self._inputs(case).standardised(self.standard))
+        return self._weights.scores(self._inputs(case), self._encoding(self.standard, case))
 
     @classmethod
     def _of(cls, weights: Weights, standard: Floats) -> Self:
@@ -76,38 +107,47 @@ class PhraseModel(Component):
             **weights._replace(crosses=weights.crosses.astype(np.float16))._asdict(), standard=standard
         )
 
-    def _trained(self, corpus: Corpus, start: Weights, pace: float) -> list[Self]:
-        shards = Shards(corpus, self._sample, np.random.default_rng(corpus.seed))
-        passes = max(_PASSES, min(_LEAST_STEPS * BATCH // shards.questions(), _LEAST_STEPS))
-        trainer_for = partial(Trainer, start=start, standard=self.standard, seed=corpus.seed, pace=pace)
-        trainers = train_folds(corpus, shards, passes, trainer_for, "Training the phrase model")
-        return [self._of(each.weights, self.standard) for each in trainers]
-
-    def _sample(self, case: Case, right: Bools) -> Sample | None:
-        owners = case.mentions["candidate"]
-        return self._thinned(_whole(self._inputs(case), owners), right) if right[owners].any() else None
-
-    def _thinned(self, whole: Sample, right: Bools) -> Sample:
-        inputs, owners, _ = whole
-        likely = softmax(self._weights.scores(inputs.standardised(self.standard)))
-        chances = np.where(right[owners], 1, (_ANY_MENTION + _LIKELY_MENTION * likely).clip(max=1))
-        kept = np.random.default_rng(inputs.crosses[0]).random(len(owners)) < chances
-        return Sample(
-            Inputs(*(each[kept] for each in inputs)), owners[kept], -np.log(chances[kept], dtype=np.float32)
+    @classmethod
+    def _encoding(cls, standard: Floats, source: Case | Corpus) -> Encoding:
+        has_vectors = WordVectors in cls.needs
+        return Encoding(
+            standard, source.component(WordVectors).unit if has_vectors else np.zeros((1, 1), np.float32)
         )
+
+    @classmethod
+    def _trained(cls, corpus: Corpus, pilots: list[Self], start: Weights, pace: float) -> list[Self]:
+        shards = Shards(corpus, partial(cls._sample, pilots), np.random.default_rng(corpus.seed))
+        passes = max(_PASSES, min(_LEAST_STEPS * BATCH // shards.questions(), _LEAST_STEPS))
+        encoding = cls._encoding(pilots[0].standard, corpus)
+        trainer_for = partial(Trainer, start=start, encoding=encoding, seed=corpus.seed, pace=pace)
+        trainers = train_folds(corpus, shards, passes, trainer_for, "Training the phrase model")
+        return [cls._of(each.weights, encoding.standard) for each in trainers]
+
+    @classmethod
+    def _sample(cls, pilots: list[Self], case: Case, right: Bools, fold: int = 0) -> Sample | None:
+        if not right[owners := case.mentions["candidate"]].any():
+            return None
+        pilot = pilots[fold % len(pilots)]
+        inputs = pilot._inputs(case)
+        likely = softmax(pilot._weights.scores(inputs, cls._encoding(pilot.standard, case)))
+        chances = np.where(right[owners], 1, (_ANY_MENTION + _LIKELY_MENTION * likely).clip(max=1))
+        kept = np.random.default_rng(int(inputs.crosses[0].sum())).random(len(owners)) < chances
+        return Sample(_packed(inputs, kept), owners[kept], -np.log(chances[kept], dtype=np.float32))
 
     def _inputs(self, case: Case) -> Inputs:
         if self.middle.size:
-            return _inputs(case)
-        table, classes, crosses = _inputs(case, len(features.FAMILIES), len(self.crosses).bit_length() - 1)
-        return Inputs(
-            table, classes[:, : len(self.classes) // CLASS_SLOTS], crosses[:, :FIRST_RELEASE_CROSSES]
+            return self.inputs_of(case)
+        inputs = _inputs(case, len(features.FAMILIES), len(self.crosses).bit_length() - 1)
+        return inputs._replace(
+            classes=inputs.classes[:, : len(self.classes) // CLASS_SLOTS],
+            crosses=inputs.crosses[:, :FIRST_RELEASE_CROSSES],
         )
 
     @cached_property
     def _weights(self) -> Weights:
         middle = self.middle.reshape(self.features.shape[1], -1)
-        return Weights(self.features, self.classes, middle, self.output, self.crosses.astype(np.float32))
+        layers = self.features, self.classes, middle, self.output, self.asking, self.expecting
+        return Weights(*layers, self.crosses.astype(np.float32))
 
 
 @cache
@@ -129,19 +169,27 @@ def _inputs(case: Case, families: int = len(_FAMILIES), bits: int = CROSS_BITS) 
     rows = np.concatenate(
         [table_of(family)(case)[1] * (family.__name__ not in case._hidden) for family in _FAMILIES[:families]]
     )
-    return Inputs(rows.T, class_slots(case), cross_slots(case, bits))
+    return Inputs(rows.T, class_slots(case), cross_slots(case, bits), *word_bags(case))
 
 
-def _whole(inputs: Inputs, owners: Ints) -> Sample:
-    types = np.float16, np.int16, np.int32
-    small = (np.ascontiguousarray(each, kind) for each, kind in zip(inputs, types, strict=True))
-    return Sample(Inputs(*small), owners.copy(), np.zeros(len(owners), np.float32))
+def _packed(inputs: Inputs, rows: Bools | slice) -> Inputs:
+    types = np.float16, np.int16, np.int32, np.int32, np.int32
+    return Inputs(*(np.ascontiguousarray(each[rows], kind) for each, kind in zip(inputs, types, strict=True)))
 
 
-def _whole_samples(examples: list[TrainingExample]) -> list[tuple[Sample, Bools]]:
+def _whole_samples(inputs_of: Callable[[Case], Inputs], examples: list[TrainingExample]) -> list[Encoded]:
     samples = []
     while examples:
-        case, right, *_ = examples.pop()  # popping frees each case's working arrays
-        if right[owners := case.mentions["candidate"]].any():
-            samples.append((_whole(_inputs(case), owners), right))
+        case, right, _, fold = examples.pop()  # popping frees each case's working arrays
+        if len(owners := case.mentions["candidate"].copy()):
+            inputs = _packed(inputs_of(case), slice(None))
+            samples.append((Sample(inputs, owners, np.zeros(len(owners), np.float32)), right, fold))
     return samples
+
+
+def _pilot(samples: list[Encoded], start: Weights, encoding: Encoding) -> Weights:
+    answered = [(sample, right) for sample, right, _ in samples if right[sample.owners].any()]
+    trainer, random = Trainer(_PILOT_PASSES * len(answered), start, encoding, 0), np.random.default_rng(0)
+    for _ in range(_PILOT_PASSES):
+        trainer.learn([answered[number] for number in random.permutation(len(answered))])
+    return trainer.weights

@@ -19,7 +19,9 @@ from entityrank.text.arrays import Floats, Ints
 # In pieces, as readers are tuned on SQuAD.
 _WINDOW, _OVERLAP, _LONGEST_QUESTION, _LONGEST_ANSWER = 384, 128, 64, 40
 _IMPOSSIBLE = -30.0  # a logit below any that a reader gives
-_INSIDE_WORD = re.compile(rf"(?<=[^\W{HAN}])(?=[^\W{HAN}])")
+_INSIDE_WORD = re.compile(rf"(?<=[^\W{HAN}])(?=[^\W{HAN}])|(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)")
+# One piece can hold several marks, as in `5%).`, of which an answer takes only the first.
+_LOOSE_END = re.compile(r"(?:[,;:]|(?<=[^\w.]|\d)\.)+$")
 _UNREADABLE = re.compile(r"[\s\ud800-\udfff]")  # readers learnt from text without line breaks
 _LOADING = threading.Lock()
 
@@ -64,14 +66,28 @@ class Logits(NamedTuple):
         for place in np.argsort(-table, axis=None, kind="stable")[:count].tolist():
             first, further = divmod(place, _LONGEST_ANSWER)
             if np.isfinite(score := float(table[first, further])):
-                start, end = int(self.pieces["start"][first]), int(self.pieces["end"][first + further])
-                while _INSIDE_WORD.match(text, start):
-                    start -= 1
-                while _INSIDE_WORD.match(text, end):
-                    end += 1
+                start, end = _tidied(
+                    text, int(self.pieces["start"][first]), int(self.pieces["end"][first + further])
+                )
                 if any(map(str.isalnum, text[start:end])):
                     best.setdefault(whole_value(text, (start, end), len(text)), score)
         return best
+
+
+def _tidied(text: str, start: int, end: int) -> Span:
+    """
+    >>> text = "It rose (2.5%), to 40."
+    >>> [text[slice(*_tidied(text, *span))] for span in [(11, 15), (8, 15), (4, 6), (19, 22)]]
+    ['2.5%', '(2.5%)', 'rose', '40']
+    """
+    while _INSIDE_WORD.match(text, start):
+        start -= 1
+    while _INSIDE_WORD.match(text, end):
+        end += 1
+    words = _LOOSE_END.sub("", text[start:end])
+    if words.endswith(")") and words.count(")") > words.count("("):
+        words = words[:-1]
+    return start, start + len(words.rstrip())
 
 
 class Transformer:

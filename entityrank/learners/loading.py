@@ -5,9 +5,10 @@ from pathlib import Path
 import entityrank
 from entityrank.learners.baselines import BASELINES, Baseline
 from entityrank.learners.scorer import Scorer
-from entityrank.learners.transformer_scorer import TransformerScorer
+from entityrank.learners.transformer_scorer import TransformerScorer, with_reader
 from entityrank.pipeline.feature_set import Features
 from entityrank.storage.archive import stored_kind
+from entityrank.storage.shipped import shipped_models
 
 
 def load_scorer(
@@ -19,7 +20,8 @@ def load_scorer(
     ----------
     model : path or str
         A model file of any kind, or the name of a shipped model or of a baseline. `transformer` is a
-        pretrained reader alone, and `transformer:READER` names another, on the Hugging Face Hub or in a folder.
+        pretrained reader alone, and `transformer:READER` or `wh-transformer:READER` names another, on the
+        Hugging Face Hub or in a folder.
     features : optional
         Supplies the user's own templates, if the model has any.
     pipeline : str, optional
@@ -35,6 +37,8 @@ def load_scorer(
     name, _, reader = str(model).partition(":")
     if name == TransformerScorer.name and not is_file:
         return TransformerScorer(reader) if reader else TransformerScorer()
+    if reader and not is_file and (name in shipped_models() or Path(name).is_file()):
+        return with_reader(load_scorer(name, features=features, pipeline=pipeline), reader)
     # The package imports each class on first use, so only one of torch and LightGBM need load.
     match stored_kind(model) if is_file else None:
         case "reader":

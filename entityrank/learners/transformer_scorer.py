@@ -1,14 +1,18 @@
-"""A pretrained reader alone, as a scorer."""
+"""A pretrained reader alone, as a scorer; and a model with another reader than its own."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from entityrank.candidates.annotating import annotate
 from entityrank.data.example import Example, Span
 from entityrank.data.ranking import Phrase, Ranking, answer_key
+from entityrank.errors import InputError
 from entityrank.first_stage.transformer import Logits, load_transformer
 from entityrank.first_stage.transformer_files import DEFAULT_READER
+from entityrank.first_stage.transformer_stage import TransformerStage
+from entityrank.learners.model_scorer import ModelScorer
 from entityrank.learners.scorer import Scorer, ranking_of
 
 _SPANS = 20
@@ -34,6 +38,22 @@ class TransformerScorer(Scorer):
             )
             for each in examples
         ]
+
+
+def with_reader(scorer: Scorer, reader: str) -> Scorer:
+    """Change the reader of a model that has one. Its trees stay as they are."""
+    stages = scorer.model_.featurizer.feature_set.stages if isinstance(scorer, ModelScorer) else ()
+    if not (isinstance(scorer, ModelScorer) and any(isinstance(each, TransformerStage) for each in stages)):
+        raise InputError(
+            f"that model has no pretrained reader for {reader} to replace; try wh-transformer:{reader}"
+        )
+    featurizer = scorer.model_.featurizer
+    stages = tuple(
+        replace(each, reader=reader) if isinstance(each, TransformerStage) else each for each in stages
+    )
+    featurizer = replace(featurizer, feature_set=replace(featurizer.feature_set, stages=stages))
+    scorer.model_ = replace(scorer.model_, featurizer=featurizer)
+    return scorer
 
 
 def _spans(example: Example, logits: Logits) -> Ranking:

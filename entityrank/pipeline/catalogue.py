@@ -10,7 +10,7 @@ from entityrank.corpus.type_counts import TypeCounts
 from entityrank.corpus.vectors import WordVectors
 from entityrank.corpus.vocabulary import Vocabulary
 from entityrank.corpus.word_classes import ClassNgrams
-from entityrank.first_stage import mention_stage, phrase_stage
+from entityrank.first_stage import chinese_stage, mention_stage, phrase_stage, transformer_stage
 from entityrank.first_stage.mention_model import MentionModel
 from entityrank.first_stage.phrase_model import PhraseModel
 from entityrank.first_stage.stage import Stage
@@ -31,6 +31,7 @@ from entityrank.templates.cloze import (
 )
 from entityrank.templates.declaring import TemplateFunction
 from entityrank.templates.wh.finder import EVERYDAY_PHRASES
+from entityrank.templates.zh.finder import CHINESE_PHRASES
 
 _FUNCTIONS: list[TemplateFunction] = [
     chen2016.in_passage,
@@ -61,6 +62,8 @@ _FUNCTIONS: list[TemplateFunction] = [
     mention_stage.mention_model,
     *entity_types.TEMPLATES,
     *phrase_stage.TEMPLATES,
+    transformer_stage.transformer,
+    *chinese_stage.TEMPLATES,
     choice_matching.sliding_window,
     choice_matching.option_windows,
     choice_matching.option_sentences,
@@ -93,6 +96,7 @@ COMPONENTS: dict[str, type[Component]] = {
         MentionModel,
         TypeCounts,
         PhraseModel,
+        chinese_stage.ChinesePhraseModel,
         ClassNgrams,
         AnswerCounts,
         BlankVectors,
@@ -100,7 +104,13 @@ COMPONENTS: dict[str, type[Component]] = {
     )
 }
 STAGES: dict[str, type[Stage]] = {
-    each.name: each for each in (mention_stage.MentionStage, phrase_stage.PhraseStage)
+    each.name: each
+    for each in (
+        mention_stage.MentionStage,
+        phrase_stage.PhraseStage,
+        transformer_stage.TransformerStage,
+        chinese_stage.ChinesePhraseStage,
+    )
 }
 DEFAULT_STAGE = mention_stage.MentionStage.name
 FINDERS = {
@@ -108,6 +118,7 @@ FINDERS = {
     "entities": finders.ENTITIES,
     "phrases": finders.PHRASES,
     "phrases.v2": EVERYDAY_PHRASES,
+    "zh-phrases": CHINESE_PHRASES,
     "words": finders.WORDS,
     "prose": finders.PROSE,
 }

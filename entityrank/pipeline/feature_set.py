@@ -19,7 +19,20 @@ from entityrank.templates.user_code import FunctionInFile, code_digest
 
 Features = Union[str, Path, TemplateFunction, "FeatureSet", Sequence[str | Path | TemplateFunction]]
 
-BUILT_IN_SETS = ("chen2016", "fast", "full", "full.v2", "news", "wh", "choice", "words", "classical", "books")
+BUILT_IN_SETS = (
+    "chen2016",
+    "fast",
+    "full",
+    "full.v2",
+    "news",
+    "wh",
+    "choice",
+    "words",
+    "classical",
+    "books",
+    "wh-transformer",
+    "zh-wh",
+)
 _KEYS = ("extends", "templates", "relative", "shortlist", "stages", "candidates", "mask_names")
 
 

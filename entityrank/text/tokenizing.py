@@ -1,7 +1,7 @@
 """Text to tokens, with character offsets and sentence numbers."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -67,11 +67,20 @@ def _spacy_tokenizer(language: str) -> Callable[[str], Any]:
 
 
 def _spacy_spans(text: str, language: str) -> Ints:
+    # A statistical segmenter is slow, and every pass of fitting meets the same paragraphs.
+    is_paragraph = 100 <= len(text) <= 2000 and not get_language(language).has_spaces
+    return (_remembered_spans if is_paragraph else _fresh_spans)(text, language)
+
+
+def _fresh_spans(text: str, language: str) -> Ints:
     doc = _spacy_tokenizer(language)(text.encode(errors="replace").decode())
     if len(doc.vocab) > _MOST_SPACY_WORDS:
         _spacy_tokenizer.cache_clear()  # spaCy never forgets a word
     start, length, is_space = doc.to_array(["IDX", "LENGTH", "IS_SPACE"]).astype(np.int32).T
     return np.column_stack([start, start + length])[is_space == 0]
+
+
+_remembered_spans = lru_cache(maxsize=4096)(_fresh_spans)
 
 
 @kernel

@@ -8,9 +8,7 @@ from entityrank.candidates.finders import WORDS
 def test_any_english_word_can_be_a_candidate():
     passage = "The name was on the side."
     examples = [Example(passage, question) for question in ("He read the ___", "___ faded")]
-    first, second = (
-        [each.name for each in found.candidates] for found, _ in WORDS.find(examples, None, {})
-    )
+    first, second = ([each.name for each in found.candidates] for found, _ in WORDS.find(examples, None, {}))
     assert first == ["The", "name", "was", "on", "side", "He", "read"]
     assert second == ["The", "name", "was", "on", "side", "faded"]
 

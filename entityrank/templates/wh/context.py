@@ -9,7 +9,7 @@ from entityrank.candidates.case import Case, per_question
 from entityrank.corpus.vectors import WordVectors
 from entityrank.corpus.vocabulary import FIRST_WORD, Vocabulary, passage_terms, question_terms
 from entityrank.data.hashing import word_hash
-from entityrank.templates.wh.features import NamedFeatures, question_vector
+from entityrank.templates.wh.features import NamedFeatures, is_year, question_vector
 from entityrank.templates.wh.matching import Words, passage_vectors, words_of
 from entityrank.templates.wh.question import asking
 from entityrank.templates.wh.spans import between, spans_of
@@ -18,6 +18,7 @@ from entityrank.text.arrays import Bools, Floats, Ints, is_content, spellings
 from entityrank.text.structure import Role, Structure
 
 _SUBJECT_WEIGHT = 0.3  # of a word that only says which document is meant
+_FOUND = 0.5  # the likeness at which a word counts as present
 _AXES = 10  # of a word's vector, which the network sees
 _SHORT_PARAGRAPH = 16  # in tokens; such a line leans on those around it
 _FADING = 0.96  # for each token between a word and a mention, over the ends of sentences too
@@ -92,6 +93,8 @@ def phrase_context(case: Case) -> NamedFeatures:
     best_label = np.zeros(len(structure.paragraph_starts))
     np.maximum.at(best_label, structure.paragraph, cover[:-1] * (structure.role == Role.LABEL))
     is_name = (case.asked["traits"][words.places] & (arrays.CAPITAL | arrays.NUMBER) > 0) & (words.places > 0)
+    is_number = case.asked["traits"][words.places] & arrays.NUMBER > 0
+    other_years = np.add.reduceat(is_year(case) & (asked < 1), case.passage.bounds[:-1], dtype=np.int64)
     paragraphs, relevance = (
         weights @ _greatest(words.alike, structure.paragraph_starts),
         surroundings.relevance,
@@ -113,6 +116,11 @@ def phrase_context(case: Case) -> NamedFeatures:
         **compared,
         **{f"{name}_behind_best": values.max() - values for name, values in compared.items()},
         "near": weights @ near,
+        "numbers_missing": is_number @ (1 - total),
+        "other_years": other_years[spans.sentence].clip(0, 2) * is_number.any(),
+        "words_found": np.log1p((total > _FOUND).sum(axis=0)),
+        "best_word": (weights[:, None] * near).max(axis=0, initial=0),
+        "findable": (weights * words.alike.max(axis=1)).sum(),
         "missing": (weights[:, None] * (1 - total)).max(axis=0, initial=0),
         "label_cover": cover[label],
         "label_behind_row": best_label[paragraph] - cover[label],
@@ -198,7 +206,7 @@ def _greatest(alike: Floats, starts: Ints) -> Floats:
 def _fading(alike: Floats) -> Floats:
     """For each word and token, how near behind it the word last stood."""
     places = np.arange(alike.shape[1])
-    latest = np.maximum.accumulate(np.where(alike > 0.6, places, -1000), axis=1)
+    latest = np.maximum.accumulate(np.where(alike > _FOUND, places, -1000), axis=1)
     return np.exp((places - latest) * np.float32(np.log(_FADING)), dtype=np.float32)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ from entityrank.text import arrays
 from entityrank.text.parsing import Parser
 from entityrank.text.sentences import Sentence
 from entityrank.text.structure import Role
-from entityrank.text.tokenizing import tokenize_phrase
+from entityrank.text.tokenizing import LONGEST_SENTENCE, tokenize_phrase
 
 _MOST_SENTENCES, _MOST_TOKENS = 20, 360  # these give their entities, values and noun groups
 _MOST_CLOSE_SENTENCES, _CLOSE_SHARE = (
@@ -40,6 +41,7 @@ _WANTS_NUMBER = re.compile(
     r"\bhow (?:many|much|long|big|large|old|soon|far)|^when|\b(?:year|date|percent\w*|number|rate|share|version)\b",
     re.IGNORECASE,
 )
+_FALSE_END = re.compile(r"(?:\.\)?[:;,]|\b(?i:nos?|approx|eg|ie|fig|vol|sec|art|ext|pp?)\. [\d$])\Z")
 _LONGEST_PART = 200  # in characters, of a cell, field or line that is a candidate as a whole
 _TRIMMED = re.compile(r"[-*•#>\s]*?(\S(?<![*•#>])(?<!-(?=\s)).*?)(?:[:;,\s]|(?<=[a-z)\d]{3})\.)*", re.DOTALL)
 
@@ -49,9 +51,20 @@ class DocumentText(Text):
 
     def __init__(self, text: str, tokenized: bool, language: str, components: Mapping[str, Any]) -> None:
         super().__init__(text, tokenized, language)
+        self._rejoin_sentences()
         self._vocabulary = components[Vocabulary.name]
         self._words = PassageWords(text, self.tokens, self._vocabulary, components[WordVectors.name])
         self.structure, self._phrasing = self._words.structure, Phrasing(text, self.tokens)
+
+    def _rejoin_sentences(self) -> None:
+        """The full stop of `No.: 5` or `approx. 20` ends nothing."""
+        starts, bounds = self.tokens["start"].tolist(), [0]
+        for first, stop in pairwise(self.bounds[1:].tolist()):
+            seam = self.text[max(starts[first] - 9, 0) : starts[first] + 1]
+            if not _FALSE_END.search(seam) or stop - bounds[-1] > LONGEST_SENTENCE:
+                bounds.append(first)
+        self.bounds = np.array([*bounds, len(starts)])
+        self.tokens["sentence"] = np.repeat(np.arange(len(bounds)), np.diff(self.bounds))
 
     def matched(self, example: Example) -> MatchedQuestion:
         """The question in this passage's spelling, with its words looked for."""

@@ -33,14 +33,16 @@ class Order(IntEnum):
 class Asking(NamedTuple):
     """`form` numbers the question word, and `topic` what its answer should be.
 
-    The rest count the question's tokens, or are NOWHERE. `node` stands for the answer in the parse. `focus`
-    says what is asked for: `airline` in "which airline", `old` in "how old". `before` and `after` are the
-    words that a statement would have on either side of the answer, nearest first.
+    The rest count the question's tokens, or are NOWHERE. `opener` is the question word or the blank, and `node`
+    stands for the answer in the parse. `focus` says what is asked for: `airline` in "which airline", `old` in
+    "how old". `before` and `after` are the words that a statement would have on either side of the answer, nearest
+    first.
     """
 
     form: int
     topic: int
     order: Order
+    opener: int
     node: int
     focus: int
     verb: int
@@ -84,7 +86,7 @@ class _Reader:
         before, after = [p for p in rest if p < gap] + fronted, [p for p in rest if p >= gap]
         subjects = [p for p in rest if grammar.SUBJECT[self.labels[p]]]
         subject = min(subjects, key=self.forest.depths.__getitem__, default=NOWHERE)
-        return Asking(form, topic, order, node, focus, verb, subject, before[::-1], after, self.forest)
+        return Asking(form, topic, order, start, node, focus, verb, subject, before[::-1], after, self.forest)
 
     def _question_word(self, blank: int) -> tuple[int, int]:
         if self.tokens["end"][blank] > self.tokens["start"][blank]:

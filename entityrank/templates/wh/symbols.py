@@ -3,9 +3,10 @@
 import numpy as np
 
 from entityrank.candidates.case import Case, per_question
+from entityrank.corpus.vocabulary import question_terms
 from entityrank.templates.wh.context import structure_of
 from entityrank.templates.wh.features import is_year, word_groups
-from entityrank.templates.wh.matching import matches_of
+from entityrank.templates.wh.matching import matches_of, words_of
 from entityrank.templates.wh.question import NOWHERE, asking
 from entityrank.templates.wh.spans import spans_of
 from entityrank.text import arrays, grammar
@@ -51,6 +52,7 @@ _ODD = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np
 _SIZES = (2, 3, 4, 6, 9, 14)
 
 CLASS_SLOTS = 64  # for each class
+ASKED_BAGS, MENTION_BAGS, BAG_WORDS = 4, 5, 3
 
 
 @per_question
@@ -100,6 +102,29 @@ def cross_slots(case: Case, bits: int) -> Ints:
     return (keys >> np.uint64(64 - bits)).T
 
 
+def word_bags(case: Case) -> tuple[Ints, Ints]:
+    """For each mention, the terms of its head, ends, neighbours and governors; and of the question's main words."""
+    asks, spans, words, structure = asking(case), spans_of(case), words_of(case), structure_of(case)
+    part, steps = structure.part_at[spans.first], np.arange(BAG_WORDS)[:, None]
+    label, heading, nothing = structure.label[part], structure.heading[part], np.full(len(part), -1)
+    before, after = spans.start - 1 - steps, spans.end + steps
+    places = [
+        *(spans.root, nothing, nothing),
+        *(spans.first, spans.last, nothing),
+        *np.where(before >= spans.opening, before, -1),
+        *np.where(after < spans.closing, after, -1),
+        np.where(label < 0, spans.governor, structure.starts[label]),
+        spans.above(spans.governor),
+        np.where(heading < 0, -1, structure.starts[heading + 1] - 1),
+    ]
+    weightiest = words.places[np.argsort(-words.weights, kind="stable")].tolist()
+    bags = [asks.opener, asks.opener + 1], [asks.focus], [asks.verb], weightiest
+    asked = np.append(question_terms(case)["term"], 0)[
+        [place for bag in bags for place in [*bag, *[NOWHERE] * BAG_WORDS][:BAG_WORDS]]
+    ]
+    return words.passage.terms[np.array(places).T], np.broadcast_to(asked, (len(part), len(asked)))
+
+
 def _words(case: Case) -> dict[str, Ints | int]:
     asks, spans = asking(case), spans_of(case)
     # What is learnt of one article's names and numbers fits no other.
@@ -117,7 +142,7 @@ def _words(case: Case) -> dict[str, Ints | int]:
         "field": spans.tokens["stem"][
             np.where(label < 0, -1, structure.starts[label + 1] - 2)
         ],  # before the colon
-        "opener": asked[asks.node] ^ (asked[asks.node + 1] >> 1),
+        "opener": asked[asks.opener] ^ (asked[asks.opener + 1] >> 1),
         "focus": asked[asks.focus] or asks.form,
         "verb": asked[asks.verb],
         "asked_left": asked[next(iter(asks.before), NOWHERE)],
