@@ -23,7 +23,7 @@ from entityrank.data.example import Example
 from entityrank.data.hashing import text_hash
 from entityrank.data.records import as_examples, stream_examples
 from entityrank.errors import InputError
-from entityrank.learners.baselines import BASELINES, Baseline
+from entityrank.learners.baselines import SHALLOW_BASELINES, Baseline
 from entityrank.learners.scorer import answers_of
 from entityrank.pipeline.diagnosis import Coverage
 from entityrank.progress import log
@@ -230,8 +230,8 @@ def audit(
     >>> [each.kind for each in audit([{**question, "answer": "Ada"}]).findings]
     ['exact match']
     """
-    scorers = {name: Baseline(name) for name in BASELINES} | named_scorers(models)
-    if taken := [name for name in BASELINES if not isinstance(scorers[name], Baseline)]:
+    scorers = {name: Baseline(name) for name in SHALLOW_BASELINES} | named_scorers(models)
+    if taken := [name for name in SHALLOW_BASELINES if not isinstance(scorers[name], Baseline)]:
         raise InputError(f"{taken[0]!r} is a baseline's name; give your model another")
     examples = as_examples(questions, columns=columns)
     if not [answers_of(example) for example in examples]:
@@ -257,7 +257,7 @@ def audit(
         chance=float(np.mean([each.chance for each in findings])),
         scorers={name: Accuracy.of(each, passages) for name, each in right.items()},
         partial_input={name: Accuracy.of(each, passages) for name, each in partial.items()},
-        any_baseline=Accuracy.of(np.any([right[name] for name in BASELINES], axis=0), passages),
+        any_baseline=Accuracy.of(np.any([right[name] for name in SHALLOW_BASELINES], axis=0), passages),
         bias={order: bands for order in _ORDERS if (bands := _bias(order, findings, passages))},
         kinds=tuple(
             KindScores(*Slice.of(*kind, right, passages)) for kind in of_kind.items() if kind[1].any()

@@ -28,9 +28,10 @@ def evaluate(
     format: options.Format = None,
     columns: options.Columns = None,
     skip_bad: options.SkipBad = False,
+    device: options.Device = "cpu",
 ) -> None:
     """Score a model on questions with answers."""
-    scorer = entityrank.load_scorer(model, features=features, pipeline=pipeline)
+    scorer = entityrank.load_scorer(model, features=features, pipeline=pipeline, device=device)
     source = options.Input(sources, format, skip_bad, columns)
     with showing_progress():
         result = entityrank.evaluate(
@@ -61,13 +62,14 @@ def predict(
     format: options.Format = None,
     columns: options.Columns = None,
     skip_bad: options.SkipBad = False,
+    device: options.Device = "cpu",
 ) -> None:
     """Rank each question's candidates, as a line of JSON."""
     from entityrank.data.writing import write_json_lines
     from entityrank.learners.scorer import stream_rankings
 
     source = options.Input(sources, format, skip_bad, columns)
-    scorer = entityrank.load_scorer(model, features=features, pipeline=pipeline)
+    scorer = entityrank.load_scorer(model, features=features, pipeline=pipeline, device=device)
     rankings = stream_rankings(scorer, source.examples(limit), jobs=jobs, scheduler=scheduler)
     records = (ranking.to_record() for ranking in rankings)
     with showing_progress():

@@ -129,11 +129,12 @@ def compare(
     format: options.Format = None,
     columns: options.Columns = None,
     skip_bad: options.SkipBad = False,
+    device: options.Device = "cpu",
 ) -> None:
     """Score several models on the same questions."""
     from entityrank.analysis.comparison import named_scorers
 
-    scorers = named_scorers(models, features=features, pipeline=pipeline)
+    scorers = named_scorers(models, features=features, pipeline=pipeline, device=device)
     source = options.Input(on, format, skip_bad, columns)
     with showing_progress():
         result = entityrank.compare(scorers, source.examples(limit), by=by, jobs=jobs)

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import typer
 from typer import Option
@@ -10,6 +10,12 @@ from typer import Option
 from entityrank.cli import options
 from entityrank.errors import InputError
 from entityrank.progress import log, showing_progress
+
+Reader = Literal[
+    "stanford-ar", "attentive", "as", "cas", "ga", "aoa",
+    "deep-lstm", "impatient", "memnn", "iterative", "epireader",
+    "match-lstm", "bidaf", "dcn", "r-net",
+]  # fmt: skip
 
 commands = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Neural readers, in torch.")
 
@@ -19,10 +25,11 @@ def train(
     sources: options.Sources,
     output: options.ModelOutput,
     reader: Annotated[
-        Literal["stanford-ar", "attentive", "as", "cas", "ga", "aoa"], Option(help="The architecture.")
+        Reader, Option(metavar="NAME", help=f"The architecture: {', '.join(get_args(Reader))}.")
     ] = "stanford-ar",
     preset: Annotated[
-        Literal["quick", "paper"], Option(help="Settings for minutes on a CPU, or the published ones.")
+        Literal["quick", "paper", "gpu", "paper-cbt"],
+        Option(help="Settings for minutes on a CPU, the published ones, or for minutes on a GPU."),
     ] = "quick",
     changes: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting, such as cell=gru.")
@@ -33,8 +40,11 @@ def train(
     valid: Annotated[
         Path | None, Option(metavar="SRC", help="Stop early on these, not on held-out groups.")
     ] = None,
-    device: Annotated[Literal["auto", "cpu", "cuda", "mps"], Option(help="Where to train.")] = "auto",
+    device: options.Device = "auto",
     max_minutes: Annotated[float | None, Option(metavar="N", help="Stop after this long.")] = None,
+    cpu_minutes: Annotated[
+        float | None, Option(metavar="N", help="Stop at this much processor time in training, over all runs.")
+    ] = None,
     checkpoint: Annotated[
         Path | None, Option(metavar="FILE", help="Save progress here, and resume from it if it exists.")
     ] = None,
@@ -52,6 +62,7 @@ def train(
     settings = choose_settings(reader, preset, given)
     source = options.Input(sources, format, skip_bad, columns)
     require_torch()
+    from entityrank.neural.inputs.cache import files_key
     from entityrank.neural.training.loop import train_reader
 
     with showing_progress():
@@ -61,7 +72,9 @@ def train(
             valid=options.Input([valid], format, skip_bad, columns).examples() if valid else None,
             device=device,
             max_minutes=max_minutes,
+            cpu_minutes=cpu_minutes,
             checkpoint=checkpoint,
+            cache_key=files_key(sources, format, columns, limit, skip_bad),
         )
     model.write(output)
     log.info("Wrote %s", output)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 from typer import Argument, Option
 
@@ -37,6 +37,7 @@ OwnTemplates = Annotated[
     str | None, Option("--features", metavar="FILE.toml", help="Supplies your own templates.")
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
+Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], Option(help="Where neural readers run.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 

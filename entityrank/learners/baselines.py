@@ -1,4 +1,4 @@
-"""The three cloze baselines of Hermann et al. (2015), and the sliding window of Richardson et al. (2013)."""
+"""The four cloze baselines of Hermann et al. (2015), and the sliding window of Richardson et al. (2013)."""
 
 from collections.abc import Callable, Sequence
 
@@ -8,6 +8,7 @@ from entityrank.candidates.annotating import annotate
 from entityrank.candidates.case import Case
 from entityrank.data.example import Example
 from entityrank.data.ranking import Ranking
+from entityrank.learners.frame_semantic import sentences_to_parse, strongest_rule
 from entityrank.learners.scorer import Scorer, ranking_of
 from entityrank.templates.chen2016 import frequency, in_question
 from entityrank.templates.choice.matching import sliding_window
@@ -15,6 +16,7 @@ from entityrank.templates.context import places_of
 from entityrank.text.arrays import Floats, Mentions, Tokens
 from entityrank.text.kernels import kernel
 from entityrank.text.parsing import Parser
+from entityrank.text.sentences import Sentence
 from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
 
 _MOST_PENALTY = 8
@@ -24,6 +26,12 @@ def exclusive_frequency(case: Case) -> np.ndarray:
     """Frequency, with the candidates that the question names put last."""
     counts = frequency(case)
     return counts - in_question(case) * (counts.max(initial=0) + 1)
+
+
+def frame_semantic(case: Case) -> np.ndarray:
+    """The strongest rule that proposes a candidate. Exclusive frequency breaks ties, and is the last resort."""
+    counts = exclusive_frequency(case)
+    return strongest_rule(case) + counts / (2 * np.abs(counts).max(initial=0) + 1)
 
 
 def aligned_distance(case: Case) -> np.ndarray:
@@ -54,7 +62,9 @@ BASELINES: dict[str, Callable[[Case], np.ndarray]] = {
     "exclusive-frequency": exclusive_frequency,
     "word-distance": aligned_distance,
     "sliding-window": sliding_window,
+    "frame-semantic": frame_semantic,
 }
+SHALLOW_BASELINES = [name for name in BASELINES if name != "frame-semantic"]  # those that need no parse
 
 
 class Baseline(Scorer):
@@ -65,7 +75,10 @@ class Baseline(Scorer):
 
     def rank_batch(self, examples: Sequence[Example]) -> list[Ranking]:
         score, parser = BASELINES[self.name], Parser(DEFAULT_PIPELINE)
-        cases = (Case(*annotated, {}, parser) for annotated in annotate(examples))
+        cases = [Case(*annotated, {}, parser) for annotated in annotate(examples)]
+        if score is frame_semantic:
+            parser.prepare(Sentence(case.question.text, case.asked) for case in cases)
+            parser.prepare(case.sentence(number) for case in cases for number in sentences_to_parse(case))
         return [
             ranking_of(example.id, case.candidates, score(case).astype(np.float64))
             for example, case in zip(examples, cases, strict=True)

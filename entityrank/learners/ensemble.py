@@ -119,7 +119,7 @@ class Ensemble(mixing.Combination):
         ----------
         path : path
         **loading
-            `features` and `pipeline`, as for `load_scorer`.
+            `features`, `pipeline` and `device`, as for `load_scorer`.
 
         Returns
         -------

@@ -12,7 +12,7 @@ from entityrank.storage.shipped import shipped_models
 
 
 def load_scorer(
-    model: str | Path, *, features: Features | None = None, pipeline: str | None = None
+    model: str | Path, *, features: Features | None = None, pipeline: str | None = None, device: str = "cpu"
 ) -> Scorer:
     """Open whatever the commands take as `MODEL`.
 
@@ -26,6 +26,8 @@ def load_scorer(
         Supplies the user's own templates, if the model has any.
     pipeline : str, optional
         A spaCy pipeline to use in place of the model's.
+    device : "cpu", "auto", "cuda" or "mps"
+        Where neural readers rank, even inside an ensemble. All else runs on the CPU.
 
     Returns
     -------
@@ -42,9 +44,9 @@ def load_scorer(
     # The package imports each class on first use, so only one of torch and LightGBM need load.
     match stored_kind(model) if is_file else None:
         case "reader":
-            return entityrank.NeuralReader.load(model)
+            return entityrank.NeuralReader.load(model, device=device)
         case "ensemble":
-            return entityrank.Ensemble.load(model, features=features, pipeline=pipeline)
+            return entityrank.Ensemble.load(model, features=features, pipeline=pipeline, device=device)
         case "reranker":
-            return entityrank.Reranker.load(model, features=features, pipeline=pipeline)
+            return entityrank.Reranker.load(model, features=features, pipeline=pipeline, device=device)
     return entityrank.EntityRanker.load(model, features=features, pipeline=pipeline)

@@ -137,7 +137,7 @@ class Reranker(mixing.Combination):
         ----------
         path : path
         **loading
-            `features` and `pipeline`, as for `load_scorer`.
+            `features`, `pipeline` and `device`, as for `load_scorer`.
 
         Returns
         -------

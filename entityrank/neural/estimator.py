@@ -14,7 +14,6 @@ from entityrank.data.records import as_examples
 from entityrank.data.splits import RandomState, seed_from
 from entityrank.learners.scorer import Scorer, ranking_of
 from entityrank.neural.extra import require_torch
-from entityrank.neural.inputs.dataset import Dataset
 from entityrank.neural.settings import Settings, choose_settings
 
 
@@ -24,13 +23,13 @@ class NeuralReader(Scorer, BaseEstimator):
     Parameters
     ----------
     reader : str, default "stanford-ar"
-        The architecture: also "attentive", "as", "cas", "ga" or "aoa".
-    preset : "quick" or "paper"
-        Settings for minutes on a CPU, or the published ones.
+        The architecture: docs/neural.md lists the cloze readers, such as "as", and the span readers, such as "bidaf".
+    preset : "quick", "gpu", "paper" or "paper-cbt"
+        Settings for minutes on a CPU or on a GPU, or the published ones.
     settings : dict, optional
         Changes to the preset; docs/neural.md lists them.
     device : "auto", "cpu", "cuda" or "mps"
-        Where to train. Ranking runs on the CPU.
+        Where to train. Ranking runs on the CPU, unless `load` is given a device.
     max_minutes : float, optional
         Stop training after this long.
     checkpoint : path, optional
@@ -93,18 +92,15 @@ class NeuralReader(Scorer, BaseEstimator):
 
     @property
     def curve_(self) -> list[dict[str, Any]]:
-        """The learning curve: `minutes`, `questions`, `loss` and validation `accuracy` at each check."""
+        """The learning curve: `minutes`, `cpu_minutes`, `questions`, `loss` and validation `accuracy` by check."""
         return [check._asdict() for check in self.model_.curve]
 
     def rank_batch(self, examples: Sequence[Example]) -> list[Ranking]:
         check_is_fitted(self)
-        return [self._rank_alone(example) for example in examples]
-
-    def _rank_alone(self, example: Example) -> Ranking:
-        """In a batch, the shapes of the other questions would change the rounding."""
-        dataset = Dataset.of([example], number_names=self.model_.settings.number_names)
-        ((scores,),) = self.model_.score(dataset)
-        return ranking_of(example.id, dataset.passages[0].candidates, scores)
+        # In a batch, the shapes of the other questions change the rounding. Only a GPU gains enough to accept that.
+        batches = [[each] for each in examples] if self.model_.device.type == "cpu" else [examples]
+        scored = (each for batch in batches for each in self.model_.score(batch))
+        return [ranking_of(example.id, *each) for example, each in zip(examples, scored, strict=True)]
 
     def save(self, path: str | Path) -> None:
         """Write a model file.
@@ -117,21 +113,25 @@ class NeuralReader(Scorer, BaseEstimator):
         self.model_.write(path)
 
     @classmethod
-    def load(cls, path: str | Path) -> Self:
+    def load(cls, path: str | Path, *, device: str = "cpu") -> Self:
         """Open what `save` or `entityrank neural train` wrote.
 
         Parameters
         ----------
         path : path
+        device : "cpu", "auto", "cuda" or "mps"
+            Where to rank.
 
         Returns
         -------
         NeuralReader
         """
         require_torch()
+        from entityrank.neural.devices import choose_device
         from entityrank.neural.model import ReaderModel
 
         model = ReaderModel.read(path)
+        model.network.to(choose_device(device))
         settings = asdict(model.settings)
         reader = cls(reader=settings.pop("reader"), random_state=settings.pop("seed"), settings=settings)
         reader.model_ = model

@@ -1,5 +1,6 @@
 """A reader's network with its vocabulary, and their file."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -10,23 +11,29 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.inputs.batching import make_batch, plan_in_order
+from entityrank.data.example import Candidate, Example
+from entityrank.neural.inputs.batching import Batches, plan_in_order
 from entityrank.neural.inputs.dataset import Dataset
 from entityrank.neural.inputs.vocabulary import Vocabulary
+from entityrank.neural.layers.span_decoder import scored_spans
 from entityrank.neural.readers import NETWORKS
-from entityrank.neural.settings import Settings
+from entityrank.neural.settings import SPAN_READERS, Settings
 from entityrank.storage.archive import Members, reading_members, write_members
 
 KIND = "reader"
 
 
 class Check(NamedTuple):
-    """A point of the learning curve. `loss` is the training loss since the last; `accuracy` is on validation."""
+    """A point of the learning curve. `loss` is the training loss since the last; `accuracy` is on validation.
+
+    `minutes` is on the clock, reading included. `cpu_minutes` is the processor's time in training and checks.
+    """
 
     minutes: float
     questions: int
     loss: float
     accuracy: float | None
+    cpu_minutes: float | None = None
 
 
 @dataclass(eq=False)
@@ -36,26 +43,33 @@ class ReaderModel:
     network: nn.Module
     curve: list[Check] = field(default_factory=list)
 
-    @torch.no_grad()
-    def score(self, dataset: Dataset) -> list[list[np.ndarray]]:
-        """For each question of each passage, its candidates' log-probabilities."""
-        self.network.eval()
-        passages, rows = dataset.passages, self.vocabulary.rows(dataset.spellings)
-        device = next(self.network.parameters()).device
-        scores: list[list[np.ndarray]] = [[] for _ in passages]
-        for plan in plan_in_order(passages, self.settings.batch_size):
-            padded = self.network(make_batch(passages, plan, rows, device)).cpu().double().numpy()
-            for (number, _), row in zip(plan, padded, strict=True):
-                scores[number].append(row[: len(passages[number].candidates)])
-        return scores
+    @property
+    def device(self) -> torch.device:
+        return next(self.network.parameters()).device
 
-    def accuracy(self, dataset: Dataset) -> float:
-        right = sum(
-            bool(question.right) and int(row.argmax()) in question.right
-            for passage, rows in zip(dataset.passages, self.score(dataset), strict=True)
-            for question, row in zip(passage.questions, rows, strict=True)
+    def batches(self, dataset: Dataset) -> Batches:
+        return Batches(dataset, self.vocabulary, self.device)
+
+    @torch.no_grad()
+    def score(self, examples: Sequence[Example]) -> list[tuple[Sequence[Candidate], np.ndarray]]:
+        """Each question's candidates, and their log-probabilities."""
+        self.network.eval()
+        dataset = Dataset.of(examples, self.settings)
+        plans, rows = plan_in_order(dataset, self.settings.batch_size), {}
+        for plan, batch in zip(plans, self.batches(dataset).of(plans), strict=True):
+            rows.update(zip(plan.tolist(), self.network(batch).cpu(), strict=True))
+        if self.settings.reader in SPAN_READERS:
+            return [scored_spans(example, rows[number]) for number, example in enumerate(examples)]
+        candidates = [dataset.candidates[passage] for passage in dataset.passage_of]
+        return [(own, rows[number][: len(own)].double().numpy()) for number, own in enumerate(candidates)]
+
+    @torch.no_grad()
+    def accuracy(self, batches: Batches) -> float:
+        self.network.eval()
+        plans = plan_in_order(batches.dataset, self.settings.batch_size)
+        return int(sum(self.network.is_right(batch).sum() for batch in batches.of(plans))) / len(
+            batches.dataset
         )
-        return right / dataset.questions
 
     def members(self) -> dict[str, Any]:
         return {
@@ -90,6 +104,11 @@ def tensor_bytes(tensors: dict[str, Tensor]) -> bytes:
 
 def tensors_in(content: bytes) -> dict[str, Tensor]:
     try:
-        return safetensors.torch.load(content)
+        return {_present_name(name): tensor for name, tensor in safetensors.torch.load(content).items()}
     except safetensors.SafetensorError as error:
         raise ValueError(error) from error  # which `reading_members` reports as damage
+
+
+def _present_name(name: str) -> str:
+    """Older files have a layer for each direction."""
+    return re.sub(r"\.leftward\.(\w+)$", r".both.\1_reverse", name).replace(".rightward.", ".both.")

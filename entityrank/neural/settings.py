@@ -8,24 +8,30 @@ from typing import Any
 import numpy as np
 
 from entityrank.errors import InputError
+from entityrank.progress import log
 
-READERS = ("stanford-ar", "attentive", "as", "cas", "ga", "aoa")
-PRESETS = ("quick", "paper")
+SPAN_READERS = ("match-lstm", "bidaf", "dcn", "r-net")
+READERS = (
+    *("stanford-ar", "attentive", "as", "cas", "ga", "aoa"),
+    *("deep-lstm", "impatient", "memnn", "iterative", "epireader"),
+    *SPAN_READERS,
+)
 
 _CHOICES = {
     "reader": READERS,
     "merge": ("sum", "mean", "max"),
+    "normalisation": ("softmax", "total"),
     "cell": ("lstm", "gru"),
     "initialisation": ("matched", "normal", "orthogonal"),
     "optimizer": ("adam", "sgd"),
 }
-_FRACTIONS = ("dropout", "averaging", "validation_fraction")
+_FRACTIONS = ("dropout", "averaging", "validation_fraction", "margin")
 _MAY_BE_ZERO = ("halve_from_epoch", "seed")
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults are the preset `quick`, which is sized for minutes on a CPU. docs/neural.md describes each."""
+    """docs/neural.md describes each. A file that is older than a setting gets its default, so none may change."""
 
     reader: str = "stanford-ar"
     merge: str = "mean"
@@ -50,6 +56,15 @@ class Settings:
     patience: int = 10
     validation_fraction: float = 0.05
     seed: int = 0
+    normalisation: str = "total"
+    tune_embeddings: bool = True
+    word_in_question: bool = False
+    question_first: bool = False
+    window: int = 11
+    self_supervision: bool = True
+    steps: int = 3
+    margin: float = 0.0
+    pool_size: int = 2
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -65,6 +80,8 @@ def _unmet(name: str, kind: type, value: Any) -> str | None:
         return None if isinstance(value, str) else "text"
     if kind is bool:
         return None if isinstance(value, bool) else "true or false"
+    if name == "window":
+        return None if type(value) is int and value > 0 and value % 2 else "an odd number of words"
     if kind is int:
         least = 0 if name in _MAY_BE_ZERO else 1
         return None if type(value) is int and value >= least else f"a whole number, {least} or more"
@@ -73,6 +90,27 @@ def _unmet(name: str, kind: type, value: Any) -> str | None:
         return None if is_number and 0 <= value < 1 else "at least 0 and below 1"
     return None if is_number and 0 < value < inf else "a number above 0"
 
+
+Preset = dict[str, dict[str, Any]]  # for each reader, the changes to the defaults
+
+_QUICK_SPANS = {"word_in_question": True, "hidden_size": 32, "vocabulary_size": 5_000, "unknown_words": 1}
+_QUICK: Preset = {
+    "memnn": {"embedding_size": 256, "vocabulary_size": 10_000, "unknown_words": 2_000, "batch_size": 64},
+    **{reader: {**_QUICK_SPANS, "learning_rate": 0.005, "steps": 2} for reader in SPAN_READERS},
+}
+
+_EVERY_GPU = {
+    **{"hidden_size": 128, "embedding_size": 128, "vocabulary_size": 50_000, "dropout": 0.2},
+    **{"batch_size": 512, "learning_rate": 0.002, "averaging": 0.995, "check_every": 250_000, "epochs": 100},
+}
+_GPU: Preset = {
+    **dict.fromkeys(READERS, _EVERY_GPU),
+    # These keep states for each question, where the others have them for each passage.
+    **{reader: {**_EVERY_GPU, "batch_size": 256} for reader in ("ga", "deep-lstm", "impatient", "epireader")},
+    "memnn": {**_EVERY_GPU, "embedding_size": 256},
+    **{reader: {**_EVERY_GPU, "word_in_question": True, "batch_size": 128} for reader in SPAN_READERS},
+    "r-net": {**_EVERY_GPU, "word_in_question": True, "batch_size": 64, "hidden_size": 64},
+}
 
 _EVERY_PAPER = {"averaging": 0.0, "vocabulary_size": 50_000, "check_every": 100_000}
 _STANFORD = {
@@ -86,9 +124,15 @@ _ATTENTION_SUM = {
     **{"number_names": False, "initialisation": "orthogonal", "learning_rate": 0.001},
 }
 _ATTENTION_OVER_ATTENTION = {**_ATTENTION_SUM, "hidden_size": 256, "embedding_size": 384, "dropout": 0.1}
-_PAPER: dict[str, dict[str, Any]] = {
+_HERMANN = {**_STANFORD, "hidden_size": 256, "optimizer": "adam", "learning_rate": 0.001}
+_SQUAD = {
+    **_EVERY_PAPER,
+    **{"embedding_size": 300, "tune_embeddings": False, "unknown_words": 1},
+    **{"learning_rate": 0.001, "dropout": 0.2},
+}
+_PAPER: Preset = {
     "stanford-ar": _STANFORD,
-    "attentive": {**_STANFORD, "hidden_size": 256, "optimizer": "adam", "learning_rate": 0.001},
+    "attentive": _HERMANN,
     "as": _ATTENTION_SUM,
     "cas": _ATTENTION_OVER_ATTENTION,
     "aoa": _ATTENTION_OVER_ATTENTION,
@@ -97,6 +141,24 @@ _PAPER: dict[str, dict[str, Any]] = {
         **{"hidden_size": 256, "embedding_size": 100, "dropout": 0.2},
         **{"learning_rate": 0.0005, "halve_from_epoch": 3},
     },
+    "deep-lstm": {**_HERMANN, "question_first": True},
+    "impatient": _HERMANN,
+    "memnn": {**_EVERY_PAPER, "window": 5, "embedding_size": 300},
+    "iterative": {**_ATTENTION_SUM, "hidden_size": 128, "embedding_size": 384, "dropout": 0.2, "steps": 8},
+    "epireader": {**_ATTENTION_SUM, "hidden_size": 256, "embedding_size": 384, "margin": 0.04},
+    "match-lstm": {**_SQUAD, "hidden_size": 150},
+    "bidaf": {**_SQUAD, "hidden_size": 100, "embedding_size": 100, "batch_size": 60, "averaging": 0.999},
+    "dcn": {**_SQUAD, "hidden_size": 200, "steps": 4, "pool_size": 16},
+    "r-net": {**_SQUAD, "hidden_size": 75, "cell": "gru"},
+}
+_GA_ON_CBT = {"hidden_size": 128, "dropout": 0.4, "tune_embeddings": False, "word_in_question": True}
+_USED_GLOVE = ("stanford-ar", "ga", *SPAN_READERS)
+
+PRESETS = {
+    "quick": _QUICK,
+    "paper": _PAPER,
+    "gpu": _GPU,
+    "paper-cbt": {**_PAPER, "ga": _PAPER["ga"] | _GA_ON_CBT},
 }
 
 
@@ -108,7 +170,7 @@ def choose_settings(reader: str, preset: str, changes: Mapping[str, Any]) -> Set
     ('gru', 128, 0.2)
     """
     if preset not in PRESETS:
-        raise InputError(f"{preset!r} is not a preset; choose {' or '.join(PRESETS)}")
+        raise InputError(f"{preset!r} is not a preset; choose from {', '.join(PRESETS)}")
     names = [field.name for field in fields(Settings) if field.name != "reader"]
     if unknown := [name for name in changes if name not in names]:
         raise InputError(f"{unknown[0]!r} is not a setting; choose from {', '.join(names)}")
@@ -117,4 +179,20 @@ def choose_settings(reader: str, preset: str, changes: Mapping[str, Any]) -> Set
         for name, value in changes.items()
         if value is not None
     }
-    return Settings(reader=reader, **(_PAPER.get(reader, {}) if preset == "paper" else {}) | given)
+    chosen = PRESETS[preset].get(reader, {}) | given
+    if chosen.get("merge") == "sum":
+        chosen.setdefault("normalisation", "softmax")
+    settings = Settings(reader=reader, **chosen)
+    if preset.startswith("paper") and reader in _USED_GLOVE and "embeddings" not in given:
+        log.warning(
+            "The authors of %s started from GloVe's vectors, and this run starts from random ones; "
+            "give them with --embeddings FILE",
+            reader,
+        )
+    if reader == "cas" and settings.normalisation == "softmax" and settings.merge != "sum":
+        log.warning(
+            "A softmax leaves the %s of attentions nearly flat, so cas will rank much as frequency does; "
+            "set merge=sum or normalisation=total",
+            settings.merge,
+        )
+    return settings

@@ -6,11 +6,23 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from entityrank.errors import InputError
+
+_DEFAULT_MEGABYTES = 2000
 _SEAL_BYTES = 8
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("ENTITYRANK_CACHE") or user_cache_path("entityrank"))
+
+
+def cache_limit() -> int:
+    """The most bytes that one cache may hold."""
+    megabytes = os.environ.get("ENTITYRANK_CACHE_MB", _DEFAULT_MEGABYTES)
+    try:
+        return int(float(megabytes) * 1e6)
+    except (ValueError, OverflowError):
+        raise InputError(f"ENTITYRANK_CACHE_MB must be a number, not {megabytes!r}") from None
 
 
 def sealed(content: bytes, key: object = "") -> bytes:

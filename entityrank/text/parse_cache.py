@@ -1,7 +1,6 @@
 """Parses on disk, shared by every process and run that uses the same pipeline."""
 
 import json
-import os
 import sqlite3
 from collections.abc import Collection, Mapping
 from contextlib import closing, suppress
@@ -9,11 +8,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from entityrank.errors import InputError
 from entityrank.progress import log
-from entityrank.storage.caches import cache_folder, sealed, unsealed
+from entityrank.storage.caches import cache_folder, cache_limit, sealed, unsealed
 
-DEFAULT_MEGABYTES = 2000
 _LAYOUT = 2  # raise when the bytes of a parse change meaning
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
@@ -25,11 +22,7 @@ class ParseCache:
 
     def __init__(self, pipeline_id: str) -> None:
         self.path = cache_folder() / "parses" / f"{pipeline_id}.{_LAYOUT}.sqlite"
-        megabytes = os.environ.get("ENTITYRANK_CACHE_MB", DEFAULT_MEGABYTES)
-        try:
-            self._limit = int(float(megabytes) * 1e6)
-        except (ValueError, OverflowError):
-            raise InputError(f"ENTITYRANK_CACHE_MB must be a number, not {megabytes!r}") from None
+        self._limit = cache_limit()
 
     def get(self, keys: Collection[int]) -> dict[int, bytes]:
         if self._limit <= 0 or not keys:

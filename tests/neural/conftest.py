@@ -4,9 +4,10 @@ import pytest
 
 from entityrank import Example, NeuralReader
 
-pytest.importorskip("torch")
+torch = pytest.importorskip("torch")
 
 DEEDS = "sang danced cooked sailed painted wrote ran slept".split()  # noqa: SIM905
+NAMES = ["Ann", "Bo", "Cy", "Di Lee", "Ed Roe", "Flo Poe"]
 
 
 @pytest.fixture(scope="session")
@@ -29,12 +30,50 @@ def deeds():
 
 
 @pytest.fixture(scope="session")
+def plain_deeds():
+    """The same for span readers: raw text, a plain question, and an answer of one word or two."""
+
+    def make(count, seed=0):
+        random, examples = Random(seed), []
+        for _ in range(count):
+            cast = dict(zip(random.sample(DEEDS, 3), random.sample(NAMES, 3), strict=True))
+            passage = " ".join(f"{name} {deed}." for deed, name in cast.items())
+            deed = random.choice(list(cast))
+            examples.append(Example(passage, f"Who {deed}?", answers=cast[deed]))
+        return examples
+
+    return make
+
+
+@pytest.fixture(scope="session")
 def small_reader():
     def make(reader="as", device="cpu", checkpoint=None, max_minutes=None, **changes):
         settings = {"hidden_size": 16, "embedding_size": 16, "learning_rate": 0.01, "epochs": 2, **changes}
         return NeuralReader(
             reader=reader, settings=settings, device=device, checkpoint=checkpoint, max_minutes=max_minutes
         )
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def untrained():
+    """A reader's network with random weights, and then a batch for each list of questions."""
+    from entityrank.neural.inputs.batching import Batches, plan_in_order
+    from entityrank.neural.inputs.dataset import Dataset
+    from entityrank.neural.inputs.vocabulary import Vocabulary
+    from entityrank.neural.readers import NETWORKS
+    from entityrank.neural.settings import Settings
+
+    def make(reader, *example_lists, **changes):
+        settings = Settings(reader=reader, hidden_size=4, embedding_size=5, **changes)
+        datasets = [Dataset.of(examples, settings) for examples in example_lists]
+        vocabulary = Vocabulary.of(datasets[-1], 100, 1)
+        torch.manual_seed(0)
+        network = NETWORKS[reader](len(vocabulary), settings).eval().requires_grad_(False)
+        for weight in network.parameters():
+            weight.normal_(0, 0.7)  # large, and never 0, so that every term matters
+        return network, *(next(Batches(d, vocabulary, "cpu").of(plan_in_order(d, 32))) for d in datasets)
 
     return make
 

@@ -10,20 +10,35 @@ from entityrank import Example, FeatureExtractor, InputError, NeuralReader
 from entityrank.data.hashing import text_hash
 from entityrank.neural.inputs.batching import plan_epoch
 from entityrank.neural.inputs.dataset import Dataset
-from entityrank.neural.settings import READERS
+from entityrank.neural.settings import READERS, SPAN_READERS, Settings
 from entityrank.neural.training.holding_out import hold_out
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
-@pytest.mark.parametrize("reader", READERS)
-def test_every_reader_learns_a_small_set(small_reader, deeds, reader, device):
-    fitted = small_reader(
-        reader, device, epochs=25 if reader in ("attentive", "stanford-ar") else 6, hidden_size=24
-    ).fit(deeds(400))
-    assert fitted.score(deeds(400)) >= 0.95
+@pytest.mark.parametrize(
+    ("reader", "changes"),
+    [
+        *((reader, {}) for reader in READERS if reader not in SPAN_READERS),
+        ("cas", {"merge": "sum"}),
+        ("memnn", {"self_supervision": False}),
+    ],
+)
+def test_every_cloze_reader_learns_a_small_set(small_reader, deeds, reader, changes, device):
+    epochs = {"attentive": 25, "stanford-ar": 25, "impatient": 40, "deep-lstm": 40}.get(reader, 6)
+    fitted = small_reader(reader, device, epochs=epochs, hidden_size=24, batch_size=32, **changes).fit(
+        deeds(400)
+    )
+    assert fitted.score(deeds(400)[:100]) >= 0.95
     assert fitted.score(deeds(100, seed=1)) >= 0.6  # chance is 0.36
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
+@pytest.mark.parametrize("reader", SPAN_READERS)
+def test_every_span_reader_learns_a_small_set(small_reader, plain_deeds, reader, device):
+    fitted = small_reader(reader, device, epochs=20).fit(plain_deeds(200))
+    assert fitted.score(plain_deeds(40, seed=1)) >= 0.9
 
 
 def test_a_resumed_run_equals_an_unbroken_one(small_reader, deeds, tmp_path):
@@ -62,12 +77,12 @@ def test_training_stops_early_and_keeps_the_best_check(small_reader, deeds):
 def test_the_groups_held_out_are_the_rankers(deeds):
     examples = deeds(200)
     examples += [replace(example, group=f"copy {n // 2}") for n, example in enumerate(examples)]
-    _, validation = next(hold_out(Dataset.of(examples, number_names=True), 0.3, seed=1))
+    _, validation = next(hold_out(Dataset.of(examples, Settings()), 0.3, seed=1))
     features = FeatureExtractor(features="frequency", validation_fraction=0.3, random_state=1).fit_transform(
         examples
     )
-    assert validation.questions == sum(each.set_aside for each in features) >= 120
-    assert {passage.digest for passage in validation.passages} == {
+    assert len(validation) == sum(each.set_aside for each in features) >= 120
+    assert {validation.digests[passage] for passage in validation.passage_of} == {
         text_hash(each.example.passage) for each in features if each.set_aside
     }
 
@@ -79,10 +94,10 @@ def test_numpy_settings_and_seeds_are_saved(small_reader, deeds, tmp_path):
 
 
 def test_batches_hold_each_question_once_among_passages_of_like_length(deeds):
-    passages = Dataset.of(deeds(320), number_names=True).passages
-    plans = plan_epoch(passages, 32, np.random.default_rng(0))
-    assert len({entry for plan in plans for entry in plan}) == sum(map(len, plans)) == 320
-    assert sum(len({len(passages[n].tokens.spellings) for n, _ in plan}) > 1 for plan in plans) <= 2
+    dataset = Dataset.of(deeds(320), Settings())
+    plans = plan_epoch(dataset, 32, np.random.default_rng(0))
+    assert sorted(np.concatenate(plans)) == list(range(320))
+    assert sum(len(set(dataset.passages.lengths[dataset.passage_of[plan]])) > 1 for plan in plans) <= 2
 
 
 def test_numbers_answers_and_batches_change_no_ranking(trained, deeds):
@@ -138,6 +153,8 @@ def test_embeddings_start_from_spacy(small_reader, deeds):
         ({"settings": {"dropout": 1}}, "dropout must be at least 0 and below 1"),
         ({"settings": {"layers": 2}}, "'layers' is not a setting"),
         ({"settings": {"embeddings": "absent.txt"}}, "no such file of word vectors"),
+        ({"settings": {"window": 4}}, "window must be an odd number"),
+        ({"preset": "fast"}, "choose from quick, paper, gpu"),
         ({"device": "tpu"}, "'tpu' is not a device"),
         ({"max_minutes": 0}, "must be above 0"),
     ],

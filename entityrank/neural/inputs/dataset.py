@@ -1,125 +1,114 @@
-"""Questions as small integer arrays, each passage once, so that a whole training set fits in memory."""
+"""Questions as a few flat arrays, each passage once, so that a training set fits in memory or on a device."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from itertools import count, groupby
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from entityrank.data.example import PLACEHOLDER, Candidate, Example
+from entityrank.data.example import Candidate, Example
 from entityrank.data.hashing import text_hash
-from entityrank.data.ranking import mark_right
-from entityrank.neural.inputs.mentions import Text, marker_places, words_and_mentions
-
-ENTITY_ROWS = 600  # CNN passages have up to 527 entities; past this, numbers are used again
+from entityrank.neural.inputs.encoding import with_candidates, with_spans
+from entityrank.neural.settings import SPAN_READERS, Settings
 
 
-class Tokens(NamedTuple):
-    """`spellings` are places in `Dataset.spellings`. Entities count from 1 by first mention, and 0 is none."""
+class Ragged(NamedTuple):
+    """Items with any number of rows each, one after another."""
 
-    spellings: np.ndarray
-    entities: np.ndarray
+    rows: np.ndarray
+    lengths: np.ndarray
 
+    @classmethod
+    def of(cls, items: Sequence[Any], columns: int) -> Self:
+        arrays = [np.asarray(item, np.int32).reshape(-1, columns) for item in items]
+        rows = np.concatenate([np.zeros((0, columns), np.int32), *arrays])
+        return cls(rows, np.array(list(map(len, arrays)), np.int64))
 
-class Question(NamedTuple):
-    tokens: Tokens
-    blank: int
-    right: tuple[int, ...]  # candidates
+    @property
+    def starts(self) -> np.ndarray:
+        return self.lengths.cumsum() - self.lengths
 
-
-@dataclass(frozen=True, slots=True)
-class Passage:
-    """A passage and its questions. The first `mentioned` candidates are those with a mention.
-
-    `mentions` has a row for each token of each mention: place, candidate, the mention's length.
-    """
-
-    tokens: Tokens
-    mentions: np.ndarray
-    candidates: tuple[Candidate, ...]
-    mentioned: int
-    questions: tuple[Question, ...]
-    group: str
-    digest: str
+    def where(self, chosen: np.ndarray) -> Self:
+        return type(self)(self.rows.compress(chosen.repeat(self.lengths), axis=0), self.lengths[chosen])
 
 
 @dataclass(frozen=True)
 class Dataset:
-    passages: Sequence[Passage]
+    """The fields of `encoding.Passage` and `encoding.Question`, by column. A passage's questions are adjacent."""
+
     spellings: Sequence[str]
+    # An item for each passage. A subset of the questions keeps them all.
+    passages: Ragged
+    mentions: Ragged
+    candidate_counts: np.ndarray
+    mentioned: np.ndarray
+    groups: Sequence[str]
+    digests: Sequence[str]
+    # An item for each question.
+    questions: Ragged
+    answers: Ragged
+    passage_of: np.ndarray
+    blanks: np.ndarray
+    is_answerable: np.ndarray
+    # Each passage's. Only ranking needs them, so the cache leaves them out.
+    candidates: Sequence[tuple[Candidate, ...]] = ()
 
     @classmethod
-    def of(cls, examples: Iterable[Example], *, number_names: bool) -> Self:
-        """`@entityN` markers are always numbered afresh; candidates with real names, if `number_names`."""
+    def of(cls, examples: Iterable[Example], settings: Settings) -> Self:
         spellings: dict[str, int] = defaultdict(count().__next__)
-        runs = groupby(examples, lambda e: (e.passage, e.candidates, e.tokenized, e.language))
-        passages = [_passage(list(run), spellings, number_names) for _, run in runs]
-        return cls(passages, list(spellings))
-
-    @property
-    def questions(self) -> int:
-        return sum(len(passage.questions) for passage in self.passages)
-
-    def answerable(self) -> Self:
-        """The questions with a right candidate that the passage mentions."""
-        kept = (
-            replace(p, questions=tuple(q for q in p.questions if q.right and q.right[0] < p.mentioned))
-            for p in self.passages
+        passages, groups, digests = [], [], []
+        for _, run in groupby(examples, lambda e: (e.passage, e.candidates, e.tokenized, e.language)):
+            own = list(run)
+            if settings.reader in SPAN_READERS:
+                passages.append(with_spans(own, spellings))
+            else:
+                passages.append(with_candidates(own, spellings, settings.number_names))
+            groups.append(own[0].group)
+            digests.append(text_hash(own[0].passage))
+        questions = [question for passage in passages for question in passage.questions]
+        return cls(
+            spellings=list(spellings),
+            passages=Ragged.of([passage.tokens for passage in passages], 2),
+            mentions=Ragged.of([passage.mentions for passage in passages], 3),
+            candidate_counts=np.array([len(passage.candidates) for passage in passages], np.int64),
+            mentioned=np.array([passage.mentioned for passage in passages], np.int64),
+            groups=groups,
+            digests=digests,
+            questions=Ragged.of([question.tokens for question in questions], 2),
+            answers=Ragged.of([question.answers for question in questions], 2),
+            passage_of=np.array([n for n, each in enumerate(passages) for _ in each.questions], np.int64),
+            blanks=np.array([question.blank for question in questions], np.int64),
+            is_answerable=np.array([question.is_answerable for question in questions], np.bool_),
+            candidates=[passage.candidates for passage in passages],
         )
-        return replace(self, passages=[passage for passage in kept if passage.questions])
+
+    def __len__(self) -> int:
+        return len(self.passage_of)
+
+    def where(self, chosen: np.ndarray) -> Self:
+        """The questions for which `chosen` is true."""
+        return replace(
+            self,
+            questions=self.questions.where(chosen),
+            answers=self.answers.where(chosen),
+            passage_of=self.passage_of[chosen],
+            blanks=self.blanks[chosen],
+            is_answerable=self.is_answerable[chosen],
+        )
+
+    def question_counts(self) -> np.ndarray:
+        return np.bincount(self.passage_of, minlength=len(self.digests))
 
     def fingerprint(self) -> str:
-        digest = blake2b(digest_size=8)
-        for passage in self.passages:
-            digest.update(passage.digest.encode())
-            for question in passage.questions:
-                digest.update(question.tokens.spellings.tobytes() + repr(question.right).encode())
+        """Checkpoints store it, so it may never change."""
+        digest, previous = blake2b(digest_size=8), None
+        spellings = np.split(self.questions.rows[:, 0].copy(), self.questions.starts[1:])
+        answers = np.split(self.answers.rows.ravel(), 2 * self.answers.starts[1:])
+        for passage, words, right in zip(self.passage_of.tolist(), spellings, answers, strict=False):
+            if passage != previous:
+                digest.update(self.digests[previous := passage].encode())
+            digest.update(words.tobytes() + repr(tuple(dict.fromkeys(right.tolist()))).encode())
         return digest.hexdigest()
-
-
-def _passage(examples: list[Example], spellings: dict[str, int], number_names: bool) -> Passage:
-    candidates, passage, questions = words_and_mentions(examples)
-    mentioned = 1 + max((mention.candidate for mention in passage.mentions), default=-1)
-
-    def tokens(text: Text, others: dict[str, int]) -> Tokens:
-        """`others` numbers the markers that are not mentioned candidates."""
-        numbers = {
-            place: candidate
-            for start, end, candidate in text.mentions
-            for place in range(start, end)
-            if candidate < mentioned
-        }
-        markers = {
-            place: numbers[place]
-            if place in numbers
-            else others.setdefault(text.words[place], mentioned + len(others))
-            for place in marker_places(text.words)
-        }
-        numbers = numbers | markers if number_names else markers
-        entities = np.zeros(len(text.words), np.int16)
-        entities[list(numbers)] = [1 + number % ENTITY_ROWS for number in numbers.values()]
-        return Tokens(np.fromiter(map(spellings.__getitem__, text.words), np.int32), entities)
-
-    others: dict[str, int] = {}
-    rows = [
-        (p, candidate, end - start) for start, end, candidate in passage.mentions for p in range(start, end)
-    ]
-    return Passage(
-        tokens(passage, others),
-        np.array(rows, np.int32).reshape(-1, 3),
-        candidates,
-        mentioned,
-        tuple(
-            Question(
-                tokens(question, dict(others)),
-                question.words.index(PLACEHOLDER),
-                tuple(n for n, right in enumerate(mark_right(candidates, example.answers)) if right),
-            )
-            for example, question in zip(examples, questions, strict=True)
-        ),
-        examples[0].group,
-        text_hash(examples[0].passage),
-    )

@@ -1,5 +1,6 @@
-"""The words that have an embedding of their own."""
+"""The words that have an embedding of their own, and what else a reader knows of a spelling."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Self
@@ -11,6 +12,8 @@ from entityrank.data.example import ENTITY_MARKER, PLACEHOLDER
 from entityrank.neural.inputs.dataset import Dataset
 
 _ANY_MARKER = "@entity"
+SHAPES = ("other", "full_stop", "year", "number", "capitals", "capitalised", "symbol")
+_SHAPE = re.compile(r"([.!?。！？]$)|((?:1\d|20)\d\d$)|(\d)")
 
 
 class Vocabulary:
@@ -22,10 +25,8 @@ class Vocabulary:
 
     @classmethod
     def of(cls, dataset: Dataset, size: int, unknown: int) -> Self:
-        uses = np.zeros(len(dataset.spellings), np.int64)
-        for passage in dataset.passages:
-            for tokens in (passage.tokens, *(question.tokens for question in passage.questions)):
-                np.add.at(uses, tokens.spellings, 1)
+        texts = dataset.passages.where(dataset.question_counts() > 0), dataset.questions
+        uses = np.sum([np.bincount(each.rows[:, 0], minlength=len(dataset.spellings)) for each in texts], 0)
         counts: Counter[str] = Counter()
         for spelling, number in zip(dataset.spellings, uses.tolist(), strict=True):
             counts[_word(spelling)] += number
@@ -47,3 +48,26 @@ class Vocabulary:
 def _word(spelling: str) -> str:
     """A marker's own number means nothing, so every marker is one word."""
     return _ANY_MARKER if ENTITY_MARKER.fullmatch(spelling) else spelling.lower()
+
+
+def forms_of(spellings: Sequence[str]) -> np.ndarray:
+    """Numbers that are equal for one word in any letter case, even a word outside the vocabulary."""
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(each.lower(), len(numbers)) for each in spellings], np.int64)
+
+
+def shapes_of(spellings: Sequence[str]) -> np.ndarray:
+    """Places in `SHAPES`.
+
+    >>> [SHAPES[each] for each in shapes_of(["cat", "?", "1984", "12th", "UN", "Ada", "%"])] == list(SHAPES)
+    True
+    """
+    return np.array(list(map(_shape, spellings)), np.int64)
+
+
+def _shape(spelling: str) -> int:
+    if found := _SHAPE.match(spelling):
+        return found.lastindex or 0
+    if spelling[:1].isupper():
+        return SHAPES.index("capitals" if spelling[1:].isupper() else "capitalised")
+    return SHAPES.index("other" if spelling[:1].isalpha() else "symbol")

@@ -1,17 +1,21 @@
-"""The steps that several readers take. Each reader ends in its candidates' log-probabilities."""
+"""The steps that several readers take."""
 
 import torch
 from torch import Tensor, nn
 
 from entityrank.neural.inputs.batching import Batch
-from entityrank.neural.inputs.dataset import ENTITY_ROWS
+from entityrank.neural.inputs.encoding import ENTITY_ROWS
 
 IMPOSSIBLE = -70.0  # the log-probability of a candidate that the passage does not mention
-_MASKED = -1e30  # finite, so that a row with nothing left in it gives no NaN
+MASKED = -1e30  # finite, so that a row with nothing left in it gives no NaN
 
 
 def masked_softmax(scores: Tensor, mask: Tensor, dim: int) -> Tensor:
-    return scores.masked_fill(~mask, _MASKED).softmax(dim)
+    return scores.masked_fill(~mask, MASKED).softmax(dim)
+
+
+def masked_log_softmax(scores: Tensor, mask: Tensor) -> Tensor:
+    return scores.masked_fill(~mask, MASKED).log_softmax(dim=-1)
 
 
 def dot(states: Tensor, vector: Tensor) -> Tensor:
@@ -26,8 +30,13 @@ def weighted_sum(states: Tensor, weights: Tensor) -> Tensor:
 
 def sum_over_mentions(attention: Tensor, batch: Batch) -> Tensor:
     """log P(c) = log Σ s_i over the mentions i of c. A mention of several words gets their mean."""
-    shares = attention.gather(1, batch.mention_places) * batch.mention_shares
-    sums = shares.new_zeros(batch.in_passage.shape).scatter_add(1, batch.mention_candidates, shares)
+    mentions = batch.mentions
+    return sum_by_candidate(attention.gather(1, mentions.places) * mentions.shares, batch)
+
+
+def sum_by_candidate(shares: Tensor, batch: Batch) -> Tensor:
+    """From a probability for each token of each mention, the log of each candidate's sum."""
+    sums = shares.new_zeros(batch.in_passage.shape).scatter_add(1, batch.mentions.candidates, shares)
     return torch.where(batch.in_passage, (sums + 1e-30).log(), IMPOSSIBLE)
 
 
@@ -39,5 +48,5 @@ class EntityOutput(nn.Linear):
 
     def choose(self, vector: Tensor, in_passage: Tensor) -> Tensor:
         numbers = torch.arange(in_passage.shape[1], device=vector.device) % ENTITY_ROWS
-        scores = (vector @ self.weight[numbers].T).masked_fill(~in_passage, _MASKED).log_softmax(dim=1)
+        scores = masked_log_softmax(vector @ self.weight[numbers].T, in_passage)
         return torch.where(in_passage, scores, IMPOSSIBLE)

@@ -1,10 +1,12 @@
-"""What the readers share: embeddings, and a bidirectional recurrent layer each for passage and question."""
+"""What the readers share: embeddings, and the states of passage and question."""
 
 import torch
 from torch import Tensor, nn
 
 from entityrank.neural.inputs.batching import Batch, Texts
-from entityrank.neural.inputs.dataset import ENTITY_ROWS
+from entityrank.neural.inputs.encoding import ENTITY_ROWS
+from entityrank.neural.inputs.vocabulary import SHAPES
+from entityrank.neural.layers.recurrent import BiRNN
 from entityrank.neural.settings import Settings
 
 
@@ -13,46 +15,11 @@ class Embedding(nn.Module):
 
     def __init__(self, words: int, settings: Settings) -> None:
         super().__init__()
-        self.words = nn.Embedding(words, settings.embedding_size)
+        self.words = nn.Embedding(words, settings.embedding_size).requires_grad_(settings.tune_embeddings)
         self.entities = nn.Embedding(1 + ENTITY_ROWS, settings.embedding_size, padding_idx=0)
 
     def forward(self, texts: Texts) -> Tensor:
         return self.words(texts.words) + self.entities(texts.entities)
-
-
-class BiRNN(nn.Module):
-    """[texts, places, inputs] to [texts, places, 2 * hidden]. Both directions meet the padding last.
-
-    Packed sequences would do the same, but on a CPU they forgo the fused kernels.
-    """
-
-    def __init__(self, inputs: int, settings: Settings) -> None:
-        super().__init__()
-        cell = nn.LSTM if settings.cell == "lstm" else nn.GRU
-        self.rightward = cell(inputs, settings.hidden_size, batch_first=True)
-        self.leftward = cell(inputs, settings.hidden_size, batch_first=True)
-        self.dropout = nn.Dropout(settings.dropout)
-        self.mixed_precision = settings.mixed_precision
-
-    def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        inputs, mirror = self.dropout(inputs), _mirrored_places(mask)
-        # Attention stays in full precision, since a long passage's weights underflow in half.
-        with torch.autocast("cuda", enabled=self.mixed_precision and self.training and inputs.is_cuda):
-            rightward, _ = self.rightward(inputs)
-            leftward, _ = self.leftward(_reordered(inputs, mirror))
-        return torch.cat([rightward, _reordered(leftward, mirror)], dim=-1).to(inputs.dtype)
-
-
-def _mirrored_places(mask: Tensor) -> Tensor:
-    """For the flattened batch, the order that reverses each text and leaves its padding behind it."""
-    texts, width = mask.shape
-    places = torch.arange(width, device=mask.device)
-    mirrored = torch.where(mask, mask.sum(dim=1, keepdim=True) - 1 - places, places)
-    return (mirrored + width * torch.arange(texts, device=mask.device)[:, None]).flatten()
-
-
-def _reordered(states: Tensor, order: Tensor) -> Tensor:
-    return states.flatten(0, 1).index_select(0, order).view(states.shape)
 
 
 class Encoder(nn.Module):
@@ -64,10 +31,46 @@ class Encoder(nn.Module):
         self.passage = BiRNN(settings.embedding_size, settings)
         self.question = BiRNN(settings.embedding_size, settings)
 
+    def start_matched(self) -> None:
+        self.question.load_state_dict(self.passage.state_dict())
+
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        D = self.passage(self.embedding(batch.passages), batch.passages.mask)
-        Q = self.question(self.embedding(batch.questions), batch.questions.mask)
+        passages, questions = batch.passages, batch.questions
+        D = self.passage(self.embedding(passages), passages.mask, passages.lengths)
+        Q = self.question(self.embedding(questions), questions.mask, questions.lengths)
         return D.index_select(0, batch.passage_of), Q
+
+
+class SpanEncoder(nn.Module):
+    """The span readers' D and Q, from one recurrent layer.
+
+    A word's shape stands in for the papers' character embeddings. With `word_in_question`, each word also knows
+    whether the other text has it. None of the four papers has that flag, which is there for short runs.
+    """
+
+    def __init__(self, words: int, settings: Settings) -> None:
+        super().__init__()
+        self.embedding = Embedding(words, settings)
+        self.shapes = nn.Embedding(len(SHAPES), settings.embedding_size)
+        self.is_shared = nn.Embedding(2, settings.embedding_size) if settings.word_in_question else None
+        self.rnn = BiRNN(settings.embedding_size, settings)
+
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        passage, question = (
+            self.embedding.words(texts.words) + self.shapes(texts.shapes)
+            for texts in (batch.passages, batch.questions)
+        )
+        passage = passage.index_select(0, batch.passage_of)
+        if self.is_shared is not None:
+            shared = batch.shared_words()
+            passage = passage + self.is_shared(shared.any(dim=2).long())
+            question = question + self.is_shared(shared.any(dim=1).long())
+        D = self.rnn(passage, batch.passage_mask, batch.passage_lengths)
+        return D, self.rnn(question, batch.questions.mask, batch.questions.lengths)
+
+
+def embedding_of(network: nn.Module) -> Embedding:
+    return next(module for module in network.modules() if isinstance(module, Embedding))
 
 
 def final_states(states: Tensor, mask: Tensor) -> Tensor:

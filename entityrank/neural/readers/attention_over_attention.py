@@ -1,10 +1,11 @@
 """The Attention-over-Attention Reader (Cui et al. 2017)."""
 
-from torch import Tensor, nn
+from torch import Tensor
 
 from entityrank.neural.inputs.batching import Batch
 from entityrank.neural.layers.attention import masked_softmax, sum_over_mentions, weighted_sum
 from entityrank.neural.layers.encoder import Encoder
+from entityrank.neural.readers.base import ClozeReader
 from entityrank.neural.settings import Settings
 
 
@@ -21,7 +22,7 @@ def weigh_attentions(alpha: Tensor, beta: Tensor) -> Tensor:
     return weighted_sum(alpha, beta)
 
 
-class AttentionOverAttentionReader(nn.Module):
+class AttentionOverAttentionReader(ClozeReader):
     """M = Q Dᵀ,  α = softmax over the passage,  β = mean of the softmaxes over the question,  s = αᵀ β."""
 
     def __init__(self, words: int, settings: Settings) -> None:

@@ -1,14 +1,15 @@
 """The Attention Sum Reader (Kadlec et al. 2016)."""
 
-from torch import Tensor, nn
+from torch import Tensor
 
 from entityrank.neural.inputs.batching import Batch
 from entityrank.neural.layers.attention import dot, masked_softmax, sum_over_mentions
 from entityrank.neural.layers.encoder import Encoder, final_states
+from entityrank.neural.readers.base import ClozeReader
 from entityrank.neural.settings import Settings
 
 
-class AttentionSumReader(nn.Module):
+class AttentionSumReader(ClozeReader):
     """s = softmax(D q),  P(c) = Σ s_i over the mentions i of c."""
 
     def __init__(self, words: int, settings: Settings) -> None:

@@ -5,10 +5,11 @@ from torch import Tensor, nn, tanh
 from entityrank.neural.inputs.batching import Batch
 from entityrank.neural.layers.attention import EntityOutput, masked_softmax, weighted_sum
 from entityrank.neural.layers.encoder import Encoder, final_states
+from entityrank.neural.readers.base import ClozeReader
 from entityrank.neural.settings import Settings
 
 
-class AttentiveReader(nn.Module):
+class AttentiveReader(ClozeReader):
     """m_t = tanh(W_ym y_t + W_um u),  s = softmax(w_msᵀ m),  r = Σ s_t y_t,  g = tanh(W_rg r + W_ug u)."""
 
     def __init__(self, words: int, settings: Settings) -> None:

@@ -1,10 +1,11 @@
 """The Consensus Attention Sum Reader (Cui et al. 2016)."""
 
-from torch import Tensor, nn
+from torch import Tensor
 
 from entityrank.neural.inputs.batching import Batch
 from entityrank.neural.layers.attention import masked_softmax, sum_over_mentions
 from entityrank.neural.layers.encoder import Encoder
+from entityrank.neural.readers.base import ClozeReader
 from entityrank.neural.settings import Settings
 
 
@@ -16,16 +17,22 @@ def merge_attentions(alpha: Tensor, question_mask: Tensor, merge: str) -> Tensor
     return alpha.sum(dim=1) / (question_mask.sum(dim=1, keepdim=True) if merge == "mean" else 1)
 
 
-class ConsensusReader(nn.Module):
-    """α(t) = softmax(D Q_t) for each question word t,  s ∝ merge(α(1), α(2), …),  then as the AS Reader."""
+class ConsensusReader(ClozeReader):
+    """α(t) = softmax(D Q_t) for each question word t,  s = softmax(merge(α(1), α(2), …)),  then as the AS Reader.
+
+    With the normalisation `total`, s ∝ merge(…) instead, as in the first author's worked example. A mean or maximum
+    needs that: it is at most 1, so after a softmax no place could weigh more than e times another.
+    """
 
     def __init__(self, words: int, settings: Settings) -> None:
         super().__init__()
         self.encoder = Encoder(words, settings)
-        self.merge = settings.merge
+        self.merge, self.normalisation = settings.merge, settings.normalisation
 
     def forward(self, batch: Batch) -> Tensor:
         D, Q = self.encoder(batch)
         alpha = masked_softmax(Q @ D.mT, batch.passage_mask[:, None, :], dim=2)
         s = merge_attentions(alpha, batch.questions.mask, self.merge)
+        if self.normalisation == "softmax":
+            return sum_over_mentions(masked_softmax(s, batch.passage_mask, dim=1), batch)
         return sum_over_mentions(s / s.sum(dim=1, keepdim=True), batch)

@@ -1,10 +1,13 @@
-"""The Gated-Attention Reader (Dhingra et al. 2017), without its character and question-word features."""
+"""The Gated-Attention Reader (Dhingra et al. 2017), without its character embeddings."""
 
+import torch
 from torch import Tensor, nn
 
 from entityrank.neural.inputs.batching import Batch
 from entityrank.neural.layers.attention import dot, masked_softmax, sum_over_mentions
-from entityrank.neural.layers.encoder import BiRNN, Encoder, state_at
+from entityrank.neural.layers.encoder import Encoder, state_at
+from entityrank.neural.layers.recurrent import BiRNN
+from entityrank.neural.readers.base import ClozeReader
 from entityrank.neural.settings import Settings
 
 HOPS = 3
@@ -16,25 +19,34 @@ def gate(D: Tensor, Q: Tensor, question_mask: Tensor) -> Tensor:
 
 
 class Hop(nn.Module):
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, has_flag: bool) -> None:
         super().__init__()
-        self.passage = BiRNN(2 * settings.hidden_size, settings)
+        self.has_flag = has_flag
+        self.passage = BiRNN(2 * settings.hidden_size + has_flag, settings)
         self.question = BiRNN(settings.embedding_size, settings)
 
 
-class GatedReader(nn.Module):
-    """Each hop reads the gated passage afresh. The last is the AS Reader, asked by the state at the blank."""
+class GatedReader(ClozeReader):
+    """Each hop reads the gated passage afresh. The last is the AS Reader, asked by the state at the blank.
+
+    With `word_in_question`, the last hop also reads whether each word is in the question: the paper's qe-comm.
+    """
 
     def __init__(self, words: int, settings: Settings) -> None:
         super().__init__()
         self.encoder = Encoder(words, settings)
-        self.later_hops = nn.ModuleList(Hop(settings) for _ in range(HOPS - 1))
+        self.later_hops = nn.ModuleList(
+            Hop(settings, settings.word_in_question and hop == HOPS) for hop in range(2, HOPS + 1)
+        )
 
     def forward(self, batch: Batch) -> Tensor:
         D, Q = self.encoder(batch)
         question, mask = self.encoder.embedding(batch.questions), batch.questions.mask
         for hop in self.later_hops:
-            D = hop.passage(gate(D, Q, mask), batch.passage_mask)
-            Q = hop.question(question, mask)
+            X = gate(D, Q, mask)
+            if hop.has_flag:
+                X = torch.cat([X, batch.shared_words().any(dim=2, keepdim=True).to(X.dtype)], dim=2)
+            D = hop.passage(X, batch.passage_mask, batch.passage_lengths)
+            Q = hop.question(question, mask, batch.questions.lengths)
         s = masked_softmax(dot(D, state_at(Q, batch.blank)), batch.passage_mask, dim=1)
         return sum_over_mentions(s, batch)

@@ -5,10 +5,11 @@ from torch import Tensor, nn
 from entityrank.neural.inputs.batching import Batch
 from entityrank.neural.layers.attention import EntityOutput, dot, masked_softmax, weighted_sum
 from entityrank.neural.layers.encoder import Encoder, final_states
+from entityrank.neural.readers.base import ClozeReader
 from entityrank.neural.settings import Settings
 
 
-class StanfordReader(nn.Module):
+class StanfordReader(ClozeReader):
     """α_i = softmax_i(qᵀ W_s p_i),  o = Σ α_i p_i,  P(a) = softmax of W_a o over the passage's entities."""
 
     def __init__(self, words: int, settings: Settings) -> None:
@@ -17,6 +18,9 @@ class StanfordReader(nn.Module):
         self.encoder = Encoder(words, settings)
         self.W_s = nn.Linear(size, size, bias=False)
         self.W_a = EntityOutput(size)
+
+    def start_matched(self) -> None:
+        nn.init.eye_(self.W_s.weight)
 
     def forward(self, batch: Batch) -> Tensor:
         D, Q = self.encoder(batch)

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+
+import numpy as np
 
 from entityrank.data.hashing import text_hash
 from entityrank.data.splits import JoinedGroups, choose_validation_groups
@@ -14,20 +15,14 @@ _LEAST, _MOST = 100, 2000  # questions: fewer are too few to judge by, and more 
 def hold_out(dataset: Dataset, fraction: float, seed: int) -> Iterator[tuple[Dataset, Dataset]]:
     """Training and validation parts that share no group or passage; then those of a version 1 checkpoint."""
     for joined, choose in (JoinedGroups(), choose_validation_groups), (_JoinedV1(), _choose_v1):
-        for passage in dataset.passages:
-            joined.add(passage.group, passage.digest)
-        sizes = Counter(joined.name(passage.group) for passage in dataset.passages for _ in passage.questions)
+        for group, digest in zip(dataset.groups, dataset.digests, strict=True):
+            joined.add(group, digest)
+        names = list(map(joined.name, dataset.groups))
+        sizes = Counter(names[passage] for passage in dataset.passage_of.tolist())
         chosen = choose(sizes, fraction, seed, most=_MOST)
-        is_enough = _LEAST <= sum(sizes[group] for group in chosen) < dataset.questions
-        held_out = [is_enough and joined.name(passage.group) in chosen for passage in dataset.passages]
-        yield (
-            replace(
-                dataset, passages=[p for p, held in zip(dataset.passages, held_out, strict=True) if not held]
-            ),
-            replace(
-                dataset, passages=[p for p, held in zip(dataset.passages, held_out, strict=True) if held]
-            ),
-        )
+        is_enough = _LEAST <= sum(sizes[group] for group in chosen) < len(dataset)
+        is_held_out = np.array([is_enough and name in chosen for name in names], np.bool_)[dataset.passage_of]
+        yield dataset.where(~is_held_out), dataset.where(is_held_out)
 
 
 class _JoinedV1(JoinedGroups):

@@ -12,18 +12,20 @@ import torch
 
 from entityrank.data.example import Example
 from entityrank.errors import InputError
-from entityrank.neural.inputs.batching import Plan, make_batch, plan_epoch
+from entityrank.neural.devices import choose_device
+from entityrank.neural.inputs.batching import Batch, Batches, plan_epoch
+from entityrank.neural.inputs.cache import encoded
 from entityrank.neural.inputs.dataset import Dataset
 from entityrank.neural.inputs.vocabulary import Vocabulary
+from entityrank.neural.layers.encoder import embedding_of
 from entityrank.neural.model import Check, ReaderModel
 from entityrank.neural.readers import NETWORKS
-from entityrank.neural.settings import Settings
-from entityrank.neural.training.devices import choose_device
+from entityrank.neural.settings import SPAN_READERS, Settings
 from entityrank.neural.training.holding_out import hold_out
 from entityrank.neural.training.initialisation import initialise
 from entityrank.neural.training.pretrained import check_source, pretrained_vectors
 from entityrank.neural.training.state import Position, TrainingState
-from entityrank.progress import bar, log, track
+from entityrank.progress import bar, log
 
 _MAY_CHANGE_ON_RESUMING = ("epochs", "patience", "check_every")
 
@@ -35,21 +37,26 @@ def train_reader(
     valid: Iterable[Example] | None = None,
     device: str = "auto",
     max_minutes: float | None = None,
+    cpu_minutes: float | None = None,
     checkpoint: Path | None = None,
+    cache_key: str | None = None,
 ) -> ReaderModel:
     """The reader at its best check. A `checkpoint` is written at every check, and resumed if it exists.
 
     `max_minutes` counts from this call, reading included. At least one batch is learnt.
+    `cpu_minutes` counts training and checks, those before the checkpoint too.
+    `cache_key` stands for `examples` in the cache of encoded questions.
     """
     started, place = time.monotonic(), choose_device(device)
-    if max_minutes is not None and not max_minutes > 0:
-        raise InputError(f"the most minutes must be above 0, not {max_minutes}")
+    for minutes in max_minutes, cpu_minutes:
+        if minutes is not None and not minutes > 0:
+            raise InputError(f"the most minutes must be above 0, not {minutes}")
     with _own_torch_state(place):
         state = _resume(checkpoint, settings, place) if checkpoint and checkpoint.exists() else None
         if state is None:
             check_source(settings.embeddings)
-        for given, validation in _splits(examples, valid, settings):
-            training = given.answerable()
+        for given, validation in _splits(examples, valid, settings, cache_key):
+            training = given.where(given.is_answerable)
             data = training.fingerprint() + validation.fingerprint()
             if state is None or state.position.data == data:
                 break
@@ -57,13 +64,14 @@ def train_reader(
             raise InputError(
                 f"{checkpoint} was trained on other questions; give the same ones, or start afresh"
             )
-        _report_unanswerable(given, training)
+        _report_unanswerable(given, training, settings)
         state = state or TrainingState(_new_model(training, settings), Position(data), place)
         log.info(
             "Training %s on %s, with %s questions and %s for validation",
-            *(settings.reader, place, f"{training.questions:,}", f"{validation.questions:,}"),
+            *(settings.reader, place, f"{len(training):,}", f"{len(validation):,}"),
         )
-        for check in _checks(state, training, validation, started, 60 * (max_minutes or math.inf)):
+        clock = _Clock(state.best.curve, started, max_minutes or math.inf, cpu_minutes or math.inf)
+        for check in _checks(state, training, validation, clock):
             state.record(check)
             log.info("%s", _describe(check))
             if checkpoint:
@@ -83,29 +91,30 @@ def _own_torch_state(device: torch.device) -> Iterator[None]:
 
 
 def _splits(
-    examples: Iterable[Example], valid: Iterable[Example] | None, settings: Settings
+    examples: Iterable[Example], valid: Iterable[Example] | None, settings: Settings, cache_key: str | None
 ) -> Iterable[tuple[Dataset, Dataset]]:
     """The training and validation questions; then any other split that a checkpoint may have used."""
-
-    def read(questions: Iterable[Example]) -> Dataset:
-        return Dataset.of(track(questions, "Reading questions"), number_names=settings.number_names)
-
     if valid is None:
-        return hold_out(read(examples), settings.validation_fraction, settings.seed)
-    if not (validation := read(valid)).answerable().questions:
-        raise InputError(
-            "no validation question has an answer among the candidates that its passage mentions"
-        )
-    return [(read(examples), validation)]
+        return hold_out(encoded(examples, settings, cache_key), settings.validation_fraction, settings.seed)
+    if not (validation := encoded(valid, settings)).is_answerable.any():
+        raise InputError(f"no validation question has an answer {_where_answers_are(settings)}")
+    return [(encoded(examples, settings, cache_key), validation)]
 
 
-def _report_unanswerable(given: Dataset, training: Dataset) -> None:
-    if not training.questions:
-        raise InputError(
-            "no question has an answer among the candidates that its passage mentions, so there is nothing to learn"
-        )
-    if left_out := given.questions - training.questions:
-        log.warning("Leaving out %s questions with no answer among the mentioned candidates", f"{left_out:,}")
+def _where_answers_are(settings: Settings) -> str:
+    if settings.reader in SPAN_READERS:
+        return "among the words of its passage"
+    return "among the candidates that its passage mentions"
+
+
+def _report_unanswerable(given: Dataset, training: Dataset, settings: Settings) -> None:
+    where = _where_answers_are(settings)
+    if not training:
+        raise InputError(f"no question has an answer {where}, so there is nothing to learn")
+    if left_out := len(given) - len(training):
+        is_misfit = left_out > len(training) and settings.reader not in SPAN_READERS
+        remedy = "; for plain questions, train a span reader such as bidaf" if is_misfit else ""
+        log.warning("Leaving out %s questions with no answer %s%s", f"{left_out:,}", where, remedy)
 
 
 def _new_model(training: Dataset, settings: Settings) -> ReaderModel:
@@ -115,7 +124,7 @@ def _new_model(training: Dataset, settings: Settings) -> ReaderModel:
     initialise(network, settings.initialisation)
     if settings.embeddings != "random":
         rows, vectors = pretrained_vectors(settings.embeddings, vocabulary.words, settings.embedding_size)
-        network.encoder.embedding.words.weight.data[rows] = torch.from_numpy(vectors)
+        embedding_of(network).words.weight.data[rows] = torch.from_numpy(vectors)
         log.info(
             "%s of %s words start from pretrained vectors", f"{len(rows):,}", f"{len(vocabulary.words):,}"
         )
@@ -125,7 +134,9 @@ def _new_model(training: Dataset, settings: Settings) -> ReaderModel:
 def _resume(checkpoint: Path, settings: Settings, device: torch.device) -> TrainingState:
     state = TrainingState.read(checkpoint, device)
     for name, stored in asdict(state.best.settings).items():
-        if stored != getattr(settings, name) and name not in _MAY_CHANGE_ON_RESUMING:
+        if name not in state.stated_settings:
+            settings = replace(settings, **{name: stored})
+        elif stored != getattr(settings, name) and name not in _MAY_CHANGE_ON_RESUMING:
             raise InputError(
                 f"{checkpoint} was trained with {name} {stored!r}, not {getattr(settings, name)!r}; "
                 "give the same settings, or start afresh"
@@ -135,43 +146,59 @@ def _resume(checkpoint: Path, settings: Settings, device: torch.device) -> Train
     return state
 
 
-def _checks(
-    state: TrainingState, training: Dataset, validation: Dataset, started: float, seconds: float
-) -> Iterator[Check]:
+class _Clock:
+    """Minutes on the clock and of the processor. Both go on from the last check of `curve`."""
+
+    def __init__(self, curve: list[Check], started: float, max_minutes: float, cpu_minutes: float) -> None:
+        minutes, used = (curve[-1].minutes, curve[-1].cpu_minutes or 0.0) if curve else (0.0, 0.0)
+        self._zero, self._deadline = started - 60 * minutes, started + 60 * max_minutes
+        self._cpu_zero, self._cpu_budget = time.process_time() - 60 * used, cpu_minutes
+        self.was_spent = used >= cpu_minutes
+
+    def minutes(self) -> float:
+        return (time.monotonic() - self._zero) / 60
+
+    def cpu_minutes(self) -> float:
+        return (time.process_time() - self._cpu_zero) / 60
+
+    def is_up(self) -> bool:
+        return time.monotonic() >= self._deadline or self.cpu_minutes() >= self._cpu_budget
+
+
+def _checks(state: TrainingState, training: Dataset, validation: Dataset, clock: _Clock) -> Iterator[Check]:
     """Train, pausing every `check_every` questions, or every epoch if that is sooner, and at the end."""
-    model, position = state.best, state.position
-    settings, rows = model.settings, model.vocabulary.rows(training.spellings)
-    earlier_minutes = model.curve[-1].minutes if model.curve else 0.0
-    interval, total = min(settings.check_every, training.questions), settings.epochs * training.questions
+    if clock.was_spent:
+        return
+    settings, position = state.best.settings, state.position
+    held_out = state.averaged.batches(validation) if validation else None
+    interval, total = min(settings.check_every, len(training)), settings.epochs * len(training)
     loss, checked = 0.0, position.questions
-    for plan in _remaining_batches(training, settings, position):
+    for batch in _remaining_batches(state.averaged.batches(training), settings, position):
         before = position.questions
-        loss += state.step(make_batch(training.passages, plan, rows, state.device))
-        is_last = time.monotonic() - started >= seconds or position.questions >= total
+        loss += state.step(batch)  # stays on the device until a check
+        is_last = clock.is_up() or position.questions >= total
         if is_last or position.questions // interval > before // interval:
             mean_loss = float(loss) / (position.questions - checked)
             if not math.isfinite(mean_loss):
                 raise InputError("training diverged, since its loss is not a number; lower the learning rate")
-            accuracy = state.averaged.accuracy(validation) if validation.passages else None
-            yield Check(
-                earlier_minutes + (time.monotonic() - started) / 60, position.questions, mean_loss, accuracy
-            )
+            accuracy = state.averaged.accuracy(held_out) if held_out else None
+            yield Check(clock.minutes(), position.questions, mean_loss, accuracy, clock.cpu_minutes())
             loss, checked = 0.0, position.questions
         if is_last:
             return
 
 
-def _remaining_batches(training: Dataset, settings: Settings, position: Position) -> Iterator[Plan]:
+def _remaining_batches(training: Batches, settings: Settings, position: Position) -> Iterator[Batch]:
     while position.epoch < settings.epochs:
         random = np.random.default_rng([settings.seed, position.epoch])
-        plans = plan_epoch(training.passages, settings.batch_size, random)
+        plans = plan_epoch(training.dataset, settings.batch_size, random)
         with bar(f"Epoch {position.epoch + 1}", len(plans)) as advance:
             advance(position.batch)
-            for plan in plans[position.batch :]:
+            for batch in training.of(plans[position.batch :]):
                 if position.checks_since_best >= settings.patience:
                     log.info("Stopping early: the last %d checks were no better", settings.patience)
                     return
-                yield plan
+                yield batch
                 advance(1)
         position.epoch, position.batch = position.epoch + 1, 0
 

@@ -3,10 +3,11 @@
 from copy import deepcopy
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from entityrank.neural.inputs.batching import Batch
 from entityrank.neural.model import Check, ReaderModel, tensor_bytes, tensors_in
@@ -35,11 +36,14 @@ class TrainingState:
         settings = model.settings
         self.network = deepcopy(model.network).to(device)
         self.averaged = replace(model, network=deepcopy(model.network).to(device))
-        weights = list(self.network.parameters())
+        self.stated_settings = set(asdict(settings))  # an older checkpoint lacks the newer ones
+        self._weights = weights = list(self.network.parameters())
+        self._means = list(self.averaged.network.parameters())
+        # A fused optimiser skips an overflowed step on the device, so the scaler need not wait for it.
         self._optimizer = (
             torch.optim.Adam(weights, fused=device.type != "mps")
             if settings.optimizer == "adam"
-            else torch.optim.SGD(weights)
+            else torch.optim.SGD(weights, fused=device.type == "cuda")
         )
         self._scaler = torch.amp.GradScaler(enabled=settings.mixed_precision and device.type == "cuda")
 
@@ -48,25 +52,24 @@ class TrainingState:
         settings, position = self.best.settings, self.position
         halvings = max(position.epoch + 2 - settings.halve_from_epoch, 0) if settings.halve_from_epoch else 0
         self._optimizer.param_groups[0]["lr"] = settings.learning_rate / 2**halvings
-        # Seeded by the step, so that a resumed run draws the dropout that an unbroken one would.
-        torch.manual_seed(hash((settings.seed, position.steps)))
-        losses = -self.network(batch).masked_fill(~batch.right, -torch.inf).logsumexp(dim=1)
+        losses = self.network.losses(batch)
         self._optimizer.zero_grad()
         self._scaler.scale(losses.mean()).backward()
         self._scaler.unscale_(self._optimizer)
-        nn.utils.clip_grad_norm_(self.network.parameters(), settings.clip)
+        nn.utils.clip_grad_norm_(self._weights, settings.clip)
         self._scaler.step(self._optimizer)
         self._scaler.update()
         position.batch += 1
         position.steps += 1
         position.questions += len(losses)
-        self._average(min(settings.averaging, position.steps / (position.steps + 9)))
+        kept = min(settings.averaging, position.steps / (position.steps + 9))
+        get_ema_multi_avg_fn(kept)(self._means, self._weights, None)
         return losses.detach().sum()
 
-    @torch.no_grad()
-    def _average(self, kept: float) -> None:
-        for mean, weight in zip(self.averaged.network.parameters(), self.network.parameters(), strict=True):
-            mean.lerp_(weight, 1 - kept)
+    @property
+    def _generator(self) -> Any:
+        """Dropout's. A checkpoint keeps its state, so that a resumed run draws what an unbroken one would."""
+        return torch if self.device.type == "cpu" else getattr(torch, self.device.type)
 
     def record(self, check: Check) -> None:
         """Add a point to the curve. Without validation, the latest weights are the best."""
@@ -90,6 +93,7 @@ class TrainingState:
             "current.safetensors": tensor_bytes(self.network.state_dict()),
             "averaged.safetensors": tensor_bytes(self.averaged.network.state_dict()),
             "optimizer.safetensors": tensor_bytes(moments),
+            "random.safetensors": tensor_bytes({self.device.type: self._generator.get_rng_state()}),
         }
         write_members(path, _KIND, self.best.members() | members, compress=False)
 
@@ -106,4 +110,10 @@ class TrainingState:
             state._optimizer.load_state_dict(stored)
             if members["scaler.json"]:
                 state._scaler.load_state_dict(members["scaler.json"])
+            state.stated_settings = set(members["reader.json"]["settings"])
+            random = tensors_in(members["random.safetensors"]) if "random.safetensors" in members else {}
+            if device.type in random:
+                state._generator.set_rng_state(random[device.type])
+            else:
+                torch.manual_seed(hash((state.best.settings.seed, state.position.steps)))
             return state

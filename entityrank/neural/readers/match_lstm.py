@@ -1,0 +1,27 @@
+"""Match-LSTM with the boundary pointer (Wang and Jiang 2016). `layers/matching.py` has the two layers."""
+
+from torch import Tensor
+
+from entityrank.neural.inputs.batching import Batch
+from entityrank.neural.layers.encoder import SpanEncoder
+from entityrank.neural.layers.matching import MatchRNN, Pointer
+from entityrank.neural.readers.base import SpanReader
+from entityrank.neural.settings import Settings
+
+
+class MatchLSTMReader(SpanReader):
+    """α_i = softmax(wᵀ tanh(W_q Q + W_p d_i + W_r h_{i-1})),  h_i = LSTM([d_i; α_i Q], h_{i-1}),  both ways.
+
+    Then for start and end,  β_k = softmax(vᵀ tanh(V H + W_a a_{k-1})),  a_k = LSTM(β_k H, a_{k-1}),  a_0 = 0.
+    """
+
+    def __init__(self, words: int, settings: Settings) -> None:
+        super().__init__()
+        self.encoder = SpanEncoder(words, settings)
+        self.match = MatchRNN(settings, is_gated=False)
+        self.pointer = Pointer(settings)
+
+    def forward(self, batch: Batch) -> Tensor:
+        D, Q = self.encoder(batch)
+        H = self.match(D, Q, batch.passage_mask, batch.questions.mask)
+        return self.pointer(H, batch.passage_mask, H.new_zeros(len(H), H.shape[2]))
