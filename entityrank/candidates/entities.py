@@ -18,7 +18,7 @@ def with_entities(examples: Sequence[Example], pipeline: str) -> list[Example]:
     """Give candidates to the questions that have none, and aliases to those given by name alone."""
     passages = dict.fromkeys((e.passage, e.tokenized, e.language) for e in examples if e.candidates is None)
     unmarked = [key for key in passages if not ENTITY_MARKER.search(key[0])]
-    mentions = find_mentions([Words(*key) for key in unmarked], pipeline)
+    mentions = find_mentions([Words(*key) for key in unmarked], pipeline, skim=True)
     found = {key: Entities(key[0], each).candidates for key, each in zip(unmarked, mentions, strict=True)}
     return [
         replace(

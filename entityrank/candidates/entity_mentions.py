@@ -26,6 +26,11 @@ _LOOSE_EDGES = word_set("the a an 's ' \" - -- , . : ; ( ) [ ] * _ # |")
 _LINKS = word_set("a an and at de for from in of on the to with 's ' - & .")
 _LONG_NAME_TYPES = ("ORG", "WORK_OF_ART", "LAW", "EVENT", "FAC")
 _RELATIVE_DATE = re.compile(r"today|tomorrow|yesterday|tonight|(?:last|next|this) \w+", re.IGNORECASE)
+_LIKELY_DATE = re.compile(
+    r"\b(?:[Tt]o(?:day|morrow|night)|[Yy]esterday|(?:[Ll]ast|[Nn]ext|[Tt]his) "
+    r"(?:week|month|year|night|summer|season|weekend|morning))\b"
+)
+_MOST_WORDS_READ_WHOLE, _CONTEXT = 200, 2
 _OPENING_WORDS = 6  # enough for the tagger to class the first
 _SHOUTED_OR_WHISPERED = 0.003  # the share of letters in the other case
 
@@ -66,15 +71,17 @@ class _KnownOpeners(Casing):
 
 
 def find_mentions(
-    texts: Sequence[Words], pipeline: str | None = None, casing: Casing | None = None
+    texts: Sequence[Words], pipeline: str | None = None, casing: Casing | None = None, skim: bool = False
 ) -> list[list[Mention]]:
     """Each text's mentions in reading order.
 
     Without a `pipeline`, rules find them, helped by a corpus's `casing`, and only values have an entity type.
+    With `skim`, the recogniser reads only the parts of a long text that it has anything to add to.
     """
     if pipeline is None:
         return [_mentions(text, text.words, [], casing or Casing()) for text in texts]
-    entities = _recognize_by_line([text.text for text in texts], pipeline)
+    parts = [_skimmed(text) if skim and _can_skim(text) else _lines(text.text) for text in texts]
+    entities = _recognize_parts(texts, parts, pipeline)
     unsettled = [_unsettled(text, found) for text, found in zip(texts, entities, strict=True)]
     stretches = [
         text.text[slice(*span)] for text, spans in zip(texts, unsettled, strict=True) for span in spans
@@ -94,13 +101,35 @@ def find_mentions(
     return mentions
 
 
-def _recognize_by_line(texts: Sequence[str], pipeline: str) -> list[Labelled]:
-    bounds = [list(pairwise([*line_starts(text), len(text)])) for text in texts]
-    lines = [text[start:end] for text, spans in zip(texts, bounds, strict=True) for start, end in spans]
-    found = iter(recognize(lines, pipeline))
+def _lines(text: str) -> list[Span]:
+    return list(pairwise([*line_starts(text), len(text)]))
+
+
+def _can_skim(text: Words) -> bool:
+    return len(text.words) > _MOST_WORDS_READ_WHOLE and not _lacks_case(text.text)
+
+
+def _skimmed(text: Words) -> list[Span]:
+    """Each name's first use and each relative date, with a few words of their sentence: about a sixth of a story."""
+    words, bounds, seen, stretches = text.words, [0, *text.openers, len(text.words)], set[str](), list[TokenSpan]()
+    dates = (text.touched(found.span()) for found in _LIKELY_DATE.finditer(text.text))
+    for start, end in sorted([*NameFinder(words, text.openers).find(words, text.openers), *dates]):
+        if not seen.issuperset(words[start:end]):
+            seen.update(words[start:end])
+            after = bisect_right(bounds, start)
+            first, last = max(start - _CONTEXT, bounds[after - 1]), max(min(end + _CONTEXT, bounds[after]), end)
+            if stretches and bounds[after - 1] < first <= stretches[-1][1]:
+                first = stretches.pop()[0]
+            stretches.append((first, last))
+    return list(map(text.span, stretches))
+
+
+def _recognize_parts(texts: Sequence[Words], parts: Sequence[list[Span]], pipeline: str) -> list[Labelled]:
+    pieces = [text.text[start:end] for text, spans in zip(texts, parts, strict=True) for start, end in spans]
+    found = iter(recognize(pieces, pipeline))
     return [
         [(start + first, start + last, label) for start, _ in spans for first, last, label in next(found)]
-        for spans in bounds
+        for spans in parts
     ]
 
 

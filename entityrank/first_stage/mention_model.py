@@ -64,5 +64,5 @@ class MentionModel(Component):
         return Weights(self.slots * self.step, self.gates.astype(np.float32), self.dense, self.standard)
 
 
-def _inputs(case: Case, right: Bools) -> Inputs:
+def _inputs(case: Case, right: Bools, fold: int) -> Inputs:
     return inputs_of(case)

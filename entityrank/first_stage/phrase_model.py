@@ -124,7 +124,7 @@ class PhraseModel(Component):
         return [cls._of(each.weights, encoding.standard) for each in trainers]
 
     @classmethod
-    def _sample(cls, pilots: list[Self], case: Case, right: Bools, fold: int = 0) -> Sample | None:
+    def _sample(cls, pilots: list[Self], case: Case, right: Bools, fold: int) -> Sample | None:
         if not right[owners := case.mentions["candidate"]].any():
             return None
         pilot = pilots[fold % len(pilots)]

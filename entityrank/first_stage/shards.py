@@ -25,7 +25,7 @@ class Shards:
     """The questions that have a right candidate, each as `inputs_of` gives it, unless that is None."""
 
     def __init__(
-        self, corpus: Corpus, inputs_of: Callable[[Case, Bools], Any], random: np.random.Generator
+        self, corpus: Corpus, inputs_of: Callable[[Case, Bools, int], Any], random: np.random.Generator
     ) -> None:
         count = min(corpus.questions // _SHARD_QUESTIONS + 1, _MOST_SHARDS)
         self._paths, self._random = [corpus.scratch / f"shard-{number}" for number in range(count)], random
@@ -69,12 +69,12 @@ class Shards:
 
 
 def _pack(
-    inputs_of: Callable[[Case, Bools], Any], examples: list[TrainingExample]
+    inputs_of: Callable[[Case, Bools, int], Any], examples: list[TrainingExample]
 ) -> list[tuple[int, bytes]]:
     packed = []
     while examples:
         case, right, _, fold = examples.pop()  # popping frees each case's working arrays
-        if right.any() and (inputs := inputs_of(case, right)):
+        if right.any() and (inputs := inputs_of(case, right, fold)):
             packed.append((fold, pickle.dumps((inputs, right, fold), pickle.HIGHEST_PROTOCOL)))
     return packed
 

@@ -17,6 +17,7 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 import cloudpickle
 import joblib
+from joblib.externals.loky import process_executor
 from threadpoolctl import threadpool_limits
 
 from entityrank.errors import InputError
@@ -102,6 +103,8 @@ class Workers(Generic[Shared]):
 
 def _start_worker(parent: int, scratch_prefix: str) -> None:
     spare_torch()
+    # Or loky takes a loaded model for a leak: it warns, and starts a new worker, which must load it again.
+    process_executor._USE_PSUTIL = False
     _end_with(parent, scratch_prefix)
 
 

@@ -12,7 +12,7 @@ from entityrank.text.parse_cache import ParseCache
 from entityrank.text.spacy_pipeline import describe_pipeline, load_pipeline, run_pipeline
 
 _UNUSED_COMPONENTS = ("morphologizer", "parser", "lemmatizer", "attribute_ruler", "senter")
-_BATCH_CHARACTERS = 50_000
+_BATCH_CHARACTERS = 10_000
 # A paragraph; or, of a long one, what fits before a sentence's end, or else before a space.
 _PIECE = re.compile(r"\S(?:.{0,5000}$|.{0,5000}[a-z]{2}[.?!](?= )|.{0,5000}(?= )|.{0,5000})", re.MULTILINE)
 

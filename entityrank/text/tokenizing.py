@@ -62,6 +62,8 @@ def _spacy_tokenizer(language: str) -> Callable[[str], Any]:
     if not known.has_spaces:
         return load_segmenter(known.pipeline).tokenizer
     tokenizer: Any = spacy.blank(known.code).tokenizer
+    # Working out each new word's shape, and whether it is a URL and the like, takes longer than splitting does.
+    tokenizer.vocab.lex_attr_getters = {spacy.attrs.IS_SPACE: str.isspace}
     tokenizer.max_cache_size = _MOST_SPACY_WORDS  # or it forgets how it split all but its first 10,000 words
     return tokenizer
 
