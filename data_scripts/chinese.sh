@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Rebuild the shipped model zh from the Children's Fairy Tale files, and score it. Choose nothing by CMRC 2017.
-# A third argument names the steps to run: build or score.
+# Rebuild the shipped models zh and zh-wh, and score them. Choose nothing by CMRC 2017, or by CMRC 2018's dev set.
+# A third argument names the steps to run: build, score, build_wh or score_wh.
 source "$(dirname "$0")/steps.sh"
 
 build() {
@@ -12,12 +12,24 @@ build() {
     report zh zh-dev.jsonl
 }
 
+build_wh() {
+    [ -e zh-wh-train.jsonl ] || run_script chinese_wh_questions "$DATA"/chinese/cmrc2018/*train* zh-wh-train.jsonl
+    make_output zh-wh-table extract zh-wh-train.jsonl --features zh-wh --jobs "$JOBS"
+    train_and_calibrate zh-wh zh-wh-train.jsonl
+    cp zh-wh.model "$ROOT/entityrank/models/"
+    report zh-wh zh-wh-set-aside.jsonl
+}
+
+score_wh() {
+    report zh-wh "$DATA"/chinese/cmrc2018/*dev*
+}
+
 score() {
     for track in cloze user; do
         entityrank compare frequency zh --on "$DATA/chinese/cmrc2017/$track.valid.doc_query" --json
     done
 }
 
-for step in ${3:-build score}; do
+for step in ${3:-build score build_wh score_wh}; do
     "$step"
 done

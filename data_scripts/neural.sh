@@ -1,21 +1,37 @@
 #!/usr/bin/env bash
 # Train each reader for minutes on one core, then compare them with the ranker: the figures of docs/neural.md.
-# A third argument names the steps to run: any of the readers, compare, ensemble or rerank.
+# A third argument names the steps to run: any of the readers, compare, compare_spans, ensemble or rerank.
 source "$(dirname "$0")/steps.sh"
 
+CLOZE="memnn iterative epireader impatient deep-lstm"
+SPANS="bidaf dcn match-lstm r-net"
+
+# Minutes are the processor's, so other work on the machine does not shorten a run.
 train_reader() {
     local reader=$1 minutes=$2
     shift 2
     OMP_NUM_THREADS=1 make_output "$reader.model" neural train "$@" \
-        --reader "$reader" --max-minutes "$minutes" --device cpu --checkpoint "$reader.checkpoint"
+        --reader "$reader" --cpu-minutes "$minutes" --device cpu --checkpoint "$reader.checkpoint"
+}
+
+# report_readers QUESTIONS READER..., for those that have been trained.
+report_readers() {
+    for reader in "${@:2}"; do
+        if [ -e "$reader.model" ]; then
+            entityrank neural curve "$reader.model" | tail -n 1
+            report "$reader.model" "$1"
+        fi
+    done
 }
 
 compare() {
-    for reader in stanford-ar as attentive cas ga aoa; do
-        echo "$reader: $(entityrank neural curve "$reader.model" | tail -n 1)"
-    done
-    entityrank compare exclusive-frequency {stanford-ar,as,attentive,cas}.model cnn --on "$CNN_DEV" --json
-    entityrank compare exclusive-frequency {ga,aoa}.model cbt --on "$CBT_DEV" --json
+    entityrank compare frequency exclusive-frequency frame-semantic --on "$CNN_DEV" --json
+    report_readers "$CNN_DEV" stanford-ar as attentive cas $CLOZE
+    report_readers "$CBT_DEV" ga aoa
+}
+
+compare_spans() {
+    report_readers "$DATA/squad/dev-v1.1.json.gz" $SPANS
 }
 
 # Weights are tuned on other questions than those scored.
@@ -33,13 +49,13 @@ rerank() {
     entityrank compare aoa.model reranked.model --on cbt-second-half.txt --json
 }
 
-for step in ${3:-cas stanford-ar as attentive ga aoa compare ensemble rerank}; do
+for step in ${3:-cas stanford-ar as attentive ga aoa $CLOZE $SPANS compare compare_spans ensemble rerank}; do
     case $step in
         stanford-ar | as)
             make_cnn_questions train-{1..6}
             train_reader "$step" 45 cnn-train-{1..6}.jsonl.gz
             ;;
-        attentive | cas)
+        attentive | cas | memnn | iterative | epireader | impatient | deep-lstm)
             make_cnn_questions train-{1,2}
             train_reader "$step" 10 cnn-train-{1,2}.jsonl.gz
             ;;
@@ -47,6 +63,9 @@ for step in ${3:-cas stanford-ar as attentive ga aoa compare ensemble rerank}; d
             make_cbt_questions
             zcat cbt-train.jsonl.gz | sed -n '1~3p' > cbt-third.jsonl
             train_reader "$step" 10 cbt-third.jsonl
+            ;;
+        bidaf | dcn | match-lstm | r-net)
+            train_reader "$step" 10 "$DATA"/squad/train-{part-v1.1.json.gz,backtranslated.json.xz} --embeddings spacy
             ;;
         *) "$step" ;;
     esac

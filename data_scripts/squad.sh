@@ -8,7 +8,7 @@ TEST=$DATA/squad/dev-v1.1.json.gz
 network() {
     [ -e wh-words.model ] || run_script word_vectors "$DATA" wh-words.model
     [ -e wh-trees.jsonl ] || run_script wh_questions "$DATA" wh-network.jsonl wh-trees.jsonl
-    [ -e wh-network.model ] || run_script phrase_network wh-network.jsonl wh-words.model wh-network.model "$JOBS"
+    [ -e wh-network.model ] || run_script tune_components wh-network.jsonl wh wh-words.model wh-network.model "$JOBS"
 }
 
 build() {

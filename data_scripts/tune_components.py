@@ -1,6 +1,7 @@
-"""Train the phrase network alone, with no copies for folds: phrase_network.py QUESTIONS WORDS.model OUTPUT.model.
+"""Fit a feature set's components, with no copies for folds: tune_components.py QUESTIONS FEATURES LIKE OUTPUT [JOBS].
 
-The output serves only as `extract --like`, on other questions, from which the trees then grow.
+It starts from the model LIKE. The output serves only as `extract --like`, on other questions, from which the trees
+then grow. That spares three of the four trainings, and the features of most questions.
 """
 
 import sys
@@ -14,11 +15,12 @@ from entityrank.pipeline.cross_fitting import tune_featurizer
 from entityrank.pipeline.feature_set import load_feature_set
 from entityrank.pipeline.spool import Spool
 from entityrank.progress import showing_progress
+from entityrank.storage.shipped import find_model
 
 
-def main(questions: str, words: str, output: str, jobs: str = "1") -> None:
-    model = Model.read(words)
-    lent = model.featurizer.lend(load_feature_set("wh"), None, words)
+def main(questions: str, features: str, like: str, output: str, jobs: str = "1") -> None:
+    model = Model.read(find_model(like))
+    lent = model.featurizer.lend(load_feature_set(features), None, like)
     with tempfile.TemporaryDirectory(dir=".") as scratch, showing_progress():
         spool = Spool(read_examples(questions), Path(scratch))
         featurizer = tune_featurizer(lent, spool, Path(scratch), seed=0, jobs=int(jobs), folds=0)
