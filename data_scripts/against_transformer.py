@@ -76,9 +76,8 @@ def documents(folder: str, *models: str) -> None:
     )
     answered = (right & given).astype(int)
     for row, name in enumerate(systems):
-        print(
-            f"{name}: {1000 * seconds[row].mean():.0f} CPU ms a question, {seconds[row].sum() / seconds[0].sum():.3f} of the peer's"
-        )
+        share = seconds[row].sum() / seconds[0].sum()
+        print(f"{name}: {1000 * seconds[row].mean():.0f} CPU ms a question, {share:.3f} of the peer's")
         print("  Answered rightly:", _percent(answered[row, has_answer], files[has_answer]))
         print(
             "  The same, less the peer's:",

@@ -7,16 +7,58 @@ TEST=$DATA/squad/dev-v1.1.json.gz
 
 network() {
     [ -e wh-words.model ] || run_script word_vectors "$DATA" wh-words.model
-    [ -e wh-trees.jsonl ] || run_script wh_questions "$DATA" wh-network.jsonl wh-trees.jsonl
+    [ -e wh-held-out.jsonl ] || run_script wh_questions "$DATA" wh-network.jsonl wh-held-out.jsonl
     [ -e wh-network.model ] || run_script tune_components wh-network.jsonl wh wh-words.model wh-network.model "$JOBS"
+    head -n -800 wh-held-out.jsonl > wh-trees.jsonl
+    tail -n 800 wh-held-out.jsonl > wh-calibration.jsonl
+}
+
+# finish NAME TREES CALIBRATION. It prints the cross-validated figures on the dev documents.
+finish() {
+    make_output "$1-table" extract "$2" --features "$1" --like wh-network.model --jobs "$JOBS"
+    make_output "$1-trees.model" train "$1-table" --jobs "$JOBS"
+    run_script fit_answerability "$1-trees.model" "$3" "$DATA/documents" "$1.model"
+    cp "$1.model" "$ROOT/entityrank/models/"
 }
 
 build() {
     network
-    make_output wh-table extract wh-trees.jsonl --features wh --like wh-network.model --jobs "$JOBS"
-    make_output wh-trees.model train wh-table --jobs "$JOBS"
+    finish wh wh-trees.jsonl wh-calibration.jsonl
 }
 
-for step in ${3:-build}; do
+# The reader has seen SQuAD's training questions, so the trees would trust it too much on them.
+build_transformer() {
+    network
+    for part in trees calibration; do
+        grep -v '"source": "squad"' "wh-$part.jsonl" > "wh-transformer-$part.jsonl"
+    done
+    finish wh-transformer wh-transformer-{trees,calibration}.jsonl
+}
+
+score() {
+    report wh "$TEST"
+    report wh "$DATA/qa/reddit.json.xz"
+}
+
+score_transformer() {
+    for questions in "$TEST" "$DATA/qa/reddit.json.xz"; do
+        run_script sample "$questions" 2000 sample.jsonl
+        report wh-transformer sample.jsonl
+    done
+}
+
+documents() {
+    run_script against_transformer documents "$DATA/documents" wh-transformer
+}
+
+coverage() {
+    run_script answered_share wh "$TEST" 700
+}
+
+collection() {
+    run_script collection "$TEST" 500
+}
+
+for step in ${3:-build build_transformer score score_transformer documents coverage collection}; do
     "$step"
 done

@@ -131,7 +131,7 @@ def write(words: list[str], vectors: np.ndarray, output: str) -> None:
     vocabulary = Vocabulary(np.array(hashes), old.idf[[*places, -1]], old.widespread[places] & (places >= 0))
     rows = np.zeros((len(vocabulary), vectors.shape[1]), np.int8)
     rows[FIRST_WORD : FIRST_WORD + len(words)] = np.round(127 * vectors)
-    components = {Vocabulary.name: [vocabulary], WordVectors.name: [WordVectors(rows)]}
+    components = {each.name: [each] for each in (vocabulary, WordVectors(rows))}
     featurizer = replace(model.featurizer, components=components, seen=Seen())
     replace(model, featurizer=featurizer).write(output)
 

@@ -91,7 +91,7 @@ def _passage_only(passage: Passage, _: Question, words: Words) -> Features:
     """How often, how early and how late the passage has a candidate, and its words."""
     stems = passage.tokens["stem"].tolist()
     counts, latest = Counter(stems), {stem: place / len(stems) for place, stem in enumerate(stems)}
-    rows = []
+    rows: list[tuple[float, ...]] = []
     for number, own in enumerate(words):
         places = passage.mentions["start"][passage.mentions["candidate"] == number] / len(stems)
         found = [stem for stem in own if stem in counts]

@@ -111,13 +111,21 @@ def _can_skim(text: Words) -> bool:
 
 def _skimmed(text: Words) -> list[Span]:
     """Each name's first use and each relative date, with a few words of their sentence: about a sixth of a story."""
-    words, bounds, seen, stretches = text.words, [0, *text.openers, len(text.words)], set[str](), list[TokenSpan]()
+    words, bounds, seen, stretches = (
+        text.words,
+        [0, *text.openers, len(text.words)],
+        set[str](),
+        list[TokenSpan](),
+    )
     dates = (text.touched(found.span()) for found in _LIKELY_DATE.finditer(text.text))
     for start, end in sorted([*NameFinder(words, text.openers).find(words, text.openers), *dates]):
         if not seen.issuperset(words[start:end]):
             seen.update(words[start:end])
             after = bisect_right(bounds, start)
-            first, last = max(start - _CONTEXT, bounds[after - 1]), max(min(end + _CONTEXT, bounds[after]), end)
+            first, last = (
+                max(start - _CONTEXT, bounds[after - 1]),
+                max(min(end + _CONTEXT, bounds[after]), end),
+            )
             if stretches and bounds[after - 1] < first <= stretches[-1][1]:
                 first = stretches.pop()[0]
             stretches.append((first, last))

@@ -150,9 +150,9 @@ def _row_blocks(row: Row, headers: Sequence[Row], headings: tuple[str, ...]) -> 
         and len(cells) > 2
         and [cell.text[-1] == ":" for cell in cells] == [True, False] * (len(cells) // 2)
     ):
-        for name, value in zip(cells[::2], cells[1::2], strict=True):  # a form, with several fields to a row
+        for key, value in zip(cells[::2], cells[1::2], strict=True):  # a form, with several fields to a row
             yield value.at._replace(
-                text=on_one_line(value), kind="field", headings=headings, row=on_one_line(name)[:-1]
+                text=on_one_line(value), kind="field", headings=headings, row=on_one_line(key)[:-1]
             )
     else:
         label = on_one_line(cells[0]).rstrip(":")[: 2 * _LONGEST_HEADER]

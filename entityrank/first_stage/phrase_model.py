@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy.special import softmax
@@ -56,8 +56,8 @@ class PhraseModel(Component):
 
     name = "phrases"
     cross_fitted = True
-    parses = mentioned_sentences
-    needs = (WordVectors,)
+    parses: ClassVar[Callable[[Case], list[int]] | None] = mentioned_sentences
+    needs: ClassVar[tuple[type[Component], ...]] = (WordVectors,)
 
     features: Floats
     classes: Floats

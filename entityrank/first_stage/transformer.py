@@ -114,7 +114,7 @@ class Transformer:
 
     def read(self, question: str, text: str) -> Logits:
         """A long text is read in overlapping windows, and each piece takes its logits from the most central."""
-        pair = self._tokenizer.encode(*(_UNREADABLE.sub(" ", each) for each in (_asking(question), text)))
+        pair = self._tokenizer.encode(_UNREADABLE.sub(" ", _asking(question)), _UNREADABLE.sub(" ", text))
         sequences = np.array([-1 if each is None else each for each in pair.sequence_ids])
         own = np.flatnonzero(sequences == 1)
         frame = np.union1d(

@@ -55,7 +55,7 @@ class ReaderModel:
         """Each question's candidates, and their log-probabilities."""
         self.network.eval()
         dataset = Dataset.of(examples, self.settings)
-        plans, rows = plan_in_order(dataset, self.settings.batch_size), {}
+        plans, rows = plan_in_order(dataset, self.settings.batch_size), dict[int, Any]()
         for plan, batch in zip(plans, self.batches(dataset).of(plans), strict=True):
             rows.update(zip(plan.tolist(), self.network(batch).cpu(), strict=True))
         if self.settings.reader in SPAN_READERS:

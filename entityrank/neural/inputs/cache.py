@@ -75,7 +75,7 @@ def _write(dataset: Dataset, path: Path) -> None:
 
 def _read(path: Path) -> Dataset:
     with reading_members(path, _KIND) as members:
-        values = {
+        values: dict[str, Any] = {
             field.name: Ragged(members[f"{field.name}.npy"], members[f"{field.name}.lengths.npy"])
             if field.type is Ragged
             else members[field.name + (".npy" if field.type is np.ndarray else ".json")]

@@ -64,6 +64,11 @@ class Pointer(nn.Module):
         self.v = nn.Linear(hidden, 1, bias=False)
         self.cell = new_cell(size, size, settings)
 
+    def start_matched(self) -> None:
+        """Where tanh is nearly linear, h shifts every place's score alike, and the end cannot leave the start."""
+        for layer in (self.V, self.W_a):
+            layer.weight.normal_(0, 3 / layer.in_features**0.5)
+
     def forward(self, H: Tensor, mask: Tensor, h_0: Tensor) -> Tensor:
         keys = self.V(H)
 

@@ -1,5 +1,7 @@
 """Recurrent layers that never read padding before a word."""
 
+from typing import TypeAlias
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -7,7 +9,7 @@ from torch.nn.utils.rnn import PackedSequence
 
 from entityrank.neural.settings import Settings
 
-State = Tensor | tuple[Tensor, Tensor]  # a GRU's, or an LSTM's
+State: TypeAlias = Tensor | tuple[Tensor, Tensor]  # a GRU's, or an LSTM's
 
 
 class BiRNN(nn.Module):

@@ -40,8 +40,8 @@ class BiDAFReader(SpanReader):
         return torch.cat([H, u, H * u, H * h[:, None]], dim=2)
 
     def forward(self, batch: Batch) -> Tensor:
-        mask = batch.passage_mask
-        states = [self.attend(*self.encoder(batch), mask, batch.questions.mask)]
+        (H, U), mask = self.encoder(batch), batch.passage_mask
+        states = [self.attend(H, U, mask, batch.questions.mask)]
         for layer in self.layers:
             states.append(layer(states[-1], mask, batch.passage_lengths))
         G, _, M, M2 = states

@@ -63,10 +63,8 @@ class CoattentionReader(SpanReader):
         return torch.cat([D, C_D], dim=2)[:, 1:]
 
     def estimates(self, batch: Batch) -> list[Tensor]:
-        mask = batch.passage_mask
-        U = self.fusion(
-            self.coattend(*self.encoder(batch), mask, batch.questions.mask), mask, batch.passage_lengths
-        )
+        (D, Q), mask = self.encoder(batch), batch.passage_mask
+        U = self.fusion(self.coattend(D, Q, mask, batch.questions.mask), mask, batch.passage_lengths)
         span, state, estimates = batch.blank.new_zeros(len(U), 2), None, []
         for _ in range(self.steps):
             ends = torch.cat([state_at(U, places) for places in span.unbind(1)], dim=1)

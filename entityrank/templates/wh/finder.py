@@ -76,7 +76,7 @@ class DocumentText(Text):
         )
         return MatchedQuestion(text, question.tokens, question.blank, words)
 
-    def with_candidates(self, example: Example, phrases: Sequence[Phrase]) -> Passage:
+    def with_candidates(self, example: Example, phrases: tuple[Phrase, ...]) -> Passage:
         """What `annotate` would give, without splitting the text again."""
         tokens = self.tokens.copy()
         found = find_candidates(replace(example, candidates=phrases), tokens, Sentence("", tokens[:0]), 0)

@@ -85,10 +85,10 @@ class Phrasing:
                     places = self._token_at([found.start() for found in sign.finditer(self._text)])
                     alike[row, places] = alike[row, places].clip(_LIKENESS)
         asked_initials = "".join(word[0] for word in said).lower()
-        for acronym, places in self._acronyms.items():
+        for acronym, written in self._acronyms.items():
             if len(acronym) > 2 and (row := asked_initials.find(acronym)) >= 0:
-                rows = slice(row, row + len(acronym))
-                alike[rows, places] = alike[rows, places].clip(_LIKENESS)
+                spelt = slice(row, row + len(acronym))
+                alike[spelt, written] = alike[spelt, written].clip(_LIKENESS)
         for name, uses in self._definitions:
             rows = np.flatnonzero(words.same[:, name].any(axis=1))[:, None]
             alike[rows, uses] = alike[rows, uses].clip(_LIKENESS)

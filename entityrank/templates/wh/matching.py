@@ -127,7 +127,7 @@ def matches_of(case: Case) -> Matches:
         1 + np.arange(len(asks.after)),
     )
     asked = np.array([path(asks.forest, asks.node, place) for place in words.places], np.int64).reshape(-1, 4)
-    breaks = np.cumsum(grammar.BREAK[spans.forest.tags])
+    breaks = np.cumsum(grammar.BREAK[spans.forest.tags], dtype=np.int64)
     extents = np.column_stack([spans.opening, spans.start, spans.root, spans.end, spans.closing])
     match_features, paths = _match_features(
         extents, words.alike, offsets[words.places], asked, spans.forest, breaks

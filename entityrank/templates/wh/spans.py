@@ -4,12 +4,15 @@ from functools import cached_property
 
 import numpy as np
 
+from entityrank.candidates.annotating import Question
 from entityrank.candidates.case import Case, per_question
 from entityrank.templates.wh.trees import forest_of
 from entityrank.text import grammar
 from entityrank.text.arrays import Ints
 
 _TYPE_NUMBERS = {name: number for number, name in enumerate(grammar.ENTITY_TYPES.names)}
+# Models with the finder `phrases`, whose questions are plain `Question`s, learnt no later type.
+_FIRST_RELEASE_TYPE_NUMBERS = dict(list(_TYPE_NUMBERS.items())[: _TYPE_NUMBERS["RANGE"]])
 _ROOT_BITS = 32
 
 
@@ -42,9 +45,8 @@ class Spans:
         self._edges = np.column_stack([self.first, self.end]).ravel()
         heights = (-self.forest.depths << _ROOT_BITS) + np.arange(len(self.tokens))
         self.root = self.greatest(heights) & ((1 << _ROOT_BITS) - 1)
-        self.kind = np.array([_TYPE_NUMBERS.get(c.kind, 0) for c in case.candidates], np.int64)[
-            self.candidate
-        ]
+        numbers = _FIRST_RELEASE_TYPE_NUMBERS if type(case.question) is Question else _TYPE_NUMBERS
+        self.kind = np.array([numbers.get(c.kind, 0) for c in case.candidates], np.int64)[self.candidate]
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """From a value for each token, the sum within each span."""

@@ -41,7 +41,9 @@ def reading_of(case: Case) -> Reading:
         Matches.of(asked, passage.text, case.tokens, passage.bounds, case.component(Vocabulary)),
         case.tokens["start"][spans.start],
         case.tokens["end"][spans.last],
-        *(np.append(each, 0) for each in (marks, TAGS.number(arcs["tag"]), LABELS.number(arcs["label"]))),
+        np.append(marks, 0),
+        np.append(TAGS.number(arcs["tag"]), 0),
+        np.append(LABELS.number(arcs["label"]), 0),
         opens_clause.cumsum() - 1,
     )
 
@@ -113,7 +115,7 @@ def zh_alignment(case: Case) -> NamedFeatures:
         "cuts_run_left": np.log1p(crossing[start]),
         "cuts_run_right": np.log1p(crossing[end]),
         "ends_as_focus": ending[end, asked.focus[1]].clip(max=2),
-        "ends_in_focus": equal[:, slice(*asked.focus)].any(axis=1)[end - 1],
+        "ends_in_focus": equal[end - 1, slice(*asked.focus)].any(axis=1),
         "ends_as_gap": ending[end, asked.after[1]].clip(max=2),
     }
 
