@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import documents, extraction, prediction, processes, retrieval, serving
+from benchmarks import documents, extraction, first_release, prediction, processes, retrieval, serving
 from benchmarks.setting import Setting
 
 # Memory comes first: a child's peak counts the size of its parent at the fork.
@@ -13,6 +13,9 @@ BENCHMARKS = {
     "fitting-memory": processes.measure_fitting_memory,
     "indexing": retrieval.measure_indexing,
     "start-up": processes.measure_start_up,
+    "first-questions": processes.measure_first_questions,
+    "fitting-jobs": processes.measure_fitting_jobs,
+    "first-release": first_release.measure,
     "extraction": extraction.measure,
     "prediction": prediction.measure,
     "asking": retrieval.measure_asking,

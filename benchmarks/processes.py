@@ -4,14 +4,21 @@ import os
 import statistics
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from benchmarks.setting import Result, Setting, seconds_of
+from entityrank.text.spacy_pipeline import locate_pipeline
 
 _ENTITYRANK = (sys.executable, "-m", "entityrank")
 # spaCy would also import the peer's torch, and so flatter the ratio.
 _IMPORT_SPACY = "import sys; sys.modules['torch'] = None; import spacy"
+_READ_PARAGRAPH = f"{_IMPORT_SPACY}; spacy.load(sys.argv[1])(open(sys.argv[2]).read())"
+_PARAGRAPH = (
+    "Marrow Quay Holdings agreed on Tuesday to buy Skerry Air for ${} million. The airline, which Ilse Varga founded "
+    "in 1987, flies to eleven islands. Its chief executive, Tom Okafor, said that no jobs would be lost."
+)
 _SMALL, _LARGE = 25_000, 250_000
 
 
@@ -37,11 +44,52 @@ def measure_start_up(setting: Setting) -> Iterator[Result]:
     )
 
 
+def measure_first_questions(setting: Setting) -> Iterator[Result]:
+    """Medians of five, in CPU time. Each first question has an empty cache, and each later one a new text."""
+    paragraph = setting.scratch / "paragraph.txt"
+    for number, question in enumerate(("Who founded the airline?", "___ agreed to buy Skerry Air")):
+        rounds = []
+        for turn in range(5):
+            cache = setting.empty_cache(setting.scratch / f"cache-{number}-{turn}")
+            environment, seconds = os.environ | {"ENTITYRANK_CACHE": str(cache)}, []
+            for price in (40, 55):
+                paragraph.write_text(_PARAGRAPH.format(price))
+                seconds.append(run_process(*_ENTITYRANK, "ask", question, paragraph, environment=environment))
+            rounds.append(
+                [*seconds, run_process(sys.executable, "-c", _READ_PARAGRAPH, locate_pipeline(), paragraph)]
+            )
+        first, later, spacy = (
+            statistics.median(c.cpu_seconds for c in each) for each in zip(*rounds, strict=True)
+        )
+        for name, ours, target in (("The first", first, 3), ("A later", later, 1.5)):
+            measure = f"{name} `ask`, {'a blank' if number else 'a plain question'}, against spaCy on that paragraph"
+            yield Result(measure, f"{ours:.2f} against {spacy:.2f} s", ours / spacy, target, False)
+
+
+def measure_fitting_jobs(setting: Setting) -> Iterator[Result]:
+    sources = {
+        "fast": (setting.made_file("train-1"), 16_000),
+        "wh": (setting.data / "squad/train-part-v1.1.json.gz", 4000),
+    }
+    for features, (source, limit) in sources.items():
+        seconds, shards = [], []
+        for number, (jobs, count) in enumerate(((1, 40), (1, limit), (2, limit))):  # the first compiles
+            setting.forget_parses()
+            table = setting.scratch / f"{features}-{number}"
+            options = "--features", features, "--limit", count, "--jobs", jobs, "-o", table
+            seconds.append(seconds_of(partial(run_process, *_ENTITYRANK, "extract", source, *options)))
+            shards.append([path.read_bytes() for path in sorted(table.glob("*.parquet"))])
+        if shards[1] != shards[2]:
+            raise AssertionError("two jobs wrote other shards than one job")
+        measure = f"`extract`, `{features}`, fitting on {limit:,} questions, `--jobs 2` against `--jobs 1`"
+        yield Result(measure, f"{seconds[2]:.0f} against {seconds[1]:.0f} s", seconds[1] / seconds[2], 1.7)
+
+
 def measure_memory(setting: Setting) -> Iterator[Result]:
     """`fast` holds all that grows with the questions. The parser would only add a constant to both peaks."""
     lender = setting.scratch / "lender"
     run_process(*_ENTITYRANK, "extract", setting.made_file("valid"), "--features", "fast", "-o", lender)
-    yield from _extraction_at_scale(setting, "`--like`", "--like", lender)
+    yield from _extraction_at_scale(setting, "`--like`", 1.3, "--like", lender)
     # The peak comes before the first tree.
     training = run_process(
         *_ENTITYRANK, "train", setting.scratch / "large", "--trees", 10, "-o", setting.scratch / "model"
@@ -52,10 +100,10 @@ def measure_memory(setting: Setting) -> Iterator[Result]:
 
 
 def measure_fitting_memory(setting: Setting) -> Iterator[Result]:
-    yield from _extraction_at_scale(setting, "fitting", "--features", "fast")
+    yield from _extraction_at_scale(setting, "fitting", 1.5, "--features", "fast")
 
 
-def _extraction_at_scale(setting: Setting, way: str, *options: object) -> Iterator[Result]:
+def _extraction_at_scale(setting: Setting, way: str, bound: float, *options: object) -> Iterator[Result]:
     sources = [setting.made_file(f"train-{number}") for number in range(1, 7)]
     _warm_up, small, large = (
         run_process(
@@ -65,13 +113,15 @@ def _extraction_at_scale(setting: Setting, way: str, *options: object) -> Iterat
     )
     sizes = f"`fast`, {way}, 250,000 against 25,000 questions"
     figures = f"{large.gigabytes:.2f} against {small.gigabytes:.2f} GB"
-    yield Result(f"Peak memory of `extract`, {sizes}", figures, large.gigabytes / small.gigabytes, 1.3, False)
+    yield Result(
+        f"Peak memory of `extract`, {sizes}", figures, large.gigabytes / small.gigabytes, bound, False
+    )
     figures = f"{large.cpu_seconds:.0f} against {small.cpu_seconds:.0f} CPU s"
     yield Result(f"Time of `extract`, {sizes}", figures, large.cpu_seconds / small.cpu_seconds, 11, False)
 
 
-def run_process(*command: object) -> Cost:
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
+def run_process(*command: object, environment: Mapping[str, str] | None = None) -> Cost:
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env=environment) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), process.args)

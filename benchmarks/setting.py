@@ -16,14 +16,18 @@ from entityrank.text.spacy_pipeline import locate_pipeline
 class Result(NamedTuple):
     measure: str
     figures: str
-    value: float
-    target: float
+    value: float | None
+    target: float | None = None
     at_least: bool = True
 
     def __str__(self) -> str:
+        value = (
+            "" if self.value is None else f"{self.value:,.0f}" if self.value >= 100 else f"{self.value:.3g}"
+        )
+        if self.value is None or self.target is None:
+            return f"| {self.measure} | {self.figures} | {value} | | |"
         met = self.value >= self.target if self.at_least else self.value <= self.target
         target = f"{'≥' if self.at_least else '≤'} {self.target:,g}"
-        value = f"{self.value:,.0f}" if self.value >= 100 else f"{self.value:.3g}"
         return f"| {self.measure} | {self.figures} | {value} | {target} | {'met' if met else 'missed'} |"
 
 
@@ -35,8 +39,14 @@ class Setting:
 
     def __post_init__(self) -> None:
         locate_pipeline()
-        (self.scratch / "pipelines").symlink_to(cache_folder() / "pipelines")
-        os.environ["ENTITYRANK_CACHE"] = str(self.scratch)
+        os.environ["ENTITYRANK_CACHE"] = str(self.empty_cache(self.scratch))
+
+    @staticmethod
+    def empty_cache(folder: Path) -> Path:
+        """A cache that holds the spaCy pipelines and nothing else."""
+        folder.mkdir(exist_ok=True)
+        (folder / "pipelines").symlink_to(cache_folder() / "pipelines")
+        return folder
 
     def forget_parses(self) -> None:
         shutil.rmtree(self.scratch / "parses", ignore_errors=True)

@@ -1,26 +1,23 @@
 """Accuracy and CPU time against a pretrained reader in int8, on one core and with no cached parse or reading.
 
-    against_transformer.py documents DATA/documents [MODEL...]
-    against_transformer.py blanks QUESTIONS COUNT
+    against_transformer.py DATA/documents [MODEL...]
 
-On documents the peer reads BM25's best five passages, and answers if its best span beats giving no answer. Files are
-indexed and models loaded beforehand. On blanks it reads the whole story, and chooses among the candidates of `news`.
+The peer reads BM25's best five passages, and answers if its best span beats giving no answer. Files are indexed and
+models loaded beforehand.
 """
 
 import os
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from random import Random
 
 import numpy as np
 
 from data_scripts.documents_dev import indexes, read_questions
-from entityrank import Example, Index, ask, evaluate, load_scorer, read_examples
-from entityrank.analysis.intervals import mean_interval, paired_difference
+from entityrank import Example, Index, ask, load_scorer
+from entityrank.analysis.intervals import mean_interval
 from entityrank.learners.scorer import Scorer
 from entityrank.qa.asking import PASSAGES
 from entityrank.qa.layout import Layout
@@ -48,7 +45,7 @@ def _percent(values: np.ndarray, files: np.ndarray) -> str:
     return f"{values.sum()} of {len(values)}, {values.mean():.1%} ({low:.1%} to {high:.1%})"
 
 
-def documents(folder: str, *models: str) -> None:
+def main(folder: str, *models: str) -> None:
     """The systems take each question in turn, so that all meet the same load. Intervals resample files."""
     systems: dict[str, Callable[[str, Index], Guess]] = {
         _PEER: partial(peer_guess, load_scorer("transformer")),
@@ -87,22 +84,7 @@ def documents(folder: str, *models: str) -> None:
         print("  Best guess right:", _percent(right[row, has_answer], files[has_answer]))
 
 
-def blanks(source: str, count: str) -> None:
-    examples, news = Random(0).sample(list(read_examples(source)), int(count)), load_scorer("news")
-    with_candidates = [
-        replace(e, candidates=r.candidates) for e, r in zip(examples, news.rank(examples), strict=True)
-    ]
-    right = []
-    for name, asked in (("news", examples), ("transformer", with_candidates)):
-        (scorer := load_scorer(name)).rank(asked[:1])
-        started = time.process_time()
-        result = evaluate(scorer, asked)
-        print(name, result, f"{1000 * (time.process_time() - started) / len(asked):.0f} CPU ms a question")
-        right.append([outcome.rank == 1 for outcome in result.outcomes])
-    print(paired_difference(right[0], right[1], [example.passage for example in examples]))
-
-
 if __name__ == "__main__":
     os.environ["ENTITYRANK_CACHE_MB"] = "0"
     always_compile()
-    {"documents": documents, "blanks": blanks}[sys.argv[1]](*sys.argv[2:])  # type: ignore[operator]
+    main(*sys.argv[1:])

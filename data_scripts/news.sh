@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Rebuild the shipped model news, and measure it for docs/ask.md and docs/adapting.md.
-# A third argument names the steps to run: build, score, transformer, coverage or adapt.
+# A third argument names the steps to run: build, score, coverage or adapt.
 source "$(dirname "$0")/steps.sh"
 
 make_questions() {
@@ -21,11 +21,6 @@ score() {
     run_script found_answers news news-{named-dev,lower-dev,raw-valid}.jsonl.gz
 }
 
-transformer() {
-    make_questions named-dev
-    ENTITYRANK_CACHE_MB=0 run_script against_transformer news-named-dev.jsonl.gz 150
-}
-
 coverage() {
     make_questions named-dev
     run_script answered_share news news-named-dev.jsonl.gz 719
@@ -39,6 +34,6 @@ adapt() {
     entityrank compare news books.model --on "$CBT_DEV" --json
 }
 
-for step in ${3:-build score transformer coverage adapt}; do
+for step in ${3:-build score coverage adapt}; do
     "$step"
 done

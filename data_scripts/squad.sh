@@ -48,7 +48,7 @@ score_transformer() {
 }
 
 documents() {
-    run_script against_transformer documents "$DATA/documents" wh-transformer
+    run_script against_transformer "$DATA/documents" wh-transformer
 }
 
 coverage() {
