@@ -4,6 +4,7 @@ It learns from held-out QUESTIONS, as `calibrate` does, and with as much weight 
 documents. The figures that it prints are cross-validated: each file is scored by a fit that left that file out.
 """
 
+import re
 import sys
 from dataclasses import replace
 from math import inf
@@ -19,6 +20,9 @@ from entityrank.qa.asking import PASSAGES, read_for
 from entityrank.qa.tally import is_right
 from entityrank.qa.unanswerable import OWN, read_pairings
 
+# A column that is seldom set would get a wild weight.
+_STEADY = re.compile(r"(?!winner)|winner\.(?:phrase_model|transformer)")
+
 
 class Lesson(NamedTuple):
     features: Features
@@ -29,7 +33,8 @@ class Lesson(NamedTuple):
 
 def fitted(lessons: list[Lesson]) -> NoAnswer:
     features, held, weights, _ = zip(*lessons, strict=True)
-    return NoAnswer.fit(features, held, weights, len(lessons))
+    kept = [{name: value for name, value in each.items() if _STEADY.match(name)} for each in features]
+    return NoAnswer.fit(kept, held, weights, len(lessons))
 
 
 def main(model: str, source: str, folder: str, output: str) -> None:

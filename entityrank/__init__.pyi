@@ -23,6 +23,7 @@ from .pipeline.exporting import export as export
 from .pipeline.exporting import feature_frame as feature_frame
 from .pipeline.feature_extractor import FeatureExtractor as FeatureExtractor
 from .pipeline.table_writing import extract as extract
+from .qa.adapting import adapt as adapt
 from .qa.answers import Answer as Answer
 from .qa.answers import Answers as Answers
 from .qa.asking import ask as ask

@@ -52,8 +52,8 @@ _ATOM = re.compile(
     rf"(?<![\w@/.-])(?:{'|'.join(f'(?P<{kind}>{rule})' for kind, rule in _ATOMS.items())})(?![\w@])"
 )
 _BRACKETED_ACRONYM = re.compile(r" \((?:\w-)?([A-Z]{2,7})s?\)")
-_EMOJI = "\u2600-\u27bf\ufe0f\u200d\U0001f000-\U0001faff"
-_CORE = re.compile(rf"[^\s{_EMOJI}](?:.*[^\s{_EMOJI}])?", re.DOTALL)
+EMOJI = "\u2600-\u27bf\ufe0f\u200d\U0001f000-\U0001faff"
+_CORE = re.compile(rf"[^\s{EMOJI}](?:.*[^\s{EMOJI}])?", re.DOTALL)
 _SIGNS_BEFORE = re.compile(r"(?:(?<![^\s(*=:])[-+−–])?(?:(?:\b(?:US|[AC]))?[$€£¥₹][-−]?)?$")
 _SIGNS_AFTER = re.compile(r"(?<=\d)(?:%|°[CF]?|[$€£](?!\d))|(?<=\w)(?:\+\+|[+#])(?!\w)")
 _CLOSING_STOP = re.compile(r"(?:(?<![\w.])[A-Z]|[\d+#%])\.$")

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from entityrank.candidates.name_words import DAYS, MONTHS
-from entityrank.data.example import Span
+from entityrank.data.example import HAN, Span
 
 VALUE_TYPES = ("DATE", "TIME", "MONEY", "PERCENT", "DURATION", "QUANTITY", "CARDINAL", "ORDINAL")
 
@@ -24,7 +24,7 @@ _DIGITS_OF = {word: str(number) for number, word in enumerate(_COUNTING.split())
 _TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
 _SCALE = "hundred|thousand|million|billion|trillion|dozen"
 _HYPHEN = r"(?:\s?[-–]\s?|\s)"
-_DIGITS = r"\d+(?:[.,]\d+)*"
+_DIGITS = r"\d++(?:[.,]\d++)*+"
 _SPELT = rf"(?:{_TENS})(?:{_HYPHEN}(?:{'|'.join(list(_DIGITS_OF)[1:10])}))?|{'|'.join(_DIGITS_OF)}"
 _NUMBER = (
     rf"(?:{_DIGITS}|(?:{_SPELT}|a(?=\s(?:{_SCALE})\b))\b)(?:\s(?:{_SCALE})\b(?:\sand\s(?:{_SPELT})\b)?)*"
@@ -78,7 +78,7 @@ _OPENING = re.compile(
 )
 _FIRM_RULES, _LOOSE_RULES = (
     re.compile(
-        f"(?:{'|'.join(f'(?P<{entity_type}>{rule})' for entity_type, rule in rules.items())})(?!\\w)",
+        f"(?:{'|'.join(f'(?P<{entity_type}>{rule})' for entity_type, rule in rules.items())})(?![^\\W{HAN}])",
         re.IGNORECASE,
     )
     for rules in (_FIRM, _LOOSE)

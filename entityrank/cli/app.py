@@ -52,7 +52,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     *(asking.ask, batching.batch, batching.serve, asking.index),
     *(building.make_cloze, building.extract, building.train, answering.evaluate, answering.predict),
     *(examining.explain, examining.ablate, examining.compare, examining.audit),
-    *(asking.calibrate, combining.ensemble, combining.rerank, exporting.export),
+    *(batching.adapt, asking.calibrate, combining.ensemble, combining.rerank, exporting.export),
 )
 for command in _COMMANDS:
     app.command()(command)

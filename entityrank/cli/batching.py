@@ -1,4 +1,4 @@
-"""The commands for many questions: into a spreadsheet, or over HTTP."""
+"""The commands for many questions: into a spreadsheet, into a model, or over HTTP."""
 
 import json
 from pathlib import Path
@@ -57,6 +57,22 @@ def batch(
     )
     if output:
         log.info("Wrote the answers to %s", output)
+
+
+def adapt(
+    questions: Annotated[
+        Path, Argument(metavar="QUESTIONS", help="A table with question and answers, and perhaps file.")
+    ],
+    documents: Documents,
+    output: options.ModelOutput,
+    model: Annotated[str, Option("--model", metavar="MODEL", help="The model to start from.")] = "wh",
+    seed: options.Seed = 0,
+    format: options.Format = None,
+) -> None:
+    """Tune a model on your own answered questions."""
+    with showing_progress():
+        entityrank.adapt(questions, *documents, model=model, format=format, seed=seed).save(output)
+    log.info("Wrote %s; check it with batch --model, on other questions", output)
 
 
 def serve(

@@ -60,7 +60,7 @@ def extract(
         str | None,
         Option(
             metavar="NAME|FILE.toml",
-            help="full (the default), fast, chen2016, news, wh, choice, words, or your own set.",
+            help="full (the default), another built-in set such as fast, classical or wh, or your own.",
         ),
     ] = None,
     like: Annotated[

@@ -32,7 +32,7 @@ class Overlap:
         blank = next(iter(find_blanks(example.question)), None)
         self._asked = tokenize_phrase(example.question, example.tokenized, example.language, blank)
         self._tokens = tokenize_passage(example.passage, example.tokenized, example.language)
-        content = self._asked[is_content(self._asked)]
+        content = self._asked[is_content(arrays.with_stop_word_names(self._asked))]
         self._words = content[np.unique(content["stem"], return_index=True)[1]]
         weights = vocabulary.look_up(self._words)["idf"] if vocabulary else np.ones(len(self._words))
         self._weights = weights.astype(np.float64)

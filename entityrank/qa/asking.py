@@ -30,7 +30,7 @@ from entityrank.storage.shipped import shipped_models
 from entityrank.templates.wh.finder import EVERYDAY_PHRASES
 from entityrank.text.kernels import uncompiled_at_first
 
-MIN_PROBABILITY = 0.15
+MIN_PROBABILITY = 0.3
 PASSAGES = 5
 _STORY_CHARACTERS = 8000  # a blank's model learnt from whole stories, so its passages grow to about one
 _LEAST_LOG_SHARE = np.log(0.01)  # a passage far behind the best is not worth reading
@@ -70,7 +70,7 @@ def ask(
     text : str, optional
         A document given as a string.
     model : str, path or scorer, optional
-        By default `wh`; for a blank, `news` and `wh` together; and for Chinese, `zh`.
+        By default `wh`; for a blank, `news` and `wh` together; and for Chinese, `zh-wh`, or for a blank `zh`.
     min_probability : float
         If no candidate is this likely, `answer` is None.
     top, passages : int
@@ -165,7 +165,7 @@ def checked_question(question: str) -> str:
 
 def model_for(question: str) -> str:
     if guess_language(question) == "zh":
-        return "zh"
+        return "zh" if find_blanks(question) else "zh-wh"
     return "news" if find_blanks(question) else "wh"
 
 

@@ -3,8 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from entityrank.learners.loading import load_scorer
@@ -13,10 +12,10 @@ from entityrank.pipeline.workers import Workers, count_jobs, in_chunks
 from entityrank.progress import bar, log
 from entityrank.qa.asking import MIN_PROBABILITY, PASSAGES, ask, check_settings, opened_index
 from entityrank.qa.batch_result import Batch, Row, output_format
-from entityrank.qa.collection import Unreadable
+from entityrank.qa.file_names import Files, Placed
 from entityrank.qa.index import Index
 from entityrank.qa.indexing import Sources, flattened, index_of
-from entityrank.qa.question_lists import Asked, read_question_list
+from entityrank.qa.question_lists import read_question_list
 from entityrank.qa.tally import Marked, is_right, tally
 from entityrank.storage.guard import check_outputs
 
@@ -72,7 +71,7 @@ def batch(
     asked = read_question_list(questions)
     scorer = load_scorer(model) if isinstance(model, str | Path) else model
     index = opened_index(sources, format, lambda error: log.warning("%s", error))
-    files = _Files(index, Path(questions).parent if isinstance(questions, str | Path) else Path())
+    files = Files(index, questions)
     placed = files.crossed(asked) if each_file else [files.placed(each) for each in asked]
     guesses = _guesses(_Answerer(index, scorer, passages), placed, files, jobs)
     rows, marked = zip(
@@ -92,13 +91,6 @@ def batch(
     return result
 
 
-class _Placed(NamedTuple):
-    """A question whose `file` is named as in the index; or the `problem` with that file."""
-
-    asked: Asked
-    problem: str = ""
-
-
 class _Guess(NamedTuple):
     """The best candidate, however unlikely."""
 
@@ -108,74 +100,6 @@ class _Guess(NamedTuple):
     file: str | None = None
     place: str | None = None
     note: str = ""
-
-
-class _Files:
-    """An index's files, and the names by which a table may mean them. `folder` is the table's own."""
-
-    def __init__(self, index: Index, folder: Path) -> None:
-        self._index, self._folder, self.unreadable = index, folder, index.unreadable
-
-    @cached_property
-    def passages(self) -> dict[str, list[int]]:
-        """Each file's passages, in the order of reading. One that gave no text has none."""
-        numbers, collection = iter(range(len(self._index))), self._index._collection
-        found: dict[str, list[int]] = {}
-        for entry in collection.entries if collection else [None]:
-            for _, number in zip(range(entry.passages if entry else len(self._index)), numbers, strict=False):
-                found.setdefault(self._index.passage(number).file, []).append(number)
-            for file, _ in entry.unreadable if entry else ():
-                found.setdefault(file, [])
-            if entry and entry.source and not entry.passages and not entry.unreadable:
-                found[str(entry.path)] = []
-                self.unreadable += (Unreadable(str(entry.path), "it holds no text"),)
-        return found
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        by_name = defaultdict(list)
-        for file in self.passages:
-            by_name[_parts(file)[-1]].append(file)
-        return by_name
-
-    def placed(self, asked: Asked) -> _Placed:
-        if not asked.file:
-            return _Placed(asked)
-        parts = _parts(asked.file)
-        named = self._by_name.get(parts[-1], [])
-        meant = {(base / asked.file).expanduser().resolve() for base in (Path(), self._folder)}
-        matches = [file for file in named if file == asked.file] or [
-            file for file in named if Path(file).resolve() in meant
-        ]
-        matches = matches or [file for file in named if _parts(file)[-len(parts) :] == parts]
-        if len(matches) == 1:
-            return self._at(asked, matches[0])
-        problem = (
-            f"this may mean {' or '.join(matches[:2])}; give more of its path" if matches else _NOT_GIVEN
-        )
-        log.warning("%s: %s", asked.file, problem)
-        return _Placed(asked, problem)
-
-    def crossed(self, asked: Sequence[Asked]) -> list[_Placed]:
-        """Every question for every file, with the answers that the table expects of that file."""
-        if any(each.answers is not None and not each.file for each in asked):
-            log.warning("With --each-file, `answers` count only in rows that name their `file`")
-        own = {(each.question, each.file): each for each, _ in map(self.placed, asked)}
-        return [
-            self._at(own.get((question, file), Asked(question, file, None, {})), file)
-            for file in self.passages
-            for question in dict.fromkeys(each.question for each in asked)
-        ]
-
-    def _at(self, asked: Asked, file: str) -> _Placed:
-        return _Placed(asked._replace(file=file), "" if self.passages[file] else dict(self.unreadable)[file])
-
-
-_NOT_GIVEN = "this is not among the documents; check its name, or give its folder too"
-
-
-def _parts(file: str) -> tuple[str, ...]:
-    return PurePosixPath(file.replace("\\", "/").casefold()).parts or ("",)
 
 
 class _Answerer(NamedTuple):
@@ -210,7 +134,7 @@ def _reopened(folder: Path, scorer: Scorer | None, passages: int) -> _Answerer:
     return _Answerer(Index._opened(folder), scorer, passages)
 
 
-def _guesses(answerer: _Answerer, placed: Sequence[_Placed], files: _Files, jobs: int) -> list[_Guess]:
+def _guesses(answerer: _Answerer, placed: Sequence[Placed], files: Files, jobs: int) -> list[_Guess]:
     guesses, by_file = [_Guess(note=each.problem) for each in placed], defaultdict(list)
     for number, (asked, problem) in enumerate(placed):
         if not problem:
@@ -231,7 +155,7 @@ def _guesses(answerer: _Answerer, placed: Sequence[_Placed], files: _Files, jobs
     return guesses
 
 
-def _row(placed: _Placed, guess: _Guess, threshold: float) -> tuple[Row, Marked | None]:
+def _row(placed: Placed, guess: _Guess, threshold: float) -> tuple[Row, Marked | None]:
     asked, shown = placed.asked, guess
     if guess.probability < threshold:
         shown = _Guess(note=f"No answer found; the best guess is “{guess.answer}” ({guess.probability:.1%}).")

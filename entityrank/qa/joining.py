@@ -9,6 +9,7 @@ from pathlib import PurePath
 from entityrank.qa.index import Index
 from entityrank.qa.layout import Layout
 from entityrank.qa.passages import Passage
+from entityrank.text.languages import get_language
 from entityrank.text.structure import SECTION_MARK
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -78,4 +79,5 @@ def _subject(opening: Passage, question: str) -> list[str]:
     known = {word.lower() for word in (*names, *_WORD.findall(PurePath(opening.file).stem))}
     words = _WORD.findall(question)[1:] if question[0].isupper() else _WORD.findall(question)
     is_typed_small = question[1:].islower()
+    known -= get_language("en").stop_words if is_typed_small else set()
     return [word for word in words if word.lower() in known and (is_typed_small or not word.islower())]

@@ -66,6 +66,16 @@ def is_content(tokens: Tokens) -> Bools:
     return tokens["traits"] & NOT_CONTENT == 0
 
 
+def with_stop_word_names(question: Tokens) -> Tokens:
+    """A copy in which a capital makes a stop word count, as in "What is The Who?". A title's capitals do not."""
+    tokens = question.copy()
+    later = tokens[1:]
+    is_stop, is_capital = later["traits"] & STOP > 0, later["traits"] & CAPITAL > 0
+    if (is_stop & ~is_capital).any():
+        later["traits"][is_stop & is_capital & (later["end"] - later["start"] > 1)] ^= STOP
+    return tokens
+
+
 @kernel
 def mix(left: Any, right: Any) -> int:
     """A non-negative hash of two integers, in that order."""

@@ -13,7 +13,7 @@ from entityrank.candidates.annotating import Passage, Question, annotate
 from entityrank.candidates.finders import Finder
 from entityrank.candidates.mentions import find_candidates
 from entityrank.candidates.name_matching import NameMatcher
-from entityrank.candidates.patterns import find_atoms, find_patterns
+from entityrank.candidates.patterns import EMOJI, find_atoms, find_patterns
 from entityrank.candidates.phrases import Found, Search, Text, closed, phrases_of, texts_of
 from entityrank.corpus.vectors import WordVectors
 from entityrank.corpus.vocabulary import Vocabulary
@@ -42,6 +42,9 @@ _WANTS_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _FALSE_END = re.compile(r"(?:\.\)?[:;,]|\b(?i:nos?|approx|eg|ie|fig|vol|sec|art|ext|pp?)\. [\d$])\Z")
+# No token holds these, since the parser takes `-5` for punctuation and an emoji for a name. An answer keeps its sign.
+_MISLEADING = re.compile(rf"[{EMOJI}]|(?<=[\w:=] )(?<!\d )[-−](?=\d)")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)+")
 _LONGEST_PART = 200  # in characters, of a cell, field or line that is a candidate as a whole
 _TRIMMED = re.compile(r"[-*•#>\s]*?(\S(?<![*•#>])(?<!-(?=\s)).*?)(?:[:;,\s]|(?<=[a-z)\d]{3})\.)*", re.DOTALL)
 
@@ -50,7 +53,8 @@ class DocumentText(Text):
     """A passage that may hold headings, fields and rows."""
 
     def __init__(self, text: str, tokenized: bool, language: str, components: Mapping[str, Any]) -> None:
-        super().__init__(text, tokenized, language)
+        super().__init__(_MISLEADING.sub(" ", text), tokenized, language)
+        self.text = text
         self._rejoin_sentences()
         self._vocabulary = components[Vocabulary.name]
         self._words = PassageWords(text, self.tokens, self._vocabulary, components[WordVectors.name])
@@ -71,9 +75,8 @@ class DocumentText(Text):
         typed = _tokenized(closed(example), example)
         text = self._phrasing.respelt(typed.text, typed.tokens, self._vocabulary)
         question = typed if text == typed.text else _tokenized(text, example)
-        words = self._phrasing.widened(
-            self._words.match(text, question.tokens, likeness), text, question.tokens
-        )
+        named = arrays.with_stop_word_names(question.tokens)
+        words = self._phrasing.widened(self._words.match(text, named, likeness), text, question.tokens)
         return MatchedQuestion(text, question.tokens, question.blank, words)
 
     def with_candidates(self, example: Example, phrases: tuple[Phrase, ...]) -> Passage:
@@ -84,7 +87,7 @@ class DocumentText(Text):
         return Passage(self.text, tokens, bounds, *found, matcher, example.tokenized, example.language, None)
 
     def revised(self, number: int, parsed: dict[Span, Found]) -> dict[Span, Found]:
-        """With values and whole fields, and without what cuts an identifier or a cell."""
+        """With values and whole fields, and without what cuts an identifier, a number or a cell."""
         first, stop = self.bounds[number : number + 2].tolist()
         structure, starts, ends = self.structure, self.tokens["start"], self.tokens["end"]
         shift, found = int(starts[first]), dict(parsed)
@@ -104,7 +107,7 @@ class DocumentText(Text):
         closing = structure.part_at[starts.searchsorted(spans[:, 1]) - 1]
         is_header = (structure.role[opening] == Role.LABEL) & (structure.column[opening] > 0)
         sound = (opening == closing) & ~is_header
-        for (start, end), _ in atoms:
+        for start, end in (*(span for span, _ in atoms), *map(re.Match.span, _NUMBER.finditer(sentence))):
             sound &= ~((shift + start < spans) & (spans < shift + end)).any(axis=1)
         return {span: each for (span, each), is_sound in zip(found.items(), sound, strict=True) if is_sound}
 
@@ -150,7 +153,7 @@ def _find(
 
 def _tokenized(question: str, example: Example) -> Question:
     blank = next(iter(find_blanks(question)), (len(question), len(question)))
-    tokens = tokenize_phrase(question, example.tokenized, example.language, blank)
+    tokens = tokenize_phrase(_MISLEADING.sub(" ", question), example.tokenized, example.language, blank)
     return Question(question, tokens, int(np.argmax(tokens["traits"] & arrays.BLANK)))
 
 
