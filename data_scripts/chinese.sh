@@ -14,8 +14,13 @@ build() {
 
 build_wh() {
     [ -e zh-wh-train.jsonl ] || run_script chinese_wh_questions "$DATA"/chinese/cmrc2018/*train* zh-wh-train.jsonl
-    make_output zh-wh-table extract zh-wh-train.jsonl --features zh-wh --jobs "$JOBS"
-    train_and_calibrate zh-wh zh-wh-train.jsonl
+    make_output cmrc-table extract zh-wh-train.jsonl --features zh-wh --jobs "$JOBS"
+    train_and_calibrate cmrc zh-wh-train.jsonl
+    # A short second phase teaches the first stage everyday questions, among some of the earlier ones.
+    run_script synthetic_chinese zh-events.jsonl 1000
+    run_script set_aside zh-wh-train.jsonl cmrc.model zh-wh-set-aside.jsonl zh-wh-seen.jsonl
+    sed -n '1~6p' zh-wh-seen.jsonl | cat - zh-events.jsonl > zh-second.jsonl
+    [ -e zh-wh.model ] || run_script tune_components zh-second.jsonl zh-wh cmrc.model zh-wh.model "$JOBS"
     cp zh-wh.model "$ROOT/entityrank/models/"
     report zh-wh zh-wh-set-aside.jsonl
 }
