@@ -8,11 +8,9 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-import numpy as np
-
 from data_scripts.documents_dev import indexes, outcome_of, read_questions
 from entityrank import adapt, build_index, load_scorer
-from entityrank.analysis.intervals import mean_interval
+from entityrank.analysis.intervals import paired_difference
 
 PARTS = 6
 
@@ -22,7 +20,7 @@ def main(folder: str) -> None:
     index_of, whole, before = indexes(Path(folder)), build_index(Path(folder, "files")), load_scorer("wh")
     right = [outcome_of(each, index_of(each["file"]), before)["right"] for each in questions]
     files = list(dict.fromkeys(each["file"] for each in questions))
-    gains = defaultdict(list)
+    pairs = defaultdict(list)
     for part in range(PARTS):
         # Every second question on every third file.
         taught = [
@@ -33,13 +31,12 @@ def main(folder: str) -> None:
         adapted, seen = adapt(taught, whole, model=before), {each["file"] for each in taught}
         for each, was_right in zip(questions, right, strict=True):
             kind = "The same files" if each["file"] in seen else "Other files"
-            gain = outcome_of(each, index_of(each["file"]), adapted)["right"] - was_right
-            gains["The questions learnt from" if each in taught else kind].append((gain, each["file"]))
+            pair = outcome_of(each, index_of(each["file"]), adapted)["right"], was_right, each["file"]
+            pairs["The questions learnt from" if each in taught else kind].append(pair)
     print(f"Each model learnt from about {len(questions) / PARTS:.0f} questions")
-    for kind, pairs in gains.items():
-        changes, clusters = zip(*pairs, strict=True)
-        low, high = mean_interval(changes, clusters)
-        print(f"{kind} ({len(changes):,} answers): {np.mean(changes):+.1%} ({low:+.1%} to {high:+.1%})")
+    for kind, outcomes in pairs.items():
+        gain, (low, high), _ = paired_difference(*zip(*outcomes, strict=True))
+        print(f"{kind} ({len(outcomes):,} answers): {gain:+.1%} ({low:+.1%} to {high:+.1%})")
 
 
 if __name__ == "__main__":

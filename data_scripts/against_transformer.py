@@ -17,7 +17,7 @@ import numpy as np
 
 from data_scripts.documents_dev import indexes, read_questions
 from entityrank import Example, Index, ask, load_scorer
-from entityrank.analysis.intervals import mean_interval
+from entityrank.analysis.intervals import mean_interval, paired_difference
 from entityrank.learners.scorer import Scorer
 from entityrank.qa.asking import PASSAGES
 from entityrank.qa.layout import Layout
@@ -71,15 +71,15 @@ def main(folder: str, *models: str) -> None:
         np.array([q["file"] for q in questions]),
         np.array([bool(q["answers"]) for q in questions]),
     )
-    answered = (right & given).astype(int)
+    answered = right & given
     for row, name in enumerate(systems):
         share = seconds[row].sum() / seconds[0].sum()
         print(f"{name}: {1000 * seconds[row].mean():.0f} CPU ms a question, {share:.3f} of the peer's")
         print("  Answered rightly:", _percent(answered[row, has_answer], files[has_answer]))
-        print(
-            "  The same, less the peer's:",
-            _percent((answered[row] - answered[0])[has_answer], files[has_answer]),
+        gain, (low, high), _ = paired_difference(
+            *answered[[row, 0]][:, has_answer], files[has_answer].tolist()
         )
+        print(f"  The same, less the peer's: {gain:+.1%} ({low:+.1%} to {high:+.1%})")
         print("  Answers given that are right:", _percent(right[row, given[row]], files[given[row]]))
         print("  Best guess right:", _percent(right[row, has_answer], files[has_answer]))
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from entityrank import ask, build_index, load_scorer
-from entityrank.analysis.intervals import mean_interval
+from entityrank.analysis.intervals import mean_interval, paired_difference
 from entityrank.qa.asking import MIN_PROBABILITY, PASSAGES, read_for
 from entityrank.qa.index import Index
 from entityrank.qa.layout import Layout
@@ -126,13 +126,10 @@ def main() -> None:
     print("Misses:", ", ".join(f"{cause} {causes[cause]}" for cause in CAUSES))
     print(f"CPU time a question: {1000 * sum(each['seconds'] for each in outcomes) / len(outcomes):.0f} ms")
     if options.against:
-        pairs = [
-            pair
-            for pair in zip(outcomes, json.loads(options.against.read_text()), strict=True)
-            if pair[0]["answers"]
-        ]
-        gains = [new["right"] - old["right"] for new, old in pairs]
-        print("Paired gain in best guesses:", _share(gains, [new["file"] for new, _ in pairs]))
+        both = zip(outcomes, json.loads(options.against.read_text()), strict=True)
+        pairs = [(new["right"], old["right"], new["file"]) for new, old in both if new["answers"]]
+        gain, (low, high), _ = paired_difference(*zip(*pairs, strict=True))
+        print(f"Paired gain in best guesses: {gain:+.1%} ({low:+.1%} to {high:+.1%})")
     if options.save:
         options.save.write_text(json.dumps(outcomes))
 

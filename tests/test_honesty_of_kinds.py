@@ -21,6 +21,7 @@ FORMS = {  # the words, a sentence, and a question
     "choice": (ENGLISH, "Then {who} sold a {what}. ", "Who sold a {what}?"),
     # Segmented, so that every answer is a candidate: one training question fewer would change a network's shuffling.
     "words": (CHINESE, "{who} 找到 了 {what} 。 ", "___ 找到 了 {what} 。"),
+    "zh-wh": (CHINESE, "{who} 找到 了 {what} 。 ", "谁 找到 了 {what} ？"),
 }
 
 
@@ -38,7 +39,7 @@ def stories(name, count, seed):
                 question.format(what=what),
                 answers=who,
                 candidates=options,
-                tokenized=name == "words",
+                tokenized=words is CHINESE,
             )
 
 

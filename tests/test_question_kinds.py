@@ -112,10 +112,16 @@ def test_the_blanked_sentence_is_no_evidence(case_of):
     assert "XXXXX" not in names and names.index("狐狸") not in case.mentions["candidate"]
 
 
-@pytest.mark.parametrize("question", ["___钓到了一条大鱼。", "谁钓到了一条大鱼？"])
-def test_ask_in_chinese(question):
+@pytest.mark.parametrize(
+    ("question", "model"), [("___钓到了一条大鱼。", "zh"), ("谁钓到了一条大鱼？", "zh-wh")]
+)
+def test_ask_in_chinese(question, model):
     answers = ask(question, text=TALE)
-    assert (answers.model, answers.answer, answers.evidence) == ("zh", "妈妈", "妈妈钓到了一条大鱼。")
+    assert (answers.model, answers.answer, answers.evidence) == (model, "妈妈", "妈妈钓到了一条大鱼。")
+
+
+def test_a_chinese_answer_may_have_several_words():
+    assert ask("合同金额是多少？", text="张伟昨天签署了合同。合同金额为五十万元。").answer == "五十万元"
 
 
 def test_adapting_keeps_the_feature_set_and_moves_the_mention_model(cli, sample, tmp_path):

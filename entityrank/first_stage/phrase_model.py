@@ -36,8 +36,8 @@ from entityrank.text.arrays import Bools, Floats
 
 _FAMILIES = (*features.FAMILIES, *context.FAMILIES)
 _PASSES, _PILOT_PASSES = 6, 2
-_LEAST_STEPS = 30  # a handful of questions is read more often
-_TUNING_PACE = 0.1
+_LEAST_STEPS = 30  # a handful of questions is read more often, and learnt faster
+_TUNING_PACE, _HANDFUL_PACE = 0.1, 0.4
 # A wrong mention is kept for training with the first chance, plus its probability times the second.
 _ANY_MENTION, _LIKELY_MENTION = 0.04, 200
 
@@ -118,6 +118,7 @@ class PhraseModel(Component):
     def _trained(cls, corpus: Corpus, pilots: list[Self], start: Weights, pace: float) -> list[Self]:
         shards = Shards(corpus, partial(cls._sample, pilots), np.random.default_rng(corpus.seed))
         passes = max(_PASSES, min(_LEAST_STEPS * BATCH // shards.questions(), _LEAST_STEPS))
+        pace = max(pace, _HANDFUL_PACE) if passes > _PASSES else pace
         encoding = cls._encoding(pilots[0].standard, corpus)
         trainer_for = partial(Trainer, start=start, encoding=encoding, seed=corpus.seed, pace=pace)
         trainers = train_folds(corpus, shards, passes, trainer_for, "Training the phrase model")
