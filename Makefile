@@ -30,8 +30,8 @@ $(LOWEST)/installed: setup.cfg
 	$(PYTHON) -m venv --clear $(LOWEST)
 	$(LOWEST)/bin/pip install --quiet uv
 	$(LOWEST)/bin/uv pip install --python $(LOWEST) --resolution lowest-direct --only-binary :all: \
-		--no-binary entityrank --editable ".[dask,neural,notebooks,zh]"
-	$(LOWEST)/bin/uv pip install --python $(LOWEST) hypothesis playwright pypdf pytest
+		--no-binary entityrank --editable ".[dask,neural,notebooks,serve,transformer,zh]"
+	$(LOWEST)/bin/uv pip install --python $(LOWEST) bm25s hypothesis playwright pypdf pytest
 	touch $@
 
 test-lowest: $(LOWEST)/installed

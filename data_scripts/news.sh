@@ -29,9 +29,9 @@ coverage() {
 # The guide's three commands, on a sample of the books.
 adapt() {
     make_cbt_tenth
-    make_output books-table extract cbt-tenth.jsonl --like news --tune --jobs "$JOBS"
-    make_output books.model train books-table --jobs "$JOBS"
-    entityrank compare news books.model --on "$CBT_DEV" --json
+    make_output adapted-table extract cbt-tenth.jsonl --like news --tune --jobs "$JOBS"
+    make_output adapted.model train adapted-table --jobs "$JOBS"
+    entityrank compare news adapted.model --on "$CBT_DEV" --json
 }
 
 for step in ${3:-build score coverage adapt}; do

@@ -52,6 +52,11 @@ score_transformer() {
     done
 }
 
+abstaining() {
+    run_script sample "$DATA/squad/dev-v2.0-rebuilt.json.xz" 2000 sample.jsonl
+    report wh sample.jsonl
+}
+
 documents() {
     run_script against_transformer "$DATA/documents" wh-transformer
 }
@@ -60,10 +65,14 @@ coverage() {
     run_script answered_share wh "$TEST" 700
 }
 
+adapt() {
+    run_script adapting "$DATA/documents"
+}
+
 collection() {
     run_script collection "$TEST" 500
 }
 
-for step in ${3:-build build_transformer score score_transformer documents coverage collection}; do
+for step in ${3:-build build_transformer score score_transformer abstaining documents coverage adapt collection}; do
     "$step"
 done

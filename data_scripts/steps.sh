@@ -6,6 +6,7 @@ ROOT=$(realpath "$(dirname "$0")/..")
 JOBS=${JOBS:-2}
 PATH=$ROOT/.venv/bin:$PATH
 CNN_DEV=$DATA/cnn/dev-questions.tgz
+CNN_TEST=("$DATA"/cnn/test-sample{,-2}.txt)
 CBT_DEV=$DATA/cbt/cbtest_NE_valid_2000ex.txt.gz
 mkdir -p "${2:-$ROOT/build/work}"
 cd "${2:-$ROOT/build/work}"
@@ -49,7 +50,8 @@ make_cbt_tenth() {
     zcat cbt-train.jsonl.gz | sed -n '1~10p' > cbt-tenth.jsonl
 }
 
+# report MODEL QUESTIONS...
 report() {
     printf '%s on %s: ' "$1" "$(basename "$2")"
-    entityrank evaluate "$1" "$2" --json --jobs "$JOBS"
+    entityrank evaluate "$@" --json --jobs "$JOBS"
 }
