@@ -77,7 +77,7 @@ def main(folder: str, *models: str) -> None:
         print(f"{name}: {1000 * seconds[row].mean():.0f} CPU ms a question, {share:.3f} of the peer's")
         print("  Answered rightly:", _percent(answered[row, has_answer], files[has_answer]))
         gain, (low, high), _ = paired_difference(
-            *answered[[row, 0]][:, has_answer], files[has_answer].tolist()
+            answered[row, has_answer], answered[0, has_answer], files[has_answer].tolist()
         )
         print(f"  The same, less the peer's: {gain:+.1%} ({low:+.1%} to {high:+.1%})")
         print("  Answers given that are right:", _percent(right[row, given[row]], files[given[row]]))
