@@ -9,7 +9,7 @@ from entityrank.first_stage import transformer_stage
 pytest.importorskip("onnxruntime")
 
 FILLER = " ".join(f"Barge {number} carried {number + 20} tons of gravel." for number in range(60))
-TEXT = f"Ann Lee sold the mill in 1990. {FILLER} Profits fell, since nobody wanted gravel that year."
+TEXT = f"Ann Lee sold the mill in 1990. {FILLER} Nobody wanted gravel that year. Profits fell as a result."
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def excerpts(monkeypatch):
 def test_it_reads_a_few_sentences_and_only_when_the_ranker_is_unsure(excerpts):
     assert ask("When did Ann Lee sell the mill?", text=TEXT, model="wh-transformer").answer == "1990"
     assert excerpts == []
-    assert "nobody wanted" in ask("Why were earnings lower?", text=TEXT, model="wh-transformer").answer
+    assert "Nobody wanted" in ask("Why were earnings lower?", text=TEXT, model="wh-transformer").answer
     assert len(excerpts) == 1 and len(excerpts[0]) < len(TEXT) / 3
 
 
