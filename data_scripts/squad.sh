@@ -47,13 +47,13 @@ score() {
 
 score_transformer() {
     for questions in "$TEST" "$DATA/qa/reddit.json.xz"; do
-        run_script sample "$questions" 2000 sample.jsonl
+        run_script sample "$questions" 1000 sample.jsonl
         report wh-transformer sample.jsonl
     done
 }
 
 abstaining() {
-    run_script sample "$DATA/squad/dev-v2.0-rebuilt.json.xz" 2000 sample.jsonl
+    run_script sample "$DATA/squad/dev-v2.0-rebuilt.json.xz" 1000 sample.jsonl
     report wh sample.jsonl
 }
 

@@ -35,6 +35,11 @@ def pytest_configure(config):
     always_compile()  # or the last digits of an answer would depend on the tests before it
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, so that no worker is left to finish alone."""
+    items.sort(key=lambda item: item.path.name != "test_installs.py")
+
+
 @pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
     folder = tmp_path / "cache"

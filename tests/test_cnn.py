@@ -9,7 +9,7 @@ def evaluate(cli, model, data_folder):
     return json.loads(cli("evaluate", model, data_folder / "cnn/dev-questions.tgz", "--json").out)
 
 
-def test_chens_templates_learn_from_made_questions(cli, data_folder, tmp_path):
+def test_chens_templates_learn_from_synthetic_questions(cli, data_folder, tmp_path):
     questions, table, model = (tmp_path / name for name in ("train.jsonl.gz", "table", "chen.model"))
     stories = data_folder / "cnn/stories-train-1.tar.xz"
     cli("make-cloze", stories, "--style", "highlights", "--anonymize", "--limit", 3000, "-o", questions)

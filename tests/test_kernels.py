@@ -106,6 +106,9 @@ def test_every_kernel_agrees_with_plain_python():
         recorder.run(lambda: [extractor.transform([example]) for extractor in extractors])
 
     check()
+    recorder.run(
+        lambda: load_scorer("zh-wh").rank([Example("妈妈钓到了一条大鱼。小猫很高兴。", "谁钓到了大鱼？")])
+    )
     assert {
         each.__name__ for each in every_kernel() if each.function.__code__ not in recorder.covered
     } == set()

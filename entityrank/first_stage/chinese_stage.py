@@ -95,31 +95,30 @@ def _at_best_mention(family: Callable[[Case], NamedFeatures], name: str, shown: 
     return columns_of
 
 
-TEMPLATES = [
-    _at_best_mention(symbols.classes_of, "zh_classes", " ".join(symbols.CLASSES)),
-    _at_best_mention(
-        features.zh_nearness,
-        "zh_nearness",
-        "left_next_all right_next_all left_next_before right_next_after left_near_rare right_near_rare left_near_focus "
-        "right_near_focus left_near_predicate right_near_predicate left_far_rare right_far_rare near_behind_best_new "
-        "far_behind_best_rare far_rare inside_all inside_focus only_inside asked_share",
-    ),
-    _at_best_mention(
-        features.zh_alignment,
-        "zh_alignment",
-        "before_left before_left_run after_right after_right_run past_focus_right after_left before_right in_place "
-        "in_place_behind_best run_left run_right cuts_run_left cuts_run_right ends_as_focus",
-    ),
-    _at_best_mention(
-        features.zh_sentence,
-        "zh_sentence",
-        "own_rare own_new behind_best_rare behind_best_new clause_new previous_clause_new ahead_of_second in_passage",
-    ),
-    _at_best_mention(
-        features.zh_shape,
-        "zh_shape",
-        "characters comma pause verbs names dates numbers first_idf last_idf from_clause to_clause to_closing roots "
-        "left_out_left left_out_right",
-    ),
-    zh_phrase_model,
-]
+# Each has a name in the module, where pickle looks for it.
+zh_classes = _at_best_mention(symbols.classes_of, "zh_classes", " ".join(symbols.CLASSES))
+zh_nearness = _at_best_mention(
+    features.zh_nearness,
+    "zh_nearness",
+    "left_next_all right_next_all left_next_before right_next_after left_near_rare right_near_rare left_near_focus "
+    "right_near_focus left_near_predicate right_near_predicate left_far_rare right_far_rare near_behind_best_new "
+    "far_behind_best_rare far_rare inside_all inside_focus only_inside asked_share",
+)
+zh_alignment = _at_best_mention(
+    features.zh_alignment,
+    "zh_alignment",
+    "before_left before_left_run after_right after_right_run past_focus_right after_left before_right in_place "
+    "in_place_behind_best run_left run_right cuts_run_left cuts_run_right ends_as_focus",
+)
+zh_sentence = _at_best_mention(
+    features.zh_sentence,
+    "zh_sentence",
+    "own_rare own_new behind_best_rare behind_best_new clause_new previous_clause_new ahead_of_second in_passage",
+)
+zh_shape = _at_best_mention(
+    features.zh_shape,
+    "zh_shape",
+    "characters comma pause verbs names dates numbers first_idf last_idf from_clause to_clause to_closing roots "
+    "left_out_left left_out_right",
+)
+TEMPLATES = [zh_classes, zh_nearness, zh_alignment, zh_sentence, zh_shape, zh_phrase_model]
