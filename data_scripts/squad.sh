@@ -5,16 +5,21 @@ source "$(dirname "$0")/steps.sh"
 
 TEST=$DATA/squad/dev-v1.1.json.gz
 
+# Two short later phases add rare kinds of sentence, among enough earlier questions to keep what was learnt.
 network() {
     [ -e wh-words.model ] || run_script word_vectors "$DATA" wh-words.model
     [ -e wh-held-out.jsonl ] || run_script wh_questions "$DATA" wh-network.jsonl wh-held-out.jsonl
     [ -e wh-base.model ] || run_script tune_components wh-network.jsonl wh wh-words.model wh-base.model "$JOBS"
-    # A short second phase adds parallel clauses and definitions, among some of the earlier questions.
     run_script synthetic_sentences wh-sentences.jsonl 2000 0
     head -n 2000 wh-network.jsonl | paste -d '\n' - wh-sentences.jsonl > wh-second.jsonl
-    [ -e wh-network.model ] || run_script tune_components wh-second.jsonl wh wh-base.model wh-network.model "$JOBS"
+    [ -e wh-second.model ] || run_script tune_components wh-second.jsonl wh wh-base.model wh-second.model "$JOBS"
+    run_script synthetic_contrasts wh-contrasts.jsonl 4500 0
+    paste -d '\n' <(sed -n 2001,6500p wh-network.jsonl) wh-contrasts.jsonl \
+        <(sed -n 6501,10400p wh-network.jsonl; head -n 600 wh-sentences.jsonl) > wh-third.jsonl
+    [ -e wh-network.model ] || run_script tune_components wh-third.jsonl wh wh-second.model wh-network.model "$JOBS"
     run_script synthetic_sentences wh-sentences.jsonl 200 1
-    head -n -800 wh-held-out.jsonl | cat wh-sentences.jsonl - > wh-trees.jsonl
+    run_script synthetic_contrasts wh-contrasts.jsonl 400 1
+    head -n -800 wh-held-out.jsonl | cat wh-{sentences,contrasts}.jsonl - > wh-trees.jsonl
     tail -n 800 wh-held-out.jsonl > wh-calibration.jsonl
 }
 

@@ -46,11 +46,13 @@ _ASIDES = (
 class Sentences(Values):
     def examples(self, count: int) -> Iterator[Example]:
         for _ in range(count):
-            sentence, question, answer = self.series() if self.random() < 0.75 else self.definition()
-            parts = [self.filled(self.one_of(_ASIDES), self.value) for _ in range(self.randrange(4))]
-            parts.insert(self.randint(0, len(parts)), sentence[0].upper() + sentence[1:])
-            text = self.choice(["", f"{SECTION_MARK}\n\n"]) + " ".join(parts)
-            yield Example(text, question, answers=(answer,), extra={"source": "synthetic"})
+            yield self.example(*(self.series() if self.random() < 0.75 else self.definition()))
+
+    def example(self, sentence: str, question: str, answer: str) -> Example:
+        parts = [self.filled(self.one_of(_ASIDES), self.value) for _ in range(self.randrange(4))]
+        parts.insert(self.randint(0, len(parts)), sentence[0].upper() + sentence[1:])
+        text = self.choice(["", f"{SECTION_MARK}\n\n"]) + " ".join(parts)
+        return Example(text, question, answers=(answer,), extra={"source": "synthetic"})
 
     def series(self) -> tuple[str, str, str]:
         kind, key = self.choice(list(_MEASURES)), self.choice([*_KEYS, "year", "year"])

@@ -1,6 +1,7 @@
 """What a passage's layout says of its words: headings, `Label: value` fields, and the cells of a table's rows.
 
 It is read from the text alone, in which a blank line parts paragraphs and a row is `Name: Ada; Age: 36`.
+A name that prose defines, as in `Ada Roe ("Tenant")`, is a value too, and the term is its label.
 """
 
 import re
@@ -16,6 +17,11 @@ SECTION_MARK = "» "  # opens a line that says where the following text stands i
 _PARAGRAPH = re.compile(r"\S(?:.|\n(?!\s*\n))*")
 _LABEL = re.compile(r"(?:[^:.?!]|[:.](?=\S)|(?<![a-z]{4})\.){1,120}?: +(?=\S)")
 _HEADING = re.compile(r".{0,100}[^.?!,;\"”]\s*")
+_DEFINITION = re.compile(  # Acme, Inc., a Delaware corporation (the "Buyer")
+    r"\b(?P<name>[A-Z][\w&.'’-]{0,30}(?:,? [A-Z\d&][\w&.'’-]{0,30}){0,8})"
+    r"(?:,? (?:an?|of|whose|with|having|located|residing) [^()]{1,150}?)?"
+    r",? \([^()\"“]{0,40}[\"“](?P<term>[A-Z][\w ]{1,24})[\"”]"
+)
 _LONGEST_ROW_LABEL = 150
 
 
@@ -51,6 +57,9 @@ class Structure:
         self.label = np.where(
             (self.role == Role.VALUE) & (np.roll(self.role, 1) == Role.LABEL), parts - 1, -1
         )
+        defined = (self.role == Role.VALUE) & (np.roll(self.role, -1) == Role.PROSE)
+        defined &= np.roll(self.paragraph, -2) == self.paragraph
+        self.label[defined] = np.roll(parts, -2)[defined]
         self.key = np.where(self.column > 0, first + (self.role[first] == Role.LABEL), -1)
         self.section, heading = self._latest(Role.SECTION), self._latest(Role.HEADING)
         self.heading = np.where(heading > self.section, heading, -1)
@@ -71,7 +80,8 @@ def _parts(paragraph: str) -> Iterator[tuple[int, Role, int]]:
     if paragraph.startswith(SECTION_MARK):
         yield 0, Role.SECTION, 0
     elif not labels[0] and (len(cells[0]) > _LONGEST_ROW_LABEL or not any(labels[:2])):
-        yield 0, Role.HEADING if _HEADING.fullmatch(paragraph) else Role.PROSE, 0
+        roles = {0: Role.HEADING} if _HEADING.fullmatch(paragraph) else _prose_roles(paragraph)
+        yield from ((offset, role, 0) for offset, role in roles.items())
     else:
         offset = 0
         for column, (cell, label) in enumerate(zip(cells, labels, strict=True)):
@@ -83,3 +93,12 @@ def _parts(paragraph: str) -> Iterator[tuple[int, Role, int]]:
                 column,
             )
             offset += len(cell) + len("; ")
+
+
+def _prose_roles(paragraph: str) -> dict[int, Role]:
+    """Roles by offset. A definition makes four parts: the name, what leads to the term, the term, and the rest."""
+    roles = {0: Role.PROSE}
+    for definition in _DEFINITION.finditer(paragraph) if "(" in paragraph else ():
+        roles[definition.start("name")] = Role.VALUE
+        roles |= dict.fromkeys([definition.end("name"), *definition.span("term")], Role.PROSE)
+    return roles

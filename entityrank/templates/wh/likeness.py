@@ -89,6 +89,10 @@ class Phrasing:
             if len(acronym) > 2 and (row := asked_initials.find(acronym)) >= 0:
                 spelt = slice(row, row + len(acronym))
                 alike[spelt, written] = alike[spelt, written].clip(_LIKENESS)
+        for _, uses in self._definitions:
+            # A text that uses a word itself does not mean it by a defined term: `Seller` is not `buyer`.
+            used = np.ix_(words.same.any(axis=1), uses)
+            alike[used] = words.same[used]
         for name, uses in self._definitions:
             rows = np.flatnonzero(words.same[:, name].any(axis=1))[:, None]
             alike[rows, uses] = alike[rows, uses].clip(_LIKENESS)
