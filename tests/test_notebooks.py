@@ -41,8 +41,8 @@ def test_it_runs_on_the_sample(path, monkeypatch, tmp_path):
     import matplotlib.font_manager  # noqa: F401  # builds the font cache, which a kernel would announce
 
     monkeypatch.delenv("ENTITYRANK_DATA", raising=False)
-    shutil.copy(FOLDER / "questions.py", tmp_path)
-    notebook = nbclient.execute(nbformat.read(path, 4), cwd=tmp_path)
+    shutil.copytree(FOLDER.parent / "docs", tmp_path / "docs")
+    notebook = nbclient.execute(nbformat.read(path, 4), cwd=shutil.copytree(FOLDER, tmp_path / "notebooks"))
     assert shown_text(notebook).startswith("The shipped sample")
     assert_plots_without_warnings(notebook)
 

@@ -50,3 +50,23 @@ def test_a_yes_or_no_question_gets_evidence_and_a_notice():
     answers = ask("Did Ann Lee sell the mill?", text="Ann Lee sold the mill in 1990. Bob Roe bought a ship.")
     assert answers.answer is None and "yes or a no" in answers.note
     assert "sold the mill" in answers.ranking[0].evidence
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("Landlord", "Tenant"), ("Buyer", "Seller"), ("Licensee", "Licensor")]
+)
+def test_parties_are_told_apart_by_their_defined_terms(first, second):
+    text = (
+        f'This agreement is made between Harbour Estates Ltd (the "{first}") and Oakhill Foods, Inc., '
+        f'a Delaware corporation (the "{second}"). The {second} shall write to the {first} each month.'
+    )
+    assert "Harbour Estates" in ask(f"Who is the {first.lower()}?", text=text).answer
+    assert "Oakhill Foods" in ask(f"Who is the {second.lower()}?", text=text).answer
+
+
+def test_the_leases_give_the_table_of_the_readme():
+    root = Path(__file__).parents[2]
+    sample, readme = root / "entityrank" / "sample", (root / "README.md").read_text("utf-8")
+    for lease in (sample / "leases").iterdir():
+        questions = (sample / "lease-questions.txt").read_text("utf-8").splitlines()
+        assert f"| {lease.name} | {' | '.join(ask(each, lease).answer for each in questions)} |" in readme
