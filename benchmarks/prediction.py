@@ -93,10 +93,12 @@ def _draw(points: Sequence[Point], path: Path) -> None:
             low, high = result.accuracy_interval
             axes.vlines(milliseconds, 100 * low, 100 * high, colour, alpha=0.3)
             axes.plot(*at, "x" if is_peer else "o", color=colour, label=None if place else name)
-            axes.annotate("int8 reader" if is_peer else model, at, (6, -3), textcoords="offset points")
+            shift, side = (6, "left") if number else (-6, "right")  # the first set crowds the second
+            label = "int8 reader" if is_peer else model
+            axes.annotate(label, at, (shift, -3), textcoords="offset points", ha=side)
     axes.set(xscale="log", xlabel="CPU milliseconds a question", ylabel="Accuracy or exact match (%)")
     axes.xaxis.set_major_formatter("{x:g}")
-    axes.margins(x=0.12)
+    axes.margins(x=0.15)
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(title="Questions", frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     figure.savefig(path, dpi=110)

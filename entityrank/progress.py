@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from datetime import timedelta
 from typing import TYPE_CHECKING, TypeVar
@@ -42,9 +42,8 @@ def showing_progress(*, stages: bool = False) -> Iterator[None]:
     console, finished = Console(stderr=True), threading.Event()
     columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
     is_logged = not console.is_terminal
-    with Progress(
-        *columns, console=console, transient=True, redirect_stdout=False, disable=is_logged
-    ) as display:
+    display = Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=is_logged)
+    with nullcontext() if is_logged else display:  # some versions of rich print a line even when disabled
         if is_logged:
             threading.Thread(target=_log_until, args=(finished, display), daemon=True).start()
         shown, logged = _display.set(display), _logs_stages.set(stages and is_logged)

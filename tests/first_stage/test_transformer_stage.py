@@ -28,7 +28,7 @@ def excerpts(monkeypatch):
 def test_it_reads_a_few_sentences_and_only_when_the_ranker_is_unsure(excerpts):
     assert ask("When did Ann Lee sell the mill?", text=TEXT, model="wh-transformer").answer == "1990"
     assert excerpts == []
-    assert "Nobody wanted" in ask("Why were earnings lower?", text=TEXT, model="wh-transformer").answer
+    assert "Nobody wanted" in ask("Why did profits fall?", text=TEXT, model="wh-transformer").answer
     assert len(excerpts) == 1 and len(excerpts[0]) < len(TEXT) / 3
 
 

@@ -154,6 +154,7 @@ def test_a_pipeline_of_frames_equals_one_of_lists(news_train, news_dev):
 
 
 def test_weights_and_validation_questions_are_routed():
+    pytest.importorskip("sklearn", "1.8", reason="an earlier Pipeline.score does not route weights")
     first, last = roll_calls(30, 0), roll_calls(30, 2)
     questions, weights = first + last, np.repeat([1, 9], 30)
     with config_context(enable_metadata_routing=True):
