@@ -16,7 +16,13 @@ _RELEASE = "d51729e"
 _ROOT = Path(__file__).parents[1]
 _SAMPLE = _ROOT / "entityrank" / "sample"
 # A plain install has no torch, which spaCy would import.
-_ENTITYRANK = "import sys; sys.modules['torch'] = None; from entityrank.cli import main; main()"
+_ENTITYRANK = """
+from importlib.machinery import PathFinder
+find = PathFinder.find_spec
+PathFinder.find_spec = lambda name, *rest: None if name == "torch" else find(name, *rest)
+from entityrank.cli import main
+main()
+"""
 
 Run = Callable[..., float]
 

@@ -15,7 +15,8 @@ _LOW_COVERAGE, _MANY_WITHOUT_CANDIDATES, _MUCH_FOREIGN = 0.6, 0.01, 0.3
 _SET_UP_CAUSES, _MANY_BY_SET_UP = ("not_listed", "plain_question", "lower_case", "not_a_name"), 0.2
 _LANGUAGE_SAMPLING, _LANGUAGE_CHARACTERS = 10, 600
 _COLUMNS_SHOWN = 8
-_USUALLY_CONSTANT = {"in_passage"}  # wherever the candidates come from the passage
+# The first wherever the candidates come from the passage, and the second on anonymised text.
+_USUALLY_CONSTANT = {"in_passage", "language_model"}
 _WORD = re.compile(rf"([{HAN}]+)|([^\W\d_{HAN}]+)")
 _ENGLISH = re.compile(r"the|and|of|to|that|with|for|from|is|was|were|are|has|had|he|she|it|you|they|his|her")
 _FOREIGN = re.compile(  # the commonest words of other languages in Latin letters

@@ -145,8 +145,7 @@ def _compare_paths(
                 for measure, merit in enumerate(merits):
                     found[measure, word] = max(found[measure, word], merit * similarity[match])
         row, role = columns[mention.candidate], _role(arcs, _standing(arcs, entity))
-        if role == blank_role:
-            row.same_role = 1
+        row.same_role = max(row.same_role, np.float32(role == blank_role))
         same_path, same_first_step, as_near, near = (found * weights).sum(axis=1)
         row.role = role if near > row.near else row.role
         row.same_path, row.same_first_step = (
