@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.processes import run_process
+from benchmarks.processes import WITHOUT_TORCH, run_process
 from benchmarks.setting import Result, Setting
 from data_scripts import news_questions
 from entityrank import read_examples, write_examples
@@ -15,14 +15,7 @@ from entityrank import read_examples, write_examples
 _RELEASE = "d51729e"
 _ROOT = Path(__file__).parents[1]
 _SAMPLE = _ROOT / "entityrank" / "sample"
-# A plain install has no torch, which spaCy would import.
-_ENTITYRANK = """
-from importlib.machinery import PathFinder
-find = PathFinder.find_spec
-PathFinder.find_spec = lambda name, *rest: None if name == "torch" else find(name, *rest)
-from entityrank.cli import main
-main()
-"""
+_ENTITYRANK = f"{WITHOUT_TORCH}from entityrank.cli import main; main()"
 
 Run = Callable[..., float]
 

@@ -12,8 +12,14 @@ from benchmarks.setting import Result, Setting, seconds_of
 from entityrank.text.spacy_pipeline import locate_pipeline
 
 _ENTITYRANK = (sys.executable, "-m", "entityrank")
-# spaCy would also import the peer's torch, and so flatter the ratio.
-_IMPORT_SPACY = "import sys; sys.modules['torch'] = None; import spacy"
+# A plain install has no torch, which spaCy would import. A None in sys.modules would break SciPy.
+WITHOUT_TORCH = """
+import sys
+from importlib.machinery import PathFinder
+find = PathFinder.find_spec
+PathFinder.find_spec = lambda name, *rest: None if name == "torch" else find(name, *rest)
+"""
+_IMPORT_SPACY = f"{WITHOUT_TORCH}import spacy"
 _READ_PARAGRAPH = f"{_IMPORT_SPACY}; spacy.load(sys.argv[1])(open(sys.argv[2]).read())"
 _PARAGRAPH = (
     "Marrow Quay Holdings agreed on Tuesday to buy Skerry Air for ${} million. The airline, which Ilse Varga founded "

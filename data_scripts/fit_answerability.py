@@ -39,8 +39,8 @@ def fitted(lessons: list[Lesson]) -> NoAnswer:
 
 def main(model: str, source: str, folder: str, output: str) -> None:
     ranker, examples = EntityRanker.load(model), list(read_examples(source))
-    if ranker.model_.no_answer:  # it may have seen the documents, and would leak into the shares below
-        ranker.model_ = replace(ranker.model_, no_answer=None)
+    # An earlier score may have seen the documents, and would leak into the shares below.
+    ranker.model_ = replace(ranker.model_, no_answer=None)
     # Users mostly ask what their documents do answer, so the passages that lack it weigh little.
     lessons = [
         Lesson(each.reading.features, each.rank is not None, 1 if each.kind == OWN else 0.2)

@@ -13,6 +13,7 @@ import numpy as np
 from entityrank.text.arrays import Ints, Tokens
 
 SECTION_MARK = "» "  # opens a line that says where the following text stands in its document
+DEFINED_TERM = re.compile(r"\([^()\"“]{0,40}[\"“](?P<term>[A-Z][\w ]{1,24})[\"”]")  # (the "Buyer"
 
 _PARAGRAPH = re.compile(r"\S(?:.|\n(?!\s*\n))*")
 _LABEL = re.compile(r"(?:[^:.?!]|[:.](?=\S)|(?<![a-z]{4})\.){1,120}?: +(?=\S)")
@@ -20,7 +21,7 @@ _HEADING = re.compile(r".{0,100}[^.?!,;\"”]\s*")
 _DEFINITION = re.compile(  # Acme, Inc., a Delaware corporation (the "Buyer")
     r"\b(?P<name>[A-Z][\w&.'’-]{0,30}(?:,? [A-Z\d&][\w&.'’-]{0,30}){0,8})"
     r"(?:,? (?:an?|of|whose|with|having|located|residing) [^()]{1,150}?)?"
-    r",? \([^()\"“]{0,40}[\"“](?P<term>[A-Z][\w ]{1,24})[\"”]"
+    rf",? {DEFINED_TERM.pattern}"
 )
 _LONGEST_ROW_LABEL = 150
 

@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -11,6 +12,7 @@ from entityrank.qa import indexing
 from entityrank.qa.batch_result import Batch
 from entityrank.qa.question_lists import read_question_list
 from entityrank.qa.tally import Marked, is_right, tally
+from entityrank.text import kernels
 
 WHO, RENT = "Who signed the lease?", "How much is the rent, in all?"
 
@@ -171,15 +173,17 @@ def test_bad_input_is_explained_and_loses_nothing(leases, tmp_path, name, text, 
     assert (tmp_path / name).read_text() == text
 
 
-def test_two_jobs_on_a_saved_index_give_the_same_rows(tmp_path):
+def test_two_jobs_on_a_saved_index_give_the_same_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(kernels, "_characters_left", 10_000)  # start uncompiled, as a new worker does
     documents = [Document(name, f"{name} Lee signed the lease.") for name in ("Ann", "Bob")]
     build_index(documents, output=tmp_path / "index")
-    together = batch([WHO], tmp_path / "index", each_file=True, jobs=2).answers
-    # A new worker answers uncompiled, which rounds otherwise.
-    alone = [pytest.approx(row, abs=1e-4) for row in batch([WHO], documents, each_file=True).answers]
-    assert list(together) == alone
+    assert batch([WHO], tmp_path / "index", each_file=True, jobs=2) == batch([WHO], documents, each_file=True)
 
 
 def test_the_readmes_spreadsheet(sample):
     frame = batch(sample / "lease-questions.txt", sample / "leases", each_file=True).to_frame()
     assert list(frame["What is the monthly rent?"]) == ["$1,850", "$640", "$7,200"]
+    readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
+    questions = (sample / "lease-questions.txt").read_text("utf-8").splitlines()
+    for file, *answers in frame[["file", *questions]].itertuples(index=False):
+        assert f"| {Path(file).name} | {' | '.join(answers)} |" in readme

@@ -62,11 +62,3 @@ def test_parties_are_told_apart_by_their_defined_terms(first, second):
     )
     assert "Harbour Estates" in ask(f"Who is the {first.lower()}?", text=text).answer
     assert "Oakhill Foods" in ask(f"Who is the {second.lower()}?", text=text).answer
-
-
-def test_the_leases_give_the_table_of_the_readme():
-    root = Path(__file__).parents[2]
-    sample, readme = root / "entityrank" / "sample", (root / "README.md").read_text("utf-8")
-    for lease in (sample / "leases").iterdir():
-        questions = (sample / "lease-questions.txt").read_text("utf-8").splitlines()
-        assert f"| {lease.name} | {' | '.join(ask(each, lease).answer for each in questions)} |" in readme

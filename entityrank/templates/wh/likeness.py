@@ -10,12 +10,12 @@ from entityrank.corpus.vocabulary import FIRST_WORD, Vocabulary
 from entityrank.templates.wh.matching import Words
 from entityrank.text import arrays
 from entityrank.text.arrays import Floats, Tokens, is_content, spellings
+from entityrank.text.structure import DEFINED_TERM
 
 _LIKENESS = 0.9
 _LEAST_COSINE, _LEAST_NAME_COSINE, _FULL_COSINE = 0.3, 0.6, 0.85
 _WORD = re.compile(r"\w+(?:[-&*.]\w+)*")
 _ACRONYM = re.compile(r"[A-Z](?:&?[A-Z]){1,5}s?")
-_DEFINED = re.compile(r"\([^()\"“]{0,40}[\"“]([A-Z][\w ]{1,24})[\"”]")
 _NAME_REACH = 14  # tokens before a definition's bracket
 _SIGNS = {
     re.compile(word): re.compile(sign)
@@ -89,9 +89,9 @@ class Phrasing:
             if len(acronym) > 2 and (row := asked_initials.find(acronym)) >= 0:
                 spelt = slice(row, row + len(acronym))
                 alike[spelt, written] = alike[spelt, written].clip(_LIKENESS)
-        for _, uses in self._definitions:
+        if self._definitions:
             # A text that uses a word itself does not mean it by a defined term: `Seller` is not `buyer`.
-            used = np.ix_(words.same.any(axis=1), uses)
+            used = np.ix_(words.same.any(axis=1), np.concatenate([uses for _, uses in self._definitions]))
             alike[used] = words.same[used]
         for name, uses in self._definitions:
             rows = np.flatnonzero(words.same[:, name].any(axis=1))[:, None]
@@ -129,8 +129,8 @@ class Phrasing:
         """For `Acme Corp. ("Employer")`, the capitalised tokens of the name, and every `Employer`."""
         tokens, definitions, earliest = self._tokens, [], 0
         is_capital = tokens["traits"] & (arrays.CAPITAL | arrays.STOP) == arrays.CAPITAL
-        for found in _DEFINED.finditer(self._text):
-            bracket, term = self._token_at([found.start(), found.end(1) - 1]).tolist()
+        for found in DEFINED_TERM.finditer(self._text):
+            bracket, term = self._token_at([found.start(), found.end("term") - 1]).tolist()
             name = np.arange(max(bracket - _NAME_REACH, earliest), bracket)
             uses = np.flatnonzero(is_capital & (tokens["word"] == tokens["word"][term]))
             definitions.append((name[is_capital[name]], uses))
