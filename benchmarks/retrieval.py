@@ -43,7 +43,9 @@ def measure_asking(setting: Setting) -> Iterator[Result]:
     # Imported late: a child's peak memory counts the size of its parent.
     from entityrank.qa.asking import retrieve
     from entityrank.qa.index import Index
+    from entityrank.text.kernels import always_compile
 
+    always_compile()  # or the warm-up would leave compiling to the timed questions
     if not all(_folder(setting, size).exists() for size in _SIZES):
         yield from measure_indexing(setting)
     stories = islice(read_documents(setting.data / "cnn" / "stories-train-1.tar.xz"), _QUESTIONS + 1)

@@ -93,7 +93,7 @@ def test_every_kernel_agrees_with_plain_python():
 
     def fit():
         lexicon.get_lexicon.cache_clear()
-        extractors[:] = [FeatureExtractor(features=name).fit(training) for name in ("words", "choice")]
+        extractors[:] = [FeatureExtractor(features=name).fit(training) for name in ("words", "choice", "wh")]
 
     recorder = Recorder()
     recorder.run(fit)
@@ -112,3 +112,8 @@ def test_every_kernel_agrees_with_plain_python():
     assert {
         each.__name__ for each in every_kernel() if each.function.__code__ not in recorder.covered
     } == set()
+    # One that reads a large or strided global array would be compiled anew by every run.
+    libraries = {each: each.compiled.overloads.values() for each in every_kernel()}
+    assert [
+        each for each, found in libraries.items() if any(f.library.has_dynamic_globals for f in found)
+    ] == []

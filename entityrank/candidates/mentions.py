@@ -40,10 +40,9 @@ def find_candidates(example: Example, tokens: Tokens, unmentioned: Sentence, any
     """Also sets each token's `candidate`. Where any word may be the answer, so may those of `unmentioned`."""
     if example.candidates is not None:
         return _given(example, example.candidates, tokens)
-    spans, first_offsets, names = _marker_spans(tokens)
-    if len(spans):
-        markers = tuple(_bare(example.passage[start:end]) for start, end in first_offsets.tolist())
-        return Located(markers, _as_mentions(tokens, spans), names)
+    if len(markers := (tokens["traits"] & MARKER).nonzero()[0]):
+        spans, named = _distinct(tokens, markers)
+        return _single_words(tokens, spans, named, spellings(example.passage, named))
     if not get_language(example.language).has_capitals:
         return _words(example.passage, tokens, unmentioned, NOT_CONTENT)
     if any_word_but:
@@ -86,16 +85,27 @@ def _given(example: Example, given: Sequence[Candidate], tokens: Tokens) -> Loca
 
 
 def _words(text: str, tokens: Tokens, unmentioned: Sentence, barred: int) -> Located:
-    places = np.flatnonzero(tokens["traits"] & barred == 0)
-    _, firsts, numbers = np.unique(tokens["word"][places], return_index=True, return_inverse=True)
-    spans = np.column_stack([np.argsort(np.argsort(firsts))[numbers], places, places + 1]).astype(np.int32)
-    own, others = tokens[places[np.sort(firsts)]], unmentioned.tokens
-    others = others[(others["traits"] & barred == 0) & ~np.isin(others["word"], tokens["word"])]
-    others = others[np.sort(np.unique(others["word"], return_index=True)[1])]
-    named, written = np.concatenate([own, others]), spellings(text, own) + spellings(unmentioned.text, others)
-    names = np.column_stack(
-        [np.arange(len(named)), np.ones(len(named), np.int64), named["form"], named["word"]]
-    )
+    spans, own = _distinct(tokens, np.flatnonzero(tokens["traits"] & barred == 0))
+    others = unmentioned.tokens
+    is_new = (others["traits"] & barred == 0) & ~np.isin(others["word"], tokens["word"])
+    _, others = _distinct(others, np.flatnonzero(is_new))
+    written = spellings(text, own) + spellings(unmentioned.text, others)
+    return _single_words(tokens, spans, np.concatenate([own, others]), written)
+
+
+def _distinct(tokens: Tokens, places: Ints) -> tuple[Ints, Tokens]:
+    """A span for each of these places, with its word's number by first appearance; and each word's first token."""
+    firsts: dict[int, int] = {}
+    first_places = list(map(firsts.setdefault, tokens["word"][places].tolist(), places.tolist()))
+    distinct = np.fromiter(firsts.values(), np.int64)
+    spans = np.empty((len(places), 3), np.int32)
+    spans[:, 0], spans[:, 1], spans[:, 2] = distinct.searchsorted(first_places), places, places + 1
+    return spans, tokens.take(distinct)
+
+
+def _single_words(tokens: Tokens, spans: Ints, named: Tokens, written: list[str]) -> Located:
+    names = np.ones((len(named), 4), np.int64)
+    names[:, 0], names[:, 2], names[:, 3] = np.arange(len(named)), named["form"], named["word"]
     return Located(tuple(map(_bare, written)), _as_mentions(tokens, spans), names)
 
 
@@ -120,27 +130,6 @@ def _bare(name: str) -> Candidate:
 def _spelling(name: str, tokenized: bool, language: str) -> tuple[Words, Words]:
     tokens = tokenize_phrase(name, tokenized, language)
     return tuple(tokens["form"].tolist()), tuple(tokens["word"].tolist())
-
-
-@kernel
-def _marker_spans(tokens: Tokens) -> tuple[Ints, Ints, Ints]:
-    """The markers' spans, numbered by first appearance; then each marker's first offsets and its spelling."""
-    spans = np.empty((len(tokens), 3), np.int32)
-    offsets = np.empty((len(tokens), 2), np.int32)
-    names = np.empty((len(tokens), 4), np.int64)
-    numbers = {0: 0}
-    count = distinct = 0
-    for place in range(len(tokens)):
-        token = tokens[place]
-        if token.traits & MARKER:
-            if token.word not in numbers:
-                numbers[token.word] = distinct
-                offsets[distinct] = token.start, token.end
-                names[distinct] = distinct, 1, token.form, token.word
-                distinct += 1
-            spans[count] = numbers[token.word], place, place + 1
-            count += 1
-    return spans[:count], offsets[:distinct], names[:distinct].copy()
 
 
 @kernel

@@ -1,6 +1,8 @@
 """The list of commands, and how their failures reach the user."""
 
+import atexit
 import errno
+import gc
 import io
 import logging
 import os
@@ -94,6 +96,8 @@ def main(arguments: list[str] | None = None) -> None:
     log.setLevel(logging.INFO)
     spare_torch()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's threads only spin on matrices this small
+    gc.set_threshold(100_000)  # libraries and models are millions of objects, and none is garbage
+    atexit.register(gc.freeze)  # or they are all searched once more on the way out
     # An exception, unlike the default action, lets unfinished output be removed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:

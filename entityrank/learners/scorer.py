@@ -12,8 +12,6 @@ from entityrank.data.records import as_examples
 from entityrank.errors import InputError
 from entityrank.pipeline.workers import Workers, in_chunks
 from entityrank.progress import bar
-from entityrank.text.arrays import Ints
-from entityrank.text.kernels import kernel
 
 Scores = NDArray[np.float64]
 
@@ -170,14 +168,8 @@ def _rank_chunk(scorer: Scorer, examples: list[Example]) -> list[Ranking]:
 
 def ranking_of(id: str, candidates: Sequence[Candidate], scores: Scores, temperature: float = 1.0) -> Ranking:
     """Sort by score. Equal scores keep the order of `candidates`."""
-    order, scores, chances = _sorted_softmax(scores, temperature)
-    best_first = tuple(map(candidates.__getitem__, order.tolist()))
-    return Ranking(id, best_first, tuple(scores.tolist()), tuple(chances.tolist()))
-
-
-@kernel
-def _sorted_softmax(scores: Scores, temperature: float) -> tuple[Ints, Scores, Scores]:
-    order = np.argsort(-scores, kind="mergesort")
+    order = np.argsort(-scores, kind="stable")
     scores = scores[order]
-    odds = np.exp((scores - scores[:1].sum()) / temperature)
-    return order, scores, odds / odds.sum()
+    odds = np.exp((scores - scores[:1]) / temperature)
+    best_first = tuple(map(candidates.__getitem__, order.tolist()))
+    return Ranking(id, best_first, tuple(scores.tolist()), tuple((odds / odds.sum()).tolist()))

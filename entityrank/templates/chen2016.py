@@ -14,13 +14,13 @@ from entityrank.text.parsing import label_number
 
 FARTHEST = 30  # tokens; a word that is farther, or absent, counts as this far
 NOT_PARSED = -1
-_VERB_TAGS = np.array([label_number(tag) for tag in ("VB", "VBD", "VBG", "VBN", "VBP", "VBZ")])
+_VERB_TAGS = tuple(map(label_number, ("VB", "VBD", "VBG", "VBN", "VBP", "VBZ")))
 # How many words must match to the left and to the right.
 _NGRAMS = {
     **{"left1": (1, 0), "left2": (2, 0), "right1": (0, 1), "right2": (0, 2)},
     **{"left1_right1": (1, 1), "left1_right2": (1, 2), "left2_right1": (2, 1), "left2_right2": (2, 2)},
 }
-_LEAST_LEFT, _LEAST_RIGHT = np.array(list(_NGRAMS.values())).T
+_LEAST_LEFT, _LEAST_RIGHT = np.array(list(_NGRAMS.values())).T.copy()
 
 
 @per_passage
@@ -95,10 +95,11 @@ def cooccurrence(case: Case) -> Floats:
 
 @kernel
 def _sentence_mates(tokens: Tokens, mentions: Mentions, asked: Tokens, arcs: Arcs) -> Bools:
-    with_entity, with_verb = np.zeros((2, len(mentions)), np.bool_)
+    mates = np.zeros((len(mentions), 2), np.bool_)
+    with_entity, with_verb = mates[:, 0], mates[:, 1]
     for index, word in enumerate(asked):
         is_entity = word.candidate >= 0
-        if is_entity or np.any(arcs[index].tag == _VERB_TAGS):
+        if is_entity or arcs[index].tag in _VERB_TAGS:
             holds_it = np.zeros(tokens[-1].sentence + 1, np.bool_)
             for token in tokens:
                 holds_it[token.sentence] |= (
@@ -107,7 +108,7 @@ def _sentence_mates(tokens: Tokens, mentions: Mentions, asked: Tokens, arcs: Arc
             found = with_entity if is_entity else with_verb
             for number, mention in enumerate(mentions):
                 found[number] |= holds_it[mention.sentence] and mention.candidate != word.candidate
-    return np.column_stack((with_entity, with_verb))
+    return mates
 
 
 @template(["head", "child"], parses=worth_parsing)
@@ -125,7 +126,8 @@ def dependency(case: Case) -> Floats:
 def _shared_arcs(
     tokens: Tokens, arcs: Arcs, bounds: Ints, mentions: Mentions, asked: Tokens, asked_arcs: Arcs, blank: int
 ) -> Bools:
-    same_head, same_child = np.zeros((2, len(mentions)), np.bool_)
+    shared = np.zeros((len(mentions), 2), np.bool_)
+    same_head, same_child = shared[:, 0], shared[:, 1]
     children = [index for index, arc in enumerate(asked_arcs) if arc.head and index + arc.head == blank]
     for number, mention in enumerate(mentions):
         if arcs[mention.start].label:
@@ -139,7 +141,7 @@ def _shared_arcs(
                     for child in children:
                         same_label = arcs[w].label == asked_arcs[child].label
                         same_child[number] |= same_label and tokens[w].stem == asked[child].stem
-    return np.column_stack((same_head, same_child))
+    return shared
 
 
 @template(["entity", "verb"], parses=lambda case: ())

@@ -16,7 +16,8 @@ def with_ranks_and_gaps(matrix: Floats, rows: Ints, columns: Ints, in_question: 
     width = matrix.shape[1]
     extended = np.zeros((len(rows), width + 2 * len(columns)), np.float32)
     for number, row in enumerate(rows):
-        extended[number, :width] = matrix[row]
+        for column in range(width):  # numba takes seconds to compile the assignment of a slice
+            extended[number, column] = matrix[row, column]
         for index, column in enumerate(columns):
             rank, gap = 0, np.inf
             for rival in range(len(matrix)):

@@ -32,7 +32,10 @@ _KEPT_SECONDS = 30 * 24 * 3600  # the kernels of another install, from when it l
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile on first use, keep the result on disk, and run without the GIL."""
     fastmath = {"reassoc", "contract", "nsz", "arcp"}
-    dispatcher: Any = numba.njit(function, nogil=True, error_model="numpy", fastmath=fastmath)
+    # Uninlined, a kernel that another calls would round one way when newly compiled, and another way when loaded.
+    dispatcher: Any = numba.njit(
+        function, nogil=True, error_model="numpy", fastmath=fastmath, forceinline=True
+    )
     dispatcher._cache = _KernelCache(function)
     return dispatcher
 

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import blake2b, file_digest
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -61,8 +62,11 @@ def describe_pipeline(name: str) -> str:
     Any other pipeline may have changed under the same name, so `+` and a digest of its files follow.
     """
     with _reading_pipeline(name) as folder:
-        is_official = bool(_OFFICIAL_NAME.fullmatch(name)) and folder != Path(name)
-        return _describe(folder, is_official, (folder / "meta.json").stat().st_mtime_ns)
+        return _describe(folder, _is_official(name), (folder / "meta.json").stat().st_mtime_ns)
+
+
+def _is_official(name: str) -> bool:
+    return bool(_OFFICIAL_NAME.fullmatch(name)) and locate_pipeline(name) != Path(name)
 
 
 @cache
@@ -119,7 +123,10 @@ def _load(name: str, *exclude: str) -> "Language":
     import spacy
 
     with _reading_pipeline(name) as folder:
-        nlp = spacy.load(folder, exclude=exclude)
+        # Reading the spellings of all words that have vectors is half of loading. Built-in components need only labels.
+        nlp = spacy.load(folder, exclude=[*exclude, *["strings"] * _is_official(name)])
+    for label in chain.from_iterable(nlp.pipe_labels.values()):
+        nlp.vocab.strings.add(label)
     _multiply_with_numpy(nlp)
     return nlp
 

@@ -18,6 +18,14 @@ def no_pipelines(tmp_path, monkeypatch):
     return tmp_path / "pipelines"
 
 
+def test_the_quickly_loaded_pipeline_annotates_as_spacy_s_own_does(sample):
+    text = (sample / "article.txt").read_text() + " We can't say who I'd've met that you knew."
+    ours, theirs = load_pipeline()(text), spacy.load(locate_pipeline())(text)
+    assert len(ours.vocab.strings) < len(theirs.vocab.strings) / 2
+    assert ours.to_json() == theirs.to_json()
+    assert [(t.norm_, t.vector_norm) for t in ours] == [(t.norm_, t.vector_norm) for t in theirs]
+
+
 def test_a_missing_pipeline_is_fetched_once_with_a_notice(no_pipelines, monkeypatch, caplog):
     async def download(name, folder):
         config = folder / "site-packages" / name / "versioned" / "config.cfg"
