@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 
+import numpy as np
+
 from entityrank.candidates.name_words import FUNCTION_WORDS, NOT_NAMES, TITLES, word_set
 from entityrank.candidates.names import Casing, NameFinder, TokenSpan
 from entityrank.candidates.values import VALUE_TYPES, Mention, find_values
@@ -21,7 +23,7 @@ _ADDRESS = re.compile(
     r"(?<![\w.+-])(?:[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:https?://|www\.)[^\s<>\"()\[\]]*[\w/])"
     r"|(?<=(?<![\w`])`)[^`\s][^`\n]{0,60}(?=`(?![\w`]))"
 )
-_GLUED = re.compile(r"[()\[\]|=]|[^()\[\]|=]+")  # spaCy's tokeniser keeps "(AP)Ann" in one piece
+_GLUED = re.compile(r"[()\[\]|=]")  # spaCy's tokeniser keeps "(AP)Ann" in one piece
 _LOOSE_EDGES = word_set("the a an 's ' \" - -- , . : ; ( ) [ ] * _ # |")
 _LINKS = word_set("a an and at de for from in of on the to with 's ' - & .")
 _LONG_NAME_TYPES = ("ORG", "WORK_OF_ART", "LAW", "EVENT", "FAC")
@@ -30,7 +32,7 @@ _LIKELY_DATE = re.compile(
     r"\b(?:[Tt]o(?:day|morrow|night)|[Yy]esterday|(?:[Ll]ast|[Nn]ext|[Tt]his) "
     r"(?:week|month|year|night|summer|season|weekend|morning))\b"
 )
-_MOST_WORDS_READ_WHOLE, _CONTEXT = 200, 2
+_MOST_WORDS_READ_WHOLE, _CONTEXT = 200, 3
 _OPENING_WORDS = 6  # enough for the tagger to class the first
 _SHOUTED_OR_WHISPERED = 0.003  # the share of letters in the other case
 
@@ -40,12 +42,10 @@ class Words:
 
     def __init__(self, text: str, tokenized: bool, language: str) -> None:
         tokens = tokenize_passage(text, tokenized, language)
-        self.text, self.starts, self.ends = text, list[int](), list[int]()
-        for start, end in tokens[["start", "end"]].tolist():
-            pieces = [] if text[start:end].isalnum() else list(_GLUED.finditer(text, start, end))
-            for first, last in [piece.span() for piece in pieces] or [(start, end)]:
-                self.starts.append(first)
-                self.ends.append(last)
+        self.text, starts, ends = text, tokens["start"], tokens["end"]
+        marks = np.array([mark.start() for mark in _GLUED.finditer(text)], np.int64)
+        self.starts: list[int] = np.union1d(starts, np.append(marks, np.setdiff1d(marks + 1, ends))).tolist()
+        self.ends: list[int] = np.union1d(ends, np.append(marks + 1, np.setdiff1d(marks, starts))).tolist()
         self.words = [plain_spelling(text[a:b]) for a, b in zip(self.starts, self.ends, strict=True)]
         firsts = [
             bisect_left(self.starts, at) for at in tokens["start"][sentence_openers(text, tokens)].tolist()
@@ -97,7 +97,8 @@ def find_mentions(
             names = {words[at] for at in proper}
         else:
             names = {word for word in words if word[:1].isupper()}
-        mentions.append(_mentions(text, words, found, _KnownOpeners(names)))
+        own = _mentions(text, words, found, _KnownOpeners(names))
+        mentions.append(_with_first_types(text.text, own) if skim and _can_skim(text) else own)
     return mentions
 
 
@@ -110,7 +111,7 @@ def _can_skim(text: Words) -> bool:
 
 
 def _skimmed(text: Words) -> list[Span]:
-    """Each name's first use and each relative date, with a few words of their sentence: about a sixth of a story."""
+    """Each name's first use and each relative date, with a few words of their sentence: about a fifth of a story."""
     words, bounds, seen, stretches = (
         text.words,
         [0, *text.openers, len(text.words)],
@@ -132,6 +133,12 @@ def _skimmed(text: Words) -> list[Span]:
     return list(map(text.span, stretches))
 
 
+def _with_first_types(text: str, mentions: list[Mention]) -> list[Mention]:
+    """Uses that were skimmed over still have their say in the type: "Peru" thrice outweighs one "Peruvian"."""
+    types = {text[slice(*span)]: entity_type for span, entity_type in reversed(mentions) if entity_type}
+    return [Mention(span, entity_type or types.get(text[slice(*span)], "")) for span, entity_type in mentions]
+
+
 def _recognize_parts(texts: Sequence[Words], parts: Sequence[list[Span]], pipeline: str) -> list[Labelled]:
     pieces = [text.text[start:end] for text, spans in zip(texts, parts, strict=True) for start, end in spans]
     found = iter(recognize(pieces, pipeline))
@@ -142,12 +149,10 @@ def _recognize_parts(texts: Sequence[Words], parts: Sequence[list[Span]], pipeli
 
 
 def _lacks_case(text: str) -> bool:
+    if re.search(r"\w [A-Z][a-z]", text):
+        return False
     capitals, small = sum(map(str.isupper, text)), sum(map(str.islower, text))
-    return min(capitals, small) <= _SHOUTED_OR_WHISPERED * max(capitals, small) and not _has_cased_word(text)
-
-
-def _has_cased_word(text: str) -> bool:
-    return re.search(r"\w [A-Z][a-z]", text) is not None
+    return min(capitals, small) <= _SHOUTED_OR_WHISPERED * max(capitals, small)
 
 
 def _capitalises_openers(text: Words) -> bool:

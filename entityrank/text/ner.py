@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 from entityrank.data.hashing import word_hash
@@ -12,7 +13,7 @@ from entityrank.text.parse_cache import ParseCache
 from entityrank.text.spacy_pipeline import describe_pipeline, load_pipeline, run_pipeline
 
 _UNUSED_COMPONENTS = ("morphologizer", "parser", "lemmatizer", "attribute_ruler", "senter")
-_BATCH_CHARACTERS = 10_000
+_BATCH_CHARACTERS = 1 << 14
 # A paragraph; or, of a long one, what fits before a sentence's end, or else before a space.
 _PIECE = re.compile(r"\S(?:.{0,5000}$|.{0,5000}[a-z]{2}[.?!](?= )|.{0,5000}(?= )|.{0,5000})", re.MULTILINE)
 
@@ -50,6 +51,7 @@ def _cached(pieces: set[str], pipeline: str, reader: _Reader) -> dict[str, Any]:
     keys = {piece: word_hash(piece) for piece in pieces}
     stored = cache.get(keys.values())
     if missing := sorted(piece for piece, key in keys.items() if key not in stored):
+        missing.sort(key=len)
         nlp = load_pipeline(pipeline)
         if not nlp.has_pipe("ner") and not nlp.has_pipe("entity_ruler"):
             raise InputError(
@@ -65,14 +67,16 @@ def _cached(pieces: set[str], pipeline: str, reader: _Reader) -> dict[str, Any]:
 
 
 def _entities(nlp: Any, pieces: Sequence[str]) -> Iterator[Labelled]:
-    for doc in run_pipeline(nlp, pieces, (*_UNUSED_COMPONENTS, "tagger"), _batch_size(pieces)):
+    for doc in _docs(nlp, pieces, "tagger"):
         yield [(entity.start_char, entity.end_char, entity.label_) for entity in doc.ents]
 
 
 def _proper_nouns(nlp: Any, pieces: Sequence[str]) -> Iterator[Labelled]:
-    for doc in run_pipeline(nlp, pieces, (*_UNUSED_COMPONENTS, "ner"), _batch_size(pieces)):
+    for doc in _docs(nlp, pieces, "ner"):
         yield [(word.idx, word.idx + len(word), word.tag_) for word in doc if word.tag_.startswith("NNP")]
 
 
-def _batch_size(pieces: Sequence[str]) -> int:
-    return _BATCH_CHARACTERS // max(map(len, pieces))
+def _docs(nlp: Any, pieces: Sequence[str], unused: str) -> Iterator[Any]:
+    """The pieces come shortest first, since the recogniser takes a batch's words in step."""
+    for bits, alike in groupby(pieces, lambda piece: len(piece).bit_length()):
+        yield from run_pipeline(nlp, alike, (*_UNUSED_COMPONENTS, unused), _BATCH_CHARACTERS >> bits)

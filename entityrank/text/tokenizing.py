@@ -69,9 +69,8 @@ def _spacy_tokenizer(language: str) -> Callable[[str], Any]:
 
 
 def _spacy_spans(text: str, language: str) -> Ints:
-    # A statistical segmenter is slow, and every pass of fitting meets the same paragraphs.
-    is_paragraph = 100 <= len(text) <= 2000 and not get_language(language).has_spaces
-    return (_remembered_spans if is_paragraph else _fresh_spans)(text, language)
+    # A passage is split to find its candidates, and again to annotate it.
+    return (_remembered_spans if 100 <= len(text) <= 20_000 else _fresh_spans)(text, language)
 
 
 def _fresh_spans(text: str, language: str) -> Ints:
@@ -82,7 +81,7 @@ def _fresh_spans(text: str, language: str) -> Ints:
     return np.column_stack([start, start + length])[is_space == 0]
 
 
-_remembered_spans = lru_cache(maxsize=4096)(_fresh_spans)
+_remembered_spans = lru_cache(maxsize=1024)(_fresh_spans)
 
 
 @kernel

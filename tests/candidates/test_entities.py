@@ -29,6 +29,13 @@ def test_aliases_are_merged_and_values_are_candidates():
     }
 
 
+def test_in_a_long_text_every_use_of_a_name_counts_towards_its_type():
+    filler = "It rained all day and nobody went out. " * 30
+    text = f"The Peruvian army stood down. {filler}They flew to Peru. Crops failed in Peru. We left Peru."
+    (example,) = with_entities([Example(text, "___ left")], DEFAULT_PIPELINE)
+    assert [(each.name, each.kind) for each in example.candidates] == [("Peru", "GPE")]
+
+
 def test_a_plain_question_gets_phrases():
     assert {"Tennant's plan", "$42 million"} <= found(
         lambda examples, name: with_phrases(examples, Parser(name)), "What did the CAB doubt?"
