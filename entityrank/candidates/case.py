@@ -58,6 +58,7 @@ class Case:
         self._components, self._parser, self._pipeline = components, parser, parser.pipeline
         self._hidden = hidden  # templates that an ablation left out, whose values a first stage must not read
         self._memo: dict[Callable[..., Any], Any] = {}
+        self._kept: dict[tuple[str, str], Any] = {}
         parser.docs.expect((passage.text, passage.tokens), (question.text, question.tokens))
 
     @property
@@ -119,6 +120,22 @@ def per_question(function: Callable[[Case], Value]) -> Callable[[Case], Value]:
         if function not in case._memo:
             case._memo[function] = function(case)
         return case._memo[function]
+
+    return remembering
+
+
+def across_passes(function: Callable[[Case], Value]) -> Callable[[Case], Value]:
+    """As `per_question`, but fitting may keep the value on disk for its later passes.
+
+    It must not depend on a stage, or on a component that can be tuned.
+    """
+    key = function.__module__, function.__qualname__
+
+    @wraps(function)
+    def remembering(case: Case) -> Value:
+        if key not in case._kept:
+            case._kept[key] = function(case)
+        return case._kept[key]
 
     return remembering
 

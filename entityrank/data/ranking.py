@@ -25,6 +25,10 @@ class Phrase(Candidate):
 
     __slots__ = ()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A question has hundreds, and a frozen dataclass's own way is slow."""
+        return Phrase, (self.name, self.aliases, self.mentions, self.kind)
+
 
 @dataclass(frozen=True, slots=True)
 class Ranking:

@@ -1,14 +1,15 @@
 """The phrase model as a component: trained once on everything, and once without each fold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, partial, wraps
+from itertools import chain
 from typing import ClassVar, Self
 
 import numpy as np
 from scipy.special import softmax
 
-from entityrank.candidates.case import Case, per_question
+from entityrank.candidates.case import Case, across_passes
 from entityrank.corpus.component import Component, Corpus, TrainingExample
 from entityrank.corpus.vectors import WordVectors
 from entityrank.first_stage.phrase_network import (
@@ -32,10 +33,11 @@ from entityrank.templates.wh.symbols import (
     cross_slots,
     word_bags,
 )
-from entityrank.text.arrays import Bools, Floats
+from entityrank.text.arrays import Bools, Floats, Ints
 
 _FAMILIES = (*features.FAMILIES, *context.FAMILIES)
 _PASSES, _PILOT_PASSES = 6, 2
+_PILOT_QUESTIONS = 1800
 _LEAST_STEPS = 30  # a handful of questions is read more often, and learnt faster
 _TUNING_PACE, _HANDFUL_PACE = 0.1, 0.4
 # A wrong mention is kept for training with the first chance, plus its probability times the second.
@@ -56,6 +58,7 @@ class PhraseModel(Component):
 
     name = "phrases"
     cross_fitted = True
+    keeps_cases = True
     parses: ClassVar[Callable[[Case], list[int]] | None] = mentioned_sentences
     needs: ClassVar[tuple[type[Component], ...]] = (WordVectors,)
 
@@ -75,18 +78,16 @@ class PhraseModel(Component):
         Each fold has its own, or its answers would shape what the other folds' questions teach.
         """
         whole_samples = partial(_whole_samples, cls.inputs_of)
-        samples = next(filter(None, corpus.map(whole_samples, "Training a pilot")), [])
-        if not samples:
+        batches = corpus.map_batches(whole_samples, "Training a pilot", _PILOT_QUESTIONS)
+        if not (samples := list(chain.from_iterable(batches))):
             raise Shards.nothing_to_learn()
         table = np.concatenate([each.inputs.features[::5] for each, _, _ in samples], dtype=np.float32)
         standard = np.array([table.mean(axis=0), 1 / table.std(axis=0).clip(0.05)])
         encoding, count = cls._encoding(standard, corpus), max(corpus.folds, 1)
         start = Weights.drawn(encoding, samples[0][0].inputs.classes.shape[1], corpus.seed)
-        pilots = [
-            cls._of(_pilot([each for each in samples if each[2] % count == fold], start, encoding), standard)
-            for fold in range(count)
-        ]
-        del samples
+        folds = [[each for each in samples if each[2] % count == fold] for fold in range(count)]
+        pilots = [cls._of(each, standard) for each in corpus.run(partial(_pilot, start, encoding), folds)]
+        del samples, folds
         return cls._trained(corpus, pilots, start, 1.0)
 
     def tuned(self, corpus: Corpus) -> list[Self]:
@@ -95,7 +96,7 @@ class PhraseModel(Component):
     @staticmethod
     def inputs_of(case: Case) -> Inputs:
         """A subclass for another language gives its own."""
-        return _inputs(case)
+        return Inputs(_features(case, _FAMILIES), *_symbols(case))
 
     def scores(self, case: Case) -> Floats:
         """A score for each mention."""
@@ -138,10 +139,11 @@ class PhraseModel(Component):
     def _inputs(self, case: Case) -> Inputs:
         if self.middle.size:
             return self.inputs_of(case)
-        inputs = _inputs(case, len(features.FAMILIES), len(self.crosses).bit_length() - 1)
-        return inputs._replace(
-            classes=inputs.classes[:, : len(self.classes) // CLASS_SLOTS],
-            crosses=inputs.crosses[:, :FIRST_RELEASE_CROSSES],
+        return Inputs(
+            _features(case, features.FAMILIES),
+            class_slots(case)[:, : len(self.classes) // CLASS_SLOTS],
+            cross_slots(case, len(self.crosses).bit_length() - 1)[:, :FIRST_RELEASE_CROSSES],
+            *word_bags(case),
         )
 
     @cached_property
@@ -155,7 +157,8 @@ class PhraseModel(Component):
 def table_of(family: Callable[[Case], NamedFeatures]) -> Callable[[Case], tuple[list[str], Floats]]:
     """The function that gives a family's names, and a row of values for each name."""
 
-    @per_question
+    @across_passes
+    @wraps(family)
     def table(case: Case) -> tuple[list[str], Floats]:
         named = family(case)
         rows = np.empty((len(named), len(case.mentions)), np.float32)
@@ -166,11 +169,15 @@ def table_of(family: Callable[[Case], NamedFeatures]) -> Callable[[Case], tuple[
     return table
 
 
-def _inputs(case: Case, families: int = len(_FAMILIES), bits: int = CROSS_BITS) -> Inputs:
-    rows = np.concatenate(
-        [table_of(family)(case)[1] * (family.__name__ not in case._hidden) for family in _FAMILIES[:families]]
-    )
-    return Inputs(rows.T, class_slots(case), cross_slots(case, bits), *word_bags(case))
+def _features(case: Case, families: Iterable[Callable[[Case], NamedFeatures]]) -> Floats:
+    tables = ((table_of(family)(case)[1], family.__name__ in case._hidden) for family in families)
+    return np.concatenate([0 * table if is_hidden else table for table, is_hidden in tables]).T
+
+
+@across_passes
+def _symbols(case: Case) -> tuple[Ints, ...]:
+    symbols = class_slots(case), cross_slots(case, CROSS_BITS), *word_bags(case)
+    return tuple(each.astype(np.int32, "C") for each in symbols)
 
 
 def _packed(inputs: Inputs, rows: Bools | slice) -> Inputs:
@@ -180,15 +187,14 @@ def _packed(inputs: Inputs, rows: Bools | slice) -> Inputs:
 
 def _whole_samples(inputs_of: Callable[[Case], Inputs], examples: list[TrainingExample]) -> list[Encoded]:
     samples = []
-    while examples:
-        case, right, _, fold = examples.pop()  # popping frees each case's working arrays
+    for case, right, _, fold in examples:
         if len(owners := case.mentions["candidate"].copy()):
             inputs = _packed(inputs_of(case), slice(None))
             samples.append((Sample(inputs, owners, np.zeros(len(owners), np.float32)), right, fold))
     return samples
 
 
-def _pilot(samples: list[Encoded], start: Weights, encoding: Encoding) -> Weights:
+def _pilot(start: Weights, encoding: Encoding, samples: list[Encoded]) -> Weights:
     answered = [(sample, right) for sample, right, _ in samples if right[sample.owners].any()]
     trainer, random = Trainer(_PILOT_PASSES * len(answered), start, encoding, 0), np.random.default_rng(0)
     for _ in range(_PILOT_PASSES):

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from entityrank.first_stage.training import Adam, adagrad_step, adam_step
+from entityrank.first_stage.training import Adam, adam_step
 from entityrank.templates.wh.symbols import ASKED_BAGS, BAG_WORDS, CLASS_SLOTS, MENTION_BAGS
 from entityrank.text.arrays import Bools, Floats, Ints
+from entityrank.text.kernels import kernel
 
 CROSS_BITS = 20
 _HIDDEN, _MIDDLE, _ASKING = 192, 64, 64
@@ -120,7 +121,7 @@ class Trainer:
         self._random, self._encoding, self._pace = np.random.default_rng(seed), encoding, pace
         self.weights = Weights(*(layer.astype(np.float32) for layer in start))
         self._adams = [Adam.of(layer, memory=0.99, epsilon=1e-3, decay=0.05) for layer in self.weights[:-1]]
-        self._cross_squares = np.ones_like(self.weights.crosses)
+        self._cross_sums = np.tile(np.array([0, 1], np.float32), (len(start.crosses), 1))
         self._step, self._done, self._questions = 0, 0, questions
 
     def learn(self, examples: list[tuple[Sample, Bools]]) -> None:
@@ -165,14 +166,23 @@ class Trainer:
         for layer, adam, gradient in zip(weights, self._adams, gradients, strict=False):
             adam.gradient[:] = gradient
             adam_step(layer, adam, self._pace * _RATE * (1 - self._done / self._questions), self._step)
-        slots, uses = np.unique(inputs.crosses[rows].ravel(), return_inverse=True)
-        by_slot = np.bincount(uses, (errors[:, None] * crosses[rows]).ravel()).astype(np.float32)
-        table = weights.crosses.reshape(-1, 1)
-        adagrad_step(table, self._cross_squares, slots.reshape(-1, 1), by_slot.reshape(-1, 1), _CROSS_RATE)
+        by_use = (errors[:, None] * crosses[rows]).ravel()
+        _cross_step(weights.crosses, self._cross_sums, inputs.crosses[rows].ravel(), by_use)
         self._done += len(sizes)
 
     def _kept(self, questions: int, width: int, dropout: float) -> Floats:
         return ((self._random.random((questions, width)) >= dropout) / (1 - dropout)).astype(np.float32)
+
+
+@kernel
+def _cross_step(crosses: Floats, sums: Floats, slots: Ints, gradients: Floats) -> None:
+    """AdaGrad. For each slot, `sums` has room for this step's gradient, and the sum of all steps' squares."""
+    for use, slot in enumerate(slots):
+        sums[slot, 0] += gradients[use]
+    for slot in slots:
+        gradient, sums[slot, 0] = sums[slot, 0], 0
+        sums[slot, 1] += gradient * gradient
+        crosses[slot] -= _CROSS_RATE * gradient / np.sqrt(sums[slot, 1])
 
 
 def _counts(numbers: Ints, columns: int, scale: float = 1.0) -> csr_array:

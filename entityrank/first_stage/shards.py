@@ -32,7 +32,7 @@ class Shards:
         self._fold_sizes = np.zeros(FOLDS, np.int64)
         with ExitStack() as stack:
             files = [stack.enter_context(path.open("wb")) for path in self._paths]
-            for packed in corpus.map(partial(_pack, inputs_of), "Matching questions"):
+            for packed in corpus.map_batches(partial(_pack, inputs_of), "Matching questions"):
                 for (fold, encoded), shard in zip(
                     packed, random.integers(count, size=len(packed)), strict=True
                 ):
@@ -72,8 +72,7 @@ def _pack(
     inputs_of: Callable[[Case, Bools, int], Any], examples: list[TrainingExample]
 ) -> list[tuple[int, bytes]]:
     packed = []
-    while examples:
-        case, right, _, fold = examples.pop()  # popping frees each case's working arrays
+    for case, right, _, fold in examples:
         if right.any() and (inputs := inputs_of(case, right, fold)):
             packed.append((fold, pickle.dumps((inputs, right, fold), pickle.HIGHEST_PROTOCOL)))
     return packed

@@ -1,12 +1,10 @@
 """What the two networks share: the loop that trains a copy for each fold, and the optimisers."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from entityrank.corpus.component import Corpus
 from entityrank.first_stage.shards import Encoded, Shards
@@ -27,19 +25,19 @@ def train_folds(
     corpus: Corpus, shards: Shards, passes: int, trainer_for: Callable[[int], Trained], description: str
 ) -> list[Trained]:
     """A trainer that has seen everything, and one without each fold. `trainer_for` is told how many questions."""
-    trainers = {
-        left_out: trainer_for(passes * shards.questions(left_out)) for left_out in range(-1, corpus.folds)
-    }
-
-    def train(examples: list[Encoded], left_out: int) -> None:
-        trainers[left_out].learn([(inputs, right) for inputs, right, fold in examples if fold != left_out])
-
+    left_out = range(-1, corpus.folds)
+    trainers = [trainer_for(passes * shards.questions(fold)) for fold in left_out]
     schedule = shards.schedule(passes)
-    with ThreadPoolExecutor(corpus.jobs) as threads, threadpool_limits(1):
-        for shard in track(schedule, description, len(schedule)):
-            list(threads.map(partial(train, shards.shuffled(shard)), trainers))
+    for shard in track(schedule, description, len(schedule)):
+        trainers = corpus.run(partial(_train, shards.shuffled(shard)), zip(trainers, left_out, strict=True))
     shards.remove()
-    return list(trainers.values())
+    return trainers
+
+
+def _train(examples: list[Encoded], task: tuple[Trained, int]) -> Trained:
+    trainer, left_out = task
+    trainer.learn([(inputs, right) for inputs, right, fold in examples if fold != left_out])
+    return trainer
 
 
 class Adam(NamedTuple):

@@ -1,45 +1,63 @@
 """Fit a feature set's components to the training part of some questions, each with its folds."""
 
-from collections.abc import Callable, Iterator
+import math
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from entityrank.candidates.case import Fitted
-from entityrank.corpus.component import Component, TrainingExample
+from entityrank.corpus.component import Component, Result, Task, TrainingExample, Work
 from entityrank.data.hashing import word_hash
 from entityrank.data.ranking import mark_right
 from entityrank.data.splits import FOLDS, fold_of
 from entityrank.pipeline.feature_set import FeatureSet
 from entityrank.pipeline.featurizer import Featurizer, parse_ahead
+from entityrank.pipeline.kept_cases import keep_cases, kept_cases
 from entityrank.pipeline.seen import Seen
-from entityrank.pipeline.spool import Chunk, Spool
+from entityrank.pipeline.spool import BATCH_QUESTIONS, CHUNK_QUESTIONS, Batch, Spool
 from entityrank.pipeline.workers import Workers
 from entityrank.progress import track
 from entityrank.text.languages import get_language
 from entityrank.text.parsing import Parser
 from entityrank.text.spacy_pipeline import describe_pipeline
 
-Result = TypeVar("Result")
-
 
 def fit_featurizer(
-    feature_set: FeatureSet, spool: Spool, scratch: Path, *, pipeline: str | None, seed: int, jobs: int
+    feature_set: FeatureSet,
+    spool: Spool,
+    scratch: Path,
+    *,
+    pipeline: str | None,
+    seed: int,
+    jobs: int,
+    scheduler: str | None = None,
 ) -> Featurizer:
     """The groups that the spool holds out play no part."""
     pipeline = pipeline or get_language(spool.language).pipeline
     pipeline_id = describe_pipeline(pipeline) if feature_set.uses_pipeline else None
-    return _completed(Featurizer(feature_set, pipeline, pipeline_id), _Corpus(spool, scratch, seed, jobs))
+    corpus = _Corpus(spool, scratch, seed, jobs, scheduler)
+    return _completed(Featurizer(feature_set, pipeline, pipeline_id), corpus)
 
 
 def tune_featurizer(
-    lent: Featurizer, spool: Spool, scratch: Path, *, seed: int, jobs: int, folds: int = FOLDS
+    lent: Featurizer,
+    spool: Spool,
+    scratch: Path,
+    *,
+    seed: int,
+    jobs: int,
+    scheduler: str | None = None,
+    folds: int = FOLDS,
 ) -> Featurizer:
     """Let the lent components go on learning where they can, and fit those that are missing."""
-    corpus, featurizer = _Corpus(spool, scratch, seed, jobs, folds), lent.without_folds()
+    corpus, featurizer = _Corpus(spool, scratch, seed, jobs, scheduler, folds), lent.without_folds()
     tuned = {
         name: whole.tuned(corpus.for_fitting(type(whole), featurizer))
         for name, (whole,) in featurizer.components.items()
@@ -70,6 +88,7 @@ class _Corpus:
     scratch: Path
     seed: int
     jobs: int
+    scheduler: str | None
     folds: int = FOLDS
     featurizer: Any = None  # with the components fitted so far
     fitting: type[Component] = Component
@@ -87,20 +106,56 @@ class _Corpus:
     def component(self, wanted: type[Fitted]) -> Fitted:
         return self.featurizer.components[wanted.name][0]
 
-    def map(self, function: Callable[[list[TrainingExample]], Result], description: str) -> Iterator[Result]:
-        with Workers(self.featurizer, min(self.jobs, len(self.spool))) as workers:
-            results = workers.map(partial(_apply, function, self.fitting), self.spool.chunks())
-            yield from (result for found in track(results, description, len(self.spool)) for result in found)
+    def map(self, function: Work[Result], description: str) -> Iterator[Result]:
+        whole = (batch for chunk in self.spool.chunks() for batch in chunk.batches(CHUNK_QUESTIONS))
+        return self._map(function, description, whole, len(self.spool), None)
+
+    def map_batches(
+        self, function: Work[Result], description: str, most: int | None = None
+    ) -> Iterator[Result]:
+        batches: Iterable[Batch] = (batch for chunk in self.spool.chunks() for batch in chunk.batches())
+        count = math.ceil(self.questions / BATCH_QUESTIONS)
+        if most:
+            count = len(batches := list(_first(most, batches)))
+        kept = self.scratch if self.fitting.keeps_cases and not self.scheduler else None
+        return self._map(function, description, batches, count, kept)
+
+    def run(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+        if self.scheduler:
+            with Workers(function, scheduler=self.scheduler) as workers:
+                return list(workers.map(operator.call, tasks))
+        with ThreadPoolExecutor(self.jobs) as threads, threadpool_limits(1):
+            return list(threads.map(function, tasks))
+
+    def _map(
+        self,
+        function: Work[Result],
+        description: str,
+        batches: Iterable[Batch],
+        count: int,
+        kept: Path | None,
+    ) -> Iterator[Result]:
+        jobs = 1 if len(self.spool) == 1 else self.jobs  # or starting workers would take longer than the work
+        with Workers(self.featurizer, jobs, self.scheduler) as workers:
+            results = workers.map(partial(_apply, function, self.fitting, kept), batches)
+            yield from (result for found in track(results, description, count) for result in found)
+
+
+def _first(questions: int, batches: Iterable[Batch]) -> Iterator[Batch]:
+    for batch in batches:
+        if batch.training:
+            yield batch
+        if (questions := questions - len(batch.training)) <= 0:
+            return
 
 
 def _apply(
-    function: Callable[[list[TrainingExample]], Result],
-    fitting: type[Component],
-    featurizer: Featurizer,
-    chunk: Chunk,
+    function: Work[Result], fitting: type[Component], kept: Path | None, featurizer: Featurizer, batch: Batch
 ) -> list[Result]:
-    examples = [example for example in chunk.examples() if example.group not in chunk.held_out]
-    cases = featurizer.cases(examples, parser := Parser(featurizer.pipeline), training=True)
+    if not batch.training:
+        return []
+    known = kept_cases(kept, batch, featurizer, parser := Parser(featurizer.pipeline))
+    cases = known or featurizer.cases(batch.training, parser, training=True)
     parse_ahead(cases, [fitting], parser)
     training = [
         TrainingExample(
@@ -109,6 +164,9 @@ def _apply(
             word_hash(e.group),
             fold_of(e.group),
         )
-        for e, case in zip(examples, cases, strict=True)
+        for e, case in zip(batch.training, cases, strict=True)
     ]
-    return [function(training)] if training else []
+    result = function(training)
+    if kept and not known:
+        keep_cases(kept, batch, cases)
+    return [result]

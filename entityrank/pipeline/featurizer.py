@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from entityrank.candidates.annotating import Passage, Question
 from entityrank.candidates.case import Case
 from entityrank.candidates.finders import NAMES
 from entityrank.candidates.masking import mask_names
@@ -61,24 +62,32 @@ class Featurizer:
         parser, rows = Parser(self.pipeline), list[Rows]()
         batch = _PARSING_BATCH if self.pipeline_id else _PLAIN_BATCH
         for start in range(0, len(examples), batch):
-            selections = list(
-                map(Selection.of, self.cases(examples[start : start + batch], parser, training))
-            )
-            for stage in self.feature_set.stages:
-                selections = stage.run(selections)
-            parse_ahead([each.case for each in selections], self.feature_set.declarations, parser)
-            rows += map(self._rows, selections)
+            rows += self.rows_of(self.cases(examples[start : start + batch], parser, training), parser)
         return rows
 
+    def rows_of(self, cases: Sequence[Case], parser: Parser) -> list[Rows]:
+        selections = list(map(Selection.of, cases))
+        for stage in self.feature_set.stages:
+            selections = stage.run(selections)
+        parse_ahead([each.case for each in selections], self.feature_set.declarations, parser)
+        return list(map(self._rows, selections))
+
     def cases(self, examples: Sequence[Example], parser: Parser, training: bool = False) -> list[Case]:
-        whole, *without_fold = (
-            {name: parts[view if len(parts) > 1 else 0] for name, parts in self.components.items()}
-            for view in range(FOLDS + 1)
-        )
-        finder = self.feature_set.finder
+        finder, whole = self.feature_set.finder, self._views[0]
         if any(needed.name not in whole for needed in finder.needs):
             finder = NAMES  # while those are fitted
         annotated = finder.find(examples, parser, whole)
+        masked = mask_names(annotated) if self.feature_set.mask_names else annotated
+        return self.cases_of(examples, masked, parser, training)
+
+    def cases_of(
+        self,
+        examples: Sequence[Example],
+        annotated: Iterable[tuple[Passage, Question]],
+        parser: Parser,
+        training: bool,
+    ) -> list[Case]:
+        whole, *without_fold = self._views
         folds = (self.seen.fold_of(example) if training else None for example in examples)
         cases = [
             Case(
@@ -88,9 +97,7 @@ class Featurizer:
                 parser,
                 self.feature_set.hidden,
             )
-            for (passage, question), fold in zip(
-                mask_names(annotated) if self.feature_set.mask_names else annotated, folds, strict=True
-            )
+            for (passage, question), fold in zip(annotated, folds, strict=True)
         ]
         parse_ahead(cases, map(type, whole.values()), parser)
         return cases
@@ -128,6 +135,14 @@ class Featurizer:
             {name: self.components[name] for name in needed if name in self.components},
             self.seen if needed else Seen(),
         )
+
+    @property
+    def _views(self) -> list[dict[str, Component]]:
+        """The components as fitted on everything, and then without each fold."""
+        return [
+            {name: parts[view if len(parts) > 1 else 0] for name, parts in self.components.items()}
+            for view in range(FOLDS + 1)
+        ]
 
     @cached_property
     def _templates(self) -> list[tuple[str, Any, int, bool]]:

@@ -16,7 +16,15 @@ from entityrank.pipeline.seen import passage_key
 from entityrank.pipeline.workers import in_chunks
 from entityrank.progress import bar
 
-CHUNK_QUESTIONS = 2000
+CHUNK_QUESTIONS, BATCH_QUESTIONS = 2000, 250
+
+
+class Batch(NamedTuple):
+    """Some consecutive questions, from number `first` on, in their two parts."""
+
+    first: int
+    training: list[Example]
+    held_out: list[Example]
 
 
 class Chunk(NamedTuple):
@@ -30,6 +38,13 @@ class Chunk(NamedTuple):
     def examples(self) -> list[Example]:
         examples = pickle.loads(self.packed)
         return [replace(e, group=self.merged[e.group]) if e.group in self.merged else e for e in examples]
+
+    def batches(self, size: int = BATCH_QUESTIONS) -> Iterator[Batch]:
+        for number, examples in enumerate(in_chunks(self.examples(), size)):
+            training = [example for example in examples if example.group not in self.held_out]
+            yield Batch(
+                self.first + number * size, training, [e for e in examples if e.group in self.held_out]
+            )
 
 
 class Spool:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,8 @@ from entityrank.errors import InputError
 from entityrank.pipeline import table
 from entityrank.pipeline.cross_fitting import fit_featurizer, tune_featurizer
 from entityrank.pipeline.feature_set import Features, load_feature_set
-from entityrank.pipeline.featurizer import Featurizer
+from entityrank.pipeline.featurizer import Featurizer, Rows
+from entityrank.pipeline.kept_cases import kept_cases
 from entityrank.pipeline.spool import Chunk, Spool
 from entityrank.pipeline.stored import featurizer_from
 from entityrank.pipeline.workers import Workers, count_jobs
@@ -23,6 +25,7 @@ from entityrank.storage.folder_writing import writing_folder
 from entityrank.storage.folders import TABLE, shard_name
 from entityrank.storage.output import replacing_file
 from entityrank.storage.shipped import find_model
+from entityrank.text.parsing import Parser
 from entityrank.text.spacy_pipeline import describe_pipeline
 
 
@@ -61,7 +64,7 @@ def extract(
     jobs : int
         Cores to use; -1 for all.
     scheduler : str, optional
-        The address of a Dask scheduler, whose workers then compute the features.
+        The address of a Dask scheduler, whose workers then do the work.
     columns : dict, optional
         Your names for the fields, as for `read_examples`.
 
@@ -111,12 +114,15 @@ def extract(
             featurizer = table.load_featurizer(draft).ready_to_run(feature_set, None, output)
         else:
             featurizer = lent or fit_featurizer(
-                feature_set, spool, scratch, pipeline=pipeline, seed=seed, jobs=jobs
+                feature_set, spool, scratch, pipeline=pipeline, seed=seed, jobs=jobs, scheduler=scheduler
             )
             if tune:
-                featurizer = tune_featurizer(featurizer, spool, scratch, seed=seed, jobs=jobs)
+                featurizer = tune_featurizer(
+                    featurizer, spool, scratch, seed=seed, jobs=jobs, scheduler=scheduler
+                )
             table.save_featurizer(draft, featurizer)
-        _write_shards(draft, spool, Workers(featurizer, min(jobs, len(spool)), scheduler))
+        workers = Workers(featurizer, min(jobs, len(spool)), scheduler)
+        _write_shards(draft, spool, workers, None if scheduler else scratch)
         facts.update(
             fingerprint=featurizer.fingerprint,
             columns=featurizer.feature_set.columns,
@@ -146,20 +152,26 @@ def _borrow(source: str | Path, features: Features | None, pipeline: str | None,
     return featurizer
 
 
-def _write_shards(draft: Path, spool: Spool, workers: Workers[Featurizer]) -> None:
+def _write_shards(draft: Path, spool: Spool, workers: Workers[Featurizer], kept: Path | None) -> None:
     missing = [number for number in range(len(spool)) if not (draft / shard_name(number)).exists()]
     if len(missing) < len(spool):
         log.info("Resuming: %d of %d shards are done", len(spool) - len(missing), len(spool))
     with workers:
-        shards = track(workers.map(_make_shard, spool.chunks(missing)), "Extracting", len(missing))
-        for number, shard in zip(missing, shards, strict=True):
-            with replacing_file(draft / shard_name(number)) as partial:
-                partial.write_bytes(shard)
+        shards = workers.map(partial(_make_shard, kept), spool.chunks(missing))
+        for number, shard in zip(missing, track(shards, "Extracting", len(missing)), strict=True):
+            with replacing_file(draft / shard_name(number)) as unfinished:
+                unfinished.write_bytes(shard)
 
 
-def _make_shard(featurizer: Featurizer, chunk: Chunk) -> bytes:
-    examples = chunk.examples()
-    rows = featurizer.featurize(examples, training=True)
+def _make_shard(kept: Path | None, featurizer: Featurizer, chunk: Chunk) -> bytes:
+    training, held_out, examples = list[Rows](), list[Rows](), chunk.examples()
+    for batch in chunk.batches():
+        if cases := kept_cases(kept, batch, featurizer, parser := Parser(featurizer.pipeline)):
+            training += featurizer.rows_of(cases, parser)
+        else:
+            training += featurizer.featurize(batch.training, training=True)
+        held_out += featurizer.featurize(batch.held_out, training=True)
+    rows = [(held_out if example.group in chunk.held_out else training).pop(0) for example in examples]
     return table.encode_shard(featurizer.feature_set.columns, examples, rows, chunk.first, chunk.held_out)
 
 

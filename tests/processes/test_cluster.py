@@ -11,7 +11,8 @@ from subprocess import DEVNULL
 import pytest
 from distributed import Client
 
-from entityrank import InputError
+from entityrank import InputError, extract
+from entityrank.first_stage.mention_training import Trainer
 from entityrank.pipeline import cluster
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -58,6 +59,16 @@ def test_losing_one_of_two_workers_changes_no_output(cli, dask, job, tmp_path, c
     cli(*job.predict(tmp_path / "out.jsonl"), "--scheduler", dask.address)
     assert [worker.poll() for worker in dask.workers].count(-SIGKILL) == 2
     assert (tmp_path / "out.jsonl").read_bytes() == job.predictions.read_bytes()
+
+
+def test_the_folds_are_fitted_on_the_workers_with_the_same_result(
+    dask, news_dev, tmp_path, contents, monkeypatch
+):
+    extract(news_dev, tmp_path / "local", features="fast")
+    dask.add_workers(1)
+    monkeypatch.setattr(Trainer, "learn", None)  # here, but not in the worker
+    extract(news_dev, tmp_path / "remote", features="fast", scheduler=dask.address)
+    assert contents(tmp_path / "remote") == contents(tmp_path / "local")
 
 
 def test_a_scheduler_without_workers_or_lost_midway_is_explained(cli, dask, job, monkeypatch):

@@ -9,6 +9,7 @@ import numpy as np
 
 from entityrank.candidates.annotating import Question
 from entityrank.candidates.case import Case, per_question
+from entityrank.corpus.component import Component
 from entityrank.corpus.vectors import WordVectors
 from entityrank.corpus.vocabulary import Vocabulary
 from entityrank.templates.wh.question import asking
@@ -47,12 +48,16 @@ class PassageWords:
     """What all the questions on one passage need of it. Each array's last entry stands for no token."""
 
     def __init__(self, text: str, tokens: Tokens, vocabulary: Vocabulary, vectors: WordVectors) -> None:
-        self._text, self._vocabulary, self._unit = text, vocabulary, vectors.unit
+        self._text, self._vocabulary, self._word_vectors = text, vocabulary, vectors
         self.tokens = np.zeros(len(tokens) + 1, tokens.dtype)
         self.tokens[:-1] = tokens
         self.terms = np.append(vocabulary.look_up(tokens)["term"], 0)
-        self.vectors = self._unit[self.terms]
+        self.vectors = vectors.unit[self.terms]
         self._starts = _starts(text, self.tokens)
+
+    def __getstate__(self) -> dict[str, object]:
+        """Without the components, which only `match` needs."""
+        return {name: value for name, value in vars(self).items() if not isinstance(value, Component)}
 
     @cached_property
     def structure(self) -> Structure:
@@ -70,7 +75,8 @@ class PassageWords:
         counts = (asked["traits"] & (arrays.PUNCTUATION | arrays.BLANK) == 0) & ~(is_stop & is_empty)
         places = np.flatnonzero(counts)[:_MOST_WORDS]
         same = asked["stem"][places, None] == self.tokens["stem"]
-        alike = likeness(self._unit[terms["term"][places]] @ self.vectors.T, asked[places], self.tokens)
+        cosines = self._word_vectors.unit[terms["term"][places]] @ self.vectors.T
+        alike = likeness(cosines, asked[places], self.tokens)
         alike[is_stop[places]] = 0
         alike *= self.tokens["traits"] & (arrays.STOP | arrays.NUMBER) == 0
         starts = _starts(question, asked)[places, None]

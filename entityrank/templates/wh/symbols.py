@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from entityrank.candidates.case import Case, per_question
+from entityrank.candidates.case import Case, across_passes
 from entityrank.corpus.vocabulary import question_terms
 from entityrank.templates.wh.context import structure_of
 from entityrank.templates.wh.features import is_year, word_groups
@@ -55,7 +55,7 @@ CLASS_SLOTS = 64  # for each class
 ASKED_BAGS, MENTION_BAGS, BAG_WORDS = 4, 5, 3
 
 
-@per_question
+@across_passes
 def classes_of(case: Case) -> dict[str, Ints]:
     asks, spans = asking(case), spans_of(case)
     tags, labels, traits = spans.forest.tags, spans.forest.labels, spans.traits
