@@ -11,6 +11,7 @@ from typing import NamedTuple
 from entityrank import Example, make_cloze, read_documents, read_examples, write_examples
 from entityrank.storage.caches import cache_folder
 from entityrank.text.spacy_pipeline import locate_pipeline
+from entityrank.text.tokenizing import _remembered_spans
 
 
 class Result(NamedTuple):
@@ -50,6 +51,7 @@ class Setting:
 
     def forget_parses(self) -> None:
         shutil.rmtree(self.scratch / "parses", ignore_errors=True)
+        _remembered_spans.cache_clear()
 
     def made_file(self, part: str) -> Path:
         path = self.work / f"cnn-{part}.jsonl.gz"

@@ -3,15 +3,16 @@
 # A third argument names the steps to run: any of the readers, compare, compare_spans, ensemble or rerank.
 source "$(dirname "$0")/steps.sh"
 
-CLOZE="memnn iterative epireader impatient deep-lstm"
+CLOZE="memnn memnn-plain iterative epireader impatient deep-lstm"
 SPANS="bidaf dcn match-lstm r-net"
 
 # Minutes are the processor's, so other work on the machine does not shorten a run.
+# memnn-plain is memnn without self-supervision.
 train_reader() {
     local reader=$1 minutes=$2
     shift 2
     OMP_NUM_THREADS=1 make_output "$reader.model" neural train "$@" \
-        --reader "$reader" --cpu-minutes "$minutes" --device cpu --checkpoint "$reader.checkpoint"
+        --reader "${reader%-plain}" --cpu-minutes "$minutes" --device cpu --checkpoint "$reader.checkpoint"
 }
 
 # report_readers QUESTIONS READER..., for those that have been trained.
@@ -55,7 +56,12 @@ for step in ${3:-cas stanford-ar as attentive ga aoa $CLOZE $SPANS compare compa
             make_cnn_questions train-{1..6}
             train_reader "$step" 45 cnn-train-{1..6}.jsonl.gz
             ;;
-        attentive | cas | memnn | iterative | epireader | impatient | deep-lstm)
+        memnn | memnn-plain)  # which would otherwise stop early, before the ten minutes are up
+            make_cnn_questions train-{1,2}
+            [ "$step" = memnn ] && supervised=true || supervised=false
+            train_reader "$step" 10 cnn-train-{1,2}.jsonl.gz --set patience=100 --set self_supervision=$supervised
+            ;;
+        attentive | cas | iterative | epireader | impatient | deep-lstm)
             make_cnn_questions train-{1,2}
             train_reader "$step" 10 cnn-train-{1,2}.jsonl.gz
             ;;

@@ -69,7 +69,7 @@ def _spacy_tokenizer(language: str) -> Callable[[str], Any]:
 
 
 def _spacy_spans(text: str, language: str) -> Ints:
-    # A passage is split to find its candidates, and again to annotate it.
+    # A passage is split to find its candidates, again to annotate it, and again by each pass of fitting.
     return (_remembered_spans if 100 <= len(text) <= 20_000 else _fresh_spans)(text, language)
 
 
@@ -81,7 +81,7 @@ def _fresh_spans(text: str, language: str) -> Ints:
     return np.column_stack([start, start + length])[is_space == 0]
 
 
-_remembered_spans = lru_cache(maxsize=1024)(_fresh_spans)
+_remembered_spans = lru_cache(maxsize=4096)(_fresh_spans)
 
 
 @kernel
