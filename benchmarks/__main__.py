@@ -7,7 +7,6 @@ from pathlib import Path
 from benchmarks import documents, extraction, first_release, prediction, processes, retrieval, serving
 from benchmarks.setting import Setting
 
-# Memory comes first: a child's peak counts the size of its parent at the fork.
 BENCHMARKS = {
     "memory": processes.measure_memory,
     "fitting-memory": processes.measure_fitting_memory,

@@ -19,6 +19,13 @@ from importlib.machinery import PathFinder
 find = PathFinder.find_spec
 PathFinder.find_spec = lambda name, *rest: None if name == "torch" else find(name, *rest)
 """
+# A child's peak memory is at least its parent's size at the fork, so the parent must be small.
+_LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_maxrss, usage.ru_utime + usage.ru_stime)
+"""
 _IMPORT_SPACY = f"{WITHOUT_TORCH}import spacy"
 _READ_PARAGRAPH = f"{_IMPORT_SPACY}; spacy.load(sys.argv[1])(open(sys.argv[2]).read())"
 _PARAGRAPH = (
@@ -127,9 +134,6 @@ def _extraction_at_scale(setting: Setting, way: str, bound: float, *options: obj
 
 
 def run_process(*command: object, environment: Mapping[str, str] | None = None) -> Cost:
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env=environment) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), process.args)
-    unit = 1 if sys.platform == "darwin" else 1024
-    return Cost(usage.ru_maxrss * unit / 1e9, usage.ru_utime + usage.ru_stime)
+    launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+    peak, seconds = map(float, subprocess.check_output(launch, env=environment).split())
+    return Cost(peak * (1 if sys.platform == "darwin" else 1024) / 1e9, seconds)

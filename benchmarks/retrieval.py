@@ -11,6 +11,9 @@ import entityrank
 from benchmarks.processes import run_process
 from benchmarks.setting import Result, Setting
 from entityrank import read_documents
+from entityrank.qa.asking import retrieve
+from entityrank.qa.index import Index
+from entityrank.text.kernels import always_compile
 
 _SIZES = (6_000, 60_000)
 _QUESTIONS = 30
@@ -40,11 +43,6 @@ def measure_indexing(setting: Setting) -> Iterator[Result]:
 
 def measure_asking(setting: Setting) -> Iterator[Result]:
     """Each question is a highlight of one of the first 6,000 stories, whose first word is taken out."""
-    # Imported late: a child's peak memory counts the size of its parent.
-    from entityrank.qa.asking import retrieve
-    from entityrank.qa.index import Index
-    from entityrank.text.kernels import always_compile
-
     always_compile()  # or the warm-up would leave compiling to the timed questions
     if not all(_folder(setting, size).exists() for size in _SIZES):
         yield from measure_indexing(setting)
