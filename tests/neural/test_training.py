@@ -12,6 +12,7 @@ from entityrank.neural.inputs.batching import plan_epoch
 from entityrank.neural.inputs.dataset import Dataset
 from entityrank.neural.settings import READERS, SPAN_READERS, Settings
 from entityrank.neural.training.holding_out import hold_out
+from entityrank.neural.training.initialisation import initialise
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 
@@ -32,6 +33,14 @@ def test_every_cloze_reader_learns_a_small_set(small_reader, deeds, reader, chan
     )
     assert fitted.score(deeds(400)[:100]) >= 0.95
     assert fitted.score(deeds(100, seed=1)) >= 0.6  # chance is 0.36
+
+
+def test_the_deep_lstm_starts_with_a_memory_of_distant_mentions(untrained):
+    passages = (f"@entity1 met @entity2 . {f'@entity{n} sang . ' * 4}{'it rained . ' * 100}" for n in (1, 2))
+    network, batch = untrained("deep-lstm", [Example(each, "___ sang", tokenized=True) for each in passages])
+    network = type(network)(100, Settings(reader="deep-lstm"))
+    initialise(network, "matched")
+    assert network(batch).argmax(dim=1).tolist() == [0, 1]
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])

@@ -29,6 +29,21 @@ class DeepLSTMReader(ClozeReader):
         self.W_y = nn.ModuleList(nn.Linear(hidden, hidden) for _ in range(LAYERS))
         self.W_a = EntityOutput(LAYERS * hidden)
 
+    def start_matched(self) -> None:
+        """It has no attention to match, so its first layer starts as a long memory of the entities that it reads.
+
+        From random weights it forgets the passage within a few words, and needs hours to learn not to.
+        """
+        weights, hidden = dict(self.layers[0].named_parameters()), self.W_y[0].in_features
+        write, keep, _ = weights["bias_hh_l0"].split(hidden)[:3]
+        write.fill_(-3)
+        keep.fill_(7)
+        weights["weight_hh_l0"].zero_()
+        reading = nn.init.eye_(weights["weight_ih_l0"].split(hidden)[2])
+        nn.init.eye_(self.W_y[0].weight)
+        self.W_a.weight[:, :hidden] = 3 * self.embedding.entities.weight[1:] @ reading.T
+        self.embedding.words.weight *= 0.1
+
     def forward(self, batch: Batch) -> Tensor:
         x, lengths = self.one_sequence(batch)
         x, y = self.dropout(x), list[Tensor]()
