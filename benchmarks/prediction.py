@@ -93,7 +93,7 @@ def _draw(points: Sequence[Point], path: Path) -> None:
             low, high = result.accuracy_interval
             axes.vlines(milliseconds, 100 * low, 100 * high, colour, alpha=0.3)
             axes.plot(*at, "x" if is_peer else "o", color=colour, label=None if place else name)
-            shift, side = (6, "left") if number else (-6, "right")  # the first set crowds the second
+            shift, side = (-6, "right") if model == "news" else (6, "left")  # it crowds `cnn-classical`
             label = "int8 reader" if is_peer else model
             axes.annotate(label, at, (shift, -3), textcoords="offset points", ha=side)
     axes.set(xscale="log", xlabel="CPU milliseconds a question", ylabel="Accuracy or exact match (%)")
