@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import documents, extraction, first_release, prediction, processes, retrieval, serving
+from benchmarks import documents, extraction, prediction, processes, retrieval, serving
 from benchmarks.setting import Setting
 
 BENCHMARKS = {
@@ -14,7 +14,6 @@ BENCHMARKS = {
     "start-up": processes.measure_start_up,
     "first-questions": processes.measure_first_questions,
     "fitting-jobs": processes.measure_fitting_jobs,
-    "first-release": first_release.measure,
     "extraction": extraction.measure,
     "prediction": prediction.measure,
     "asking": retrieval.measure_asking,

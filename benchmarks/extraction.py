@@ -8,8 +8,8 @@ from typing import Any
 from benchmarks.peers import spacy_seconds
 from benchmarks.setting import Result, Setting, seconds_of
 from entityrank import Example, extract, read_examples, write_examples
-from entityrank.pipeline.spool import CHUNK_QUESTIONS
-from entityrank.pipeline.workers import Workers
+from entityrank._runtime.workers import Workers
+from entityrank.features.chunks import CHUNK_QUESTIONS
 
 QUESTIONS = 2 * CHUNK_QUESTIONS
 _PEER_EVERY = 40  # spaCy gets every fortieth question

@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.setting import seconds_of
 from entityrank import Example
 from entityrank.data.example import ENTITY_MARKER
-from entityrank.text.parsing import load_parser
+from entityrank.text.parser import load_parser
 from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
 
 

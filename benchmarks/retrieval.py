@@ -11,9 +11,9 @@ import entityrank
 from benchmarks.processes import run_process
 from benchmarks.setting import Result, Setting
 from entityrank import read_documents
-from entityrank.qa.asking import retrieve
+from entityrank._runtime.jit import always_compile
+from entityrank.qa.ask import retrieve
 from entityrank.qa.index import Index
-from entityrank.text.kernels import always_compile
 
 _SIZES = (6_000, 60_000)
 _QUESTIONS = 30

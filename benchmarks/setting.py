@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from entityrank import Example, make_cloze, read_documents, read_examples, write_examples
-from entityrank.storage.caches import cache_folder
+from entityrank._runtime.cache import cache_folder
 from entityrank.text.spacy_pipeline import locate_pipeline
-from entityrank.text.tokenizing import _remembered_spans
+from entityrank.text.tokens import _remembered_spans
 
 
 class Result(NamedTuple):

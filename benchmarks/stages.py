@@ -12,11 +12,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.setting import Setting
 from entityrank import EntityRanker, Example, read_examples
-from entityrank.first_stage.stage import Selection
-from entityrank.learners.model import Model
-from entityrank.pipeline.featurizer import parse_ahead
-from entityrank.templates.cloze.alignment import match_features
-from entityrank.text.parsing import Parser
+from entityrank.features.cloze.alignment import match_features
+from entityrank.features.featurizer import parse_ahead
+from entityrank.features.stage import Selection
+from entityrank.ranking.model import Model
+from entityrank.text.parser import Parser
 
 Value = TypeVar("Value")
 

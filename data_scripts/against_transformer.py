@@ -17,12 +17,12 @@ import numpy as np
 
 from data_scripts.documents_dev import indexes, read_questions
 from entityrank import Example, Index, ask, load_scorer
+from entityrank._runtime.jit import always_compile
 from entityrank.analysis.intervals import mean_interval, paired_difference
-from entityrank.learners.scorer import Scorer
-from entityrank.qa.asking import PASSAGES
+from entityrank.qa.ask import PASSAGES
 from entityrank.qa.layout import Layout
 from entityrank.qa.tally import is_right
-from entityrank.text.kernels import always_compile
+from entityrank.ranking.scorer import Scorer
 
 Guess = tuple[str, bool]  # the best, and whether it is given as the answer
 _PEER = "BM25 and the reader"

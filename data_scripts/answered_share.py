@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from entityrank import load_scorer, read_examples
-from entityrank.qa.unanswerable import LACKING, OWN, read_pairings
+from entityrank.qa.calibrate import LACKING, OWN, read_pairings
 
 THRESHOLDS = (0, 0.05, 0.15, 0.3, 0.5, 0.7)
 

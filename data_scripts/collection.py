@@ -7,9 +7,9 @@ import sys
 from random import Random
 
 from entityrank import Document, ask, build_index, read_examples
+from entityrank._runtime.hashes import text_hash
 from entityrank.analysis.evaluation import word_f1
 from entityrank.analysis.intervals import mean_interval
-from entityrank.data.hashing import text_hash
 from entityrank.data.ranking import normalize_answer
 
 

@@ -18,7 +18,7 @@ from typing import Any
 
 from entityrank import ask, build_index, load_scorer
 from entityrank.analysis.intervals import mean_interval, paired_difference
-from entityrank.qa.asking import MIN_PROBABILITY, PASSAGES, read_for
+from entityrank.qa.ask import MIN_PROBABILITY, PASSAGES, read_for
 from entityrank.qa.index import Index
 from entityrank.qa.layout import Layout
 from entityrank.qa.tally import is_right, plain_words

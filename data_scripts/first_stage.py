@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from entityrank import EntityRanker, Example, Ranking, compare, read_examples
-from entityrank.first_stage.mention_stage import MentionStage
-from entityrank.learners.scorer import Scorer, ranking_of
-from entityrank.pipeline.featurizer import Featurizer
-from entityrank.text.parsing import Parser
+from entityrank.features.featurizer import Featurizer
+from entityrank.first_stage.mention.stage import MentionStage
+from entityrank.ranking.scorer import Scorer, ranking_of
+from entityrank.text.parser import Parser
 
 
 class FirstStage(Scorer):

@@ -15,10 +15,10 @@ from scipy.special import expit
 
 from data_scripts.documents_dev import Outcome, indexes, read_questions, report
 from entityrank import EntityRanker, ask, read_examples
-from entityrank.learners.answerability import Features, NoAnswer
-from entityrank.qa.asking import PASSAGES, read_for
+from entityrank.qa.ask import PASSAGES, read_for
+from entityrank.qa.calibrate import OWN, read_pairings
 from entityrank.qa.tally import is_right
-from entityrank.qa.unanswerable import OWN, read_pairings
+from entityrank.ranking.answerability import Features, NoAnswer
 
 # A column that is seldom set would get a wild weight.
 _STEADY = re.compile(r"(?!winner)|winner\.(?:phrase_model|transformer)")

@@ -16,12 +16,12 @@ from pathlib import Path
 from random import Random
 
 from entityrank import EntityRanker, Example, make_cloze, read_documents, read_examples, write_examples
-from entityrank.candidates.name_words import FUNCTION_WORDS
-from entityrank.cloze.as_written import WrittenStory, written_questions
-from entityrank.cloze.highlights import written_stories
-from entityrank.cloze.tokens import split_sentences
 from entityrank.data.example import ENTITY_MARKER
+from entityrank.synthetic.as_written import WrittenStory, written_questions
+from entityrank.synthetic.highlights import written_stories
+from entityrank.synthetic.tokens import split_sentences
 from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
+from entityrank.text.word_lists import FUNCTION_WORDS
 
 ECHO_WORDS = 12
 ECHO_DROPPED = 0.3

@@ -12,11 +12,11 @@ from pathlib import Path
 from statistics import mean
 
 from entityrank.candidates.names import TokenSpan
-from entityrank.cloze.making import make_cloze
-from entityrank.cloze.repeats import PhraseIndex, sample_phrases
-from entityrank.cloze.word_classes import LOWER_CASE_ENTITIES
 from entityrank.data.example import BLANK, ENTITY_MARKER, Example
-from entityrank.data.reading import read_documents, read_examples
+from entityrank.data.io import read_documents, read_examples
+from entityrank.synthetic.cloze import make_cloze
+from entityrank.synthetic.repeats import PhraseIndex, sample_phrases
+from entityrank.synthetic.tagger import LOWER_CASE_ENTITIES
 
 TRAINING_STORIES = 5000
 VALIDATION_BOOKS = 5

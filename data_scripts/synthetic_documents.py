@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from data_scripts.synthetic_values import Values
+from entityrank._runtime.hashes import word_hash
 from entityrank.data.example import Example
-from entityrank.data.hashing import word_hash
 from entityrank.documents.blocks import Block, written_out
 from entityrank.text.structure import SECTION_MARK
 

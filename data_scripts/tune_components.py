@@ -10,12 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from entityrank import read_examples
-from entityrank.learners.model import Model
-from entityrank.pipeline.cross_fitting import tune_featurizer
-from entityrank.pipeline.feature_set import load_feature_set
-from entityrank.pipeline.spool import Spool
-from entityrank.progress import showing_progress
-from entityrank.storage.shipped import find_model
+from entityrank._runtime.progress import showing_progress
+from entityrank.features.chunks import Spool
+from entityrank.features.cross_fitting import tune_featurizer
+from entityrank.features.feature_set import load_feature_set
+from entityrank.models import find_model
+from entityrank.ranking.model import Model
 
 
 def main(questions: str, features: str, like: str, output: str, jobs: str = "1") -> None:

@@ -23,7 +23,7 @@ from xopen import xopen
 from data_scripts.synthetic_documents import Writer
 from data_scripts.word_vectors import wordnet_pairs
 from entityrank import Example, write_examples
-from entityrank.data.hashing import word_hash
+from entityrank._runtime.hashes import word_hash
 from entityrank.text.structure import SECTION_MARK
 
 _TREES_SHARE = {

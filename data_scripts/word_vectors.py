@@ -17,12 +17,12 @@ from pathlib import Path
 
 import numpy as np
 
-from entityrank.corpus.vectors import WordVectors
-from entityrank.corpus.vocabulary import FIRST_WORD, Vocabulary
-from entityrank.data.hashing import word_hash
-from entityrank.learners.model import Model
-from entityrank.pipeline.seen import Seen
-from entityrank.storage.shipped import find_model
+from entityrank._runtime.hashes import word_hash
+from entityrank.features.chunks import Seen
+from entityrank.features.statistics.vocabulary import FIRST_WORD, Vocabulary
+from entityrank.features.statistics.word_vectors import WordVectors
+from entityrank.models import find_model
+from entityrank.ranking.model import Model
 from entityrank.text.languages import get_language
 
 ENCODER = "Xenova/all-MiniLM-L6-v2"

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import pytest
 
 import entityrank
+from entityrank._runtime.cache import cache_folder
+from entityrank._runtime.jit import always_compile
+from entityrank._runtime.progress import log
 from entityrank.cli import main
-from entityrank.progress import log
-from entityrank.storage.caches import cache_folder
-from entityrank.text.kernels import always_compile
 
 SAMPLE = Path(entityrank.__file__).parent / "sample"
 
@@ -29,7 +29,8 @@ def pytest_configure(config):
     environment.setenv("ENTITYRANK_CACHE", folder.name)
     environment.delenv("ENTITYRANK_CACHE_MB", raising=False)
     environment.setenv("NUMBA_BOUNDSCHECK", "1")
-    environment.setenv("NUMBA_CACHE_DIR", str(config.rootpath / "build" / "checked-kernels"))
+    kernels = os.environ.get("NUMBA_CACHE_DIR") or config.rootpath / "build" / "checked-kernels"
+    environment.setenv("NUMBA_CACHE_DIR", str(kernels))
     config.add_cleanup(folder.cleanup)
     config.add_cleanup(environment.undo)
     always_compile()  # or the last digits of an answer would depend on the tests before it
@@ -124,9 +125,9 @@ def contents():
 @pytest.fixture(scope="session")
 def case_of():
     """What a template sees of one question. Text counts as tokenised unless stated otherwise."""
-    from entityrank.candidates.annotating import annotate
+    from entityrank.candidates.annotation import annotate
     from entityrank.candidates.case import Case
-    from entityrank.text.parsing import Parser
+    from entityrank.text.parser import Parser
     from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
 
     def make(passage, question="@placeholder left", **fields):

@@ -14,9 +14,9 @@ from entityrank import (
     extract,
     load_scorer,
 )
-from entityrank.learners.baselines import BASELINES
-from entityrank.learners.scorer import stream_rankings
-from entityrank.pipeline.table import FeatureTable
+from entityrank.features.table import FeatureTable
+from entityrank.ranking.baselines import BASELINES
+from entityrank.ranking.scorer import stream_rankings
 
 FEATURE_SETS = ["chen2016", "full", "fast"]
 

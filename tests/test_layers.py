@@ -8,19 +8,8 @@ import entityrank
 PACKAGE = Path(entityrank.__file__).parent
 # Each may import only those before it.
 LAYERS = (
-    *(
-        "errors",
-        "progress",
-        "storage",
-        "documents",
-        "data",
-        "text",
-        "candidates",
-        "cloze",
-        "corpus",
-        "templates",
-    ),
-    *("first_stage", "pipeline", "learners", "neural", "analysis", "qa", "cli", "__init__", "__main__"),
+    *("errors", "_runtime", "models", "documents", "data", "text", "candidates", "features", "first_stage"),
+    *("synthetic", "ranking", "neural", "report", "analysis", "qa", "cli", "__init__", "__main__"),
 )
 
 
@@ -34,7 +23,7 @@ def test_imports_point_one_way():
     assert upward == []
 
 
-def test_only_the_catalogue_names_a_network():
-    files = [*(PACKAGE / "pipeline").glob("*.py"), *(PACKAGE / "learners").glob("*.py")]
+def test_only_the_registry_names_a_network():
+    files = [*(PACKAGE / "features").glob("*.py"), *(PACKAGE / "ranking").glob("*.py")]
     naming = [file.name for file in files if re.search(r"first_stage\.(mention|phrase)", file.read_text())]
-    assert naming == ["catalogue.py"]
+    assert naming == ["registry.py"]

@@ -1,0 +1,1 @@
+"""Metrics, ablation, comparison, audit and explanation."""

@@ -8,21 +8,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from entityrank.analysis import report
+from entityrank._runtime.hashes import text_hash
+from entityrank._runtime.progress import log, track
 from entityrank.analysis.intervals import holm, mean_interval, paired_difference
-from entityrank.analysis.report import Interval, Report, Row, Section
-from entityrank.analysis.result import Result
 from entityrank.analysis.trial import Trial
-from entityrank.data.columns import Columns
 from entityrank.data.example import Example
-from entityrank.data.hashing import text_hash
+from entityrank.data.fields import Columns
 from entityrank.data.records import as_examples, stream_examples
 from entityrank.errors import InputError
-from entityrank.learners.ranker import EntityRanker
-from entityrank.learners.scorer import answers_of
-from entityrank.pipeline.feature_set import FeatureSet, load_feature_set
-from entityrank.pipeline.table import open_tables
-from entityrank.progress import log, track
+from entityrank.features.feature_set import FeatureSet, load_feature_set
+from entityrank.features.table import open_tables
+from entityrank.ranking.ranker import EntityRanker
+from entityrank.ranking.scorer import answers_of
+from entityrank.report import elements
+from entityrank.report.elements import Interval, Report, Row, Section
+from entityrank.report.result import Result
 from entityrank.text.arrays import Bools
 
 
@@ -64,20 +64,20 @@ class Ablation(Result):
         return [{**each._asdict(), "full": self.full} for each in self.templates]
 
     def _report(self) -> Report:
-        axis = report.axis_for([end for each in self.templates for end in each.change_interval])
+        axis = elements.axis_for([end for each in self.templates for end in each.change_interval])
         rows: list[Row] = [
             [
                 each.name,
-                report.count(each.columns),
-                report.share(each.without),
-                report.points(each.change, each.change_interval, axis),
-                report.p_value(each.p_value),
-                *([] if each.alone is None else [report.share(each.alone, each.alone_interval)]),
+                elements.count(each.columns),
+                elements.share(each.without),
+                elements.points(each.change, each.change_interval, axis),
+                elements.p_value(each.p_value),
+                *([] if each.alone is None else [elements.share(each.alone, each.alone_interval)]),
             ]
             for each in sorted(self.templates, key=lambda each: each.change)
         ]
         summary = (
-            f"With every template: {report.share(self.full, self.full_interval)} of {self.questions:,} "
+            f"With every template: {elements.share(self.full, self.full_interval)} of {self.questions:,} "
             f"questions, after training on {self.training_questions:,}."
         )
         note = (

@@ -6,9 +6,9 @@ import numpy as np
 
 from entityrank.data.example import Candidate, Example
 from entityrank.data.ranking import Ranking
-from entityrank.learners.baselines import Baseline
-from entityrank.learners.model_scorer import ModelScorer
-from entityrank.learners.scorer import Scorer
+from entityrank.ranking.baselines import Baseline
+from entityrank.ranking.model import ModelScorer
+from entityrank.ranking.scorer import Scorer
 
 
 class Attribution(NamedTuple):

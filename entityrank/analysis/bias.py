@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from entityrank.analysis.intervals import mean_interval
-from entityrank.analysis.report import Interval
+from entityrank.report.elements import Interval
 
 _BANDS = {"1st": 1, "2nd": 2, "3rd": 3, "4th": 4, "5th to 10th": 10, "later": np.inf}  # each one's last place
 

@@ -7,20 +7,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from entityrank.analysis import report
+from entityrank._runtime.progress import log
 from entityrank.analysis.evaluation import quiet_evaluation
 from entityrank.analysis.intervals import Difference, holm, paired_difference
 from entityrank.analysis.predictions import Predictions, is_predictions
-from entityrank.analysis.report import Figure, Interval, Report, Section
-from entityrank.analysis.result import Result
 from entityrank.analysis.slices import Slice, members_by, slice_table
-from entityrank.data.columns import Columns
 from entityrank.data.example import Example
+from entityrank.data.fields import Columns
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
-from entityrank.learners.loading import load_scorer
-from entityrank.learners.scorer import Scorer
-from entityrank.progress import log
+from entityrank.ranking.load import load_scorer
+from entityrank.ranking.scorer import Scorer
+from entityrank.report import elements
+from entityrank.report.elements import Figure, Interval, Report, Section
+from entityrank.report.result import Result
 
 Scorers = Mapping[str, Scorer | str | Path | Mapping[Any, Any]] | Sequence[str | Path]
 
@@ -76,26 +76,26 @@ class Comparison(Result):
         scores = [
             (
                 each.name,
-                report.share(each.accuracy, each.accuracy_interval, of=self.questions, bar=True),
+                elements.share(each.accuracy, each.accuracy_interval, of=self.questions, bar=True),
                 "" if each.mrr is None else Figure(f"{each.mrr:.3f}"),
-                report.share(each.f1),
-                "" if each.answer_in_candidates is None else report.share(each.answer_in_candidates),
+                elements.share(each.f1),
+                "" if each.answer_in_candidates is None else elements.share(each.answer_in_candidates),
                 _speed(each.questions_per_second),
             )
             for each in self.models
         ]
-        axis = report.axis_for([end for each in others for end in each.difference_interval])
+        axis = elements.axis_for([end for each in others for end in each.difference_interval])
         tests = [
             (
                 each.name,
-                report.points(each.difference, each.difference_interval, axis),
-                report.p_value(each.p_value),
+                elements.points(each.difference, each.difference_interval, axis),
+                elements.p_value(each.p_value),
             )
             for each in others
         ]
         names = [each.name for each in self.models]
         wins = [
-            (each.name, *("" if n == each.name else report.count(each.right_where_wrong[n]) for n in names))
+            (each.name, *("" if n == each.name else elements.count(each.right_where_wrong[n]) for n in names))
             for each in self.models
             if others
         ]
@@ -103,7 +103,7 @@ class Comparison(Result):
         sections = [
             Section(
                 "Scores",
-                report.BRACKETS,
+                elements.BRACKETS,
                 ["Model", "Accuracy", "MRR", "F1", "Answer in candidates", "Questions a second"],
                 scores,
             ),
@@ -121,7 +121,7 @@ class Comparison(Result):
                 wins,
             ),
         ]
-        any_right = report.share(self.any_right, of=self.questions)
+        any_right = elements.share(self.any_right, of=self.questions)
         summary = f"{self.questions:,} questions, of which at least one model gets {any_right} right."
         return Report("Comparison", [summary], sections)
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from entityrank.cloze.repeats import PhraseIndex, sample_phrases
+from entityrank._runtime.hashes import text_hash
 from entityrank.data.example import ENTITY_MARKER, PLACEHOLDER, Example, find_blanks
-from entityrank.data.hashing import text_hash
+from entityrank.synthetic.repeats import PhraseIndex, sample_phrases
 
 _SIMILAR_SHARE = 0.5  # of a passage's sampled phrases
 _WORD = re.compile(r"\w+")

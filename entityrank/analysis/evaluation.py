@@ -10,20 +10,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from entityrank.analysis import report
+from entityrank._runtime.hashes import text_hash
+from entityrank._runtime.progress import bar, log
+from entityrank._runtime.workers import Workers, in_chunks
 from entityrank.analysis.intervals import mean_interval
-from entityrank.analysis.report import Figure, Report, Section
-from entityrank.analysis.result import Result
-from entityrank.data.columns import Columns
 from entityrank.data.example import Example
-from entityrank.data.hashing import text_hash
+from entityrank.data.fields import Columns
 from entityrank.data.ranking import Ranking, is_open, normalize_answer
 from entityrank.data.records import stream_examples
 from entityrank.errors import InputError
-from entityrank.learners.scorer import CHUNK_QUESTIONS, Scorer, answers_of
-from entityrank.pipeline.diagnosis import Coverage
-from entityrank.pipeline.workers import Workers, in_chunks
-from entityrank.progress import bar, log
+from entityrank.features.diagnosis import Coverage
+from entityrank.ranking.scorer import CHUNK_QUESTIONS, Scorer, answers_of
+from entityrank.report import elements
+from entityrank.report.elements import Figure, Report, Section
+from entityrank.report.result import Result
 
 NO_ANSWER_THRESHOLD = 0.5
 _CALIBRATION_BINS = 10
@@ -133,7 +133,7 @@ class Evaluation(Result):
             best = "{accuracy:.1%} at {accuracy_threshold:.2f}; F1 {f1:.1%} at {f1_threshold:.2f}"
             figures["Best threshold"] = best.format(**self.best_threshold)
         if self.answer_in_candidates is not None:
-            figures["Answer in candidates"] = str(report.share(self.answer_in_candidates))
+            figures["Answer in candidates"] = str(elements.share(self.answer_in_candidates))
         return figures | {
             "Calibration error": f"{self.calibration_error:.3f}",
             "Seconds": f"{self.seconds:.2f}",
@@ -297,6 +297,6 @@ def _has_answerability(scorer: Scorer) -> bool:
 
 def _rank_with_answerability(scorer: Scorer, examples: list[Example]) -> list[tuple[Ranking, float | None]]:
     """Each ranking, with the probability that none of its candidates is right."""
-    from entityrank.learners.reading import read_passages  # which loads LightGBM
+    from entityrank.ranking.reading import read_passages  # which loads LightGBM
 
     return [(each.ranking, float(1 - expit(each.log_odds))) for each in read_passages(scorer, examples)]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entityrank.candidates.annotating import Passage, Question
-from entityrank.templates.context import matching_run
+from entityrank.candidates.annotation import Passage, Question
+from entityrank.features.context import matching_run
 from entityrank.text.arrays import NOT_CONTENT, PUNCTUATION, Bools, Ints, Tokens
-from entityrank.text.tokenizing import tokenize_phrase
+from entityrank.text.tokens import tokenize_phrase
 
 EXACT_MATCH_TOKENS = 3
 PARAPHRASE_SHARE = 0.5

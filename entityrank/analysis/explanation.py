@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from entityrank.analysis import report
 from entityrank.analysis.attribution import Attribution, attribute
 from entityrank.analysis.evidence import Overlap
-from entityrank.analysis.highlighting import MarkedSentence, mark_passage
-from entityrank.analysis.report import Bar, Figure, Report, Section
-from entityrank.analysis.result import Result
-from entityrank.candidates.annotating import annotate
-from entityrank.data.columns import Columns
+from entityrank.candidates.annotation import annotate
 from entityrank.data.example import Candidate, Example, find_blanks
+from entityrank.data.fields import Columns
 from entityrank.data.ranking import Ranking, mark_right
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
-from entityrank.learners.scorer import Scorer
+from entityrank.ranking.scorer import Scorer
+from entityrank.report import elements
+from entityrank.report.elements import Bar, Figure, Report, Section
+from entityrank.report.highlights import MarkedSentence, mark_passage
+from entityrank.report.result import Result
 
 _CANDIDATES_SHOWN = 5
 _TEMPLATES_SHOWN = 12
@@ -116,7 +116,7 @@ class Explanation(Result):
         values = [(each.template, each.difference) for each in shown]
         if rest:
             values.append((f"{len(rest)} more", sum(each.difference for each in rest)))
-        axis = report.axis_for([value for _, value in values])
+        axis = elements.axis_for([value for _, value in values])
         rows = [(name, Figure(f"{value:+z.2f}", bar=Bar(value, axis))) for name, value in values]
         total = sum(value for _, value in values)
         if self.winner and self.rival and shown and shown[0].rival is not None:
@@ -128,7 +128,7 @@ class Explanation(Result):
     def _candidate_table(self) -> Section:
         entries = self.ranking.entries()
         rows = [
-            (_label(candidate.name, self.example), Figure(f"{score:z.2f}"), report.share(chance, bar=True))
+            (_label(candidate.name, self.example), Figure(f"{score:z.2f}"), elements.share(chance, bar=True))
             for candidate, score, chance in entries[:_CANDIDATES_SHOWN]
         ]
         note = f"The best {len(rows)} of {len(entries):,}." if len(rows) < len(entries) else ""

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from entityrank._runtime.progress import track
 from entityrank.analysis.duplicates import Leak, Repetition, find_leaks, find_repetitions
 from entityrank.analysis.evaluation import Outcome, quiet_evaluation
 from entityrank.analysis.evidence import UNANSWERABLE, Overlap, kind_of, supports_by_words
-from entityrank.candidates.annotating import Passage, Question, annotate
+from entityrank.candidates.annotation import Passage, Question, annotate
 from entityrank.data.example import Example
 from entityrank.data.ranking import Ranking, is_open, mark_right
-from entityrank.learners.baselines import Baseline
-from entityrank.learners.scorer import Scorer, stream_rankings
-from entityrank.progress import track
+from entityrank.ranking.baselines import Baseline
+from entityrank.ranking.scorer import Scorer, stream_rankings
 
 _COPIED_TOKENS = 5
 _SAMPLED = 200

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
 from entityrank.analysis.evidence import stems_of
-from entityrank.candidates.annotating import Passage, Question, annotate
+from entityrank.candidates.annotation import Passage, Question, annotate
 from entityrank.data.example import ENTITY_MARKER, Example
 from entityrank.data.ranking import is_open, mark_right
 from entityrank.text.arrays import Bools

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from entityrank._runtime.sources import source_files
+from entityrank._runtime.text_file import TextFile
 from entityrank.data.example import Candidate, Example
 from entityrank.data.fields import Fields, as_list, as_text, is_missing
 from entityrank.data.formats import json_lines
 from entityrank.data.ranking import Phrase, Ranking, mark_right
-from entityrank.data.sources import source_files
-from entityrank.data.text_file import TextFile
 from entityrank.errors import InputError
-from entityrank.learners.scorer import Scorer
+from entityrank.ranking.scorer import Scorer
 
 _FIELDS = Fields(
     required=("id", "answer"), may_be_empty=True, id=(), answer=("prediction", "prediction_text"), ranking=()

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from entityrank.analysis import report
+from entityrank._runtime.limits import check_count
 from entityrank.analysis.intervals import mean_interval
-from entityrank.analysis.report import Interval, Row, Section
 from entityrank.data.example import Example
 from entityrank.data.fields import as_list
-from entityrank.data.limits import check_count
 from entityrank.errors import InputError
+from entityrank.report import elements
+from entityrank.report.elements import Interval, Row, Section
 from entityrank.text.arrays import Bools
 
 MOST_SLICES = 500
@@ -69,6 +69,6 @@ def slice_table(title: str, note: str, header: str, slices: Iterable[tuple[str, 
     rows: list[Row] = []
     scorers: dict[str, Accuracy] = {}
     for value, questions, scorers in slices:
-        shares = (report.share(*each, of=questions) for each in scorers.values())
-        rows.append((value, report.count(questions), *shares))
+        shares = (elements.share(*each, of=questions) for each in scorers.values())
+        rows.append((value, elements.count(questions), *shares))
     return Section(title, note, [header, "Questions", *scorers], rows)

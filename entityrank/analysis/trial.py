@@ -7,16 +7,16 @@ import numpy as np
 
 from entityrank.data.example import Example
 from entityrank.errors import InputError
-from entityrank.learners.learners import fit_learner
-from entityrank.learners.ranker import EntityRanker
-from entityrank.learners.scorer import Scores
-from entityrank.learners.settings import Settings
-from entityrank.pipeline.diagnosis import Coverage
-from entityrank.pipeline.feature_extractor import FeatureExtractor, featurize_all
-from entityrank.pipeline.feature_set import FeatureSet
-from entityrank.pipeline.featurizer import Featurizer
-from entityrank.pipeline.labelled import Labelled
-from entityrank.pipeline.table import FeatureTable
+from entityrank.features.diagnosis import Coverage
+from entityrank.features.extractor import FeatureExtractor, featurize_all
+from entityrank.features.feature_set import FeatureSet
+from entityrank.features.featurizer import Featurizer
+from entityrank.features.rows import Labelled
+from entityrank.features.table import FeatureTable
+from entityrank.ranking.learners import fit_learner
+from entityrank.ranking.ranker import EntityRanker
+from entityrank.ranking.scorer import Scores
+from entityrank.ranking.settings import Settings
 from entityrank.text.arrays import Bools
 
 

@@ -3,13 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from entityrank.candidates.name_words import (
-    FUNCTION_WORDS,
-    INSTITUTIONS,
-    NAME_ENDINGS,
-    QUALIFIERS,
-    SAME_PLACE,
-)
+from entityrank.text.word_lists import FUNCTION_WORDS, INSTITUTIONS, NAME_ENDINGS, QUALIFIERS, SAME_PLACE
 
 Key = tuple[str, ...]
 

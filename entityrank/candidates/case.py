@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from entityrank.candidates.annotating import Passage, Question
+from entityrank._runtime.jit import kernel
+from entityrank.candidates.annotation import Passage, Question
 from entityrank.text.arrays import ARC, Arcs, Bools, Floats, Mentions
-from entityrank.text.kernels import kernel
-from entityrank.text.parsing import Parser
+from entityrank.text.parser import Parser
 from entityrank.text.sentences import Sentence
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from entityrank.candidates.aliases import Chains, Key, name_key
 from entityrank.candidates.entity_mentions import ADDRESS, Words, find_mentions
-from entityrank.candidates.values import VALUE_TYPES, Mention, value_key, value_type
 from entityrank.data.example import ENTITY_MARKER, Candidate, Example
-from entityrank.text.normalizing import plain_spelling
+from entityrank.text.normalization import plain_spelling
+from entityrank.text.values import VALUE_TYPES, Mention, value_key, value_type
 
 _PLACE_TYPES = ("GPE", "LOC")
 _NAMED_AFTER_PLACES = ("ORG", "FAC", "EVENT", "LAW")

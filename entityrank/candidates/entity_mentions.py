@@ -8,14 +8,14 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from entityrank.candidates.name_words import FUNCTION_WORDS, NOT_NAMES, TITLES, word_set
 from entityrank.candidates.names import Casing, NameFinder, TokenSpan
-from entityrank.candidates.values import VALUE_TYPES, Mention, find_values
 from entityrank.data.example import Span
 from entityrank.text.lines import line_starts, sentence_openers
 from entityrank.text.ner import Labelled, proper_nouns, recognize
-from entityrank.text.normalizing import plain_spelling
-from entityrank.text.tokenizing import tokenize_passage
+from entityrank.text.normalization import plain_spelling
+from entityrank.text.tokens import tokenize_passage
+from entityrank.text.values import VALUE_TYPES, Mention, find_values
+from entityrank.text.word_lists import FUNCTION_WORDS, NOT_NAMES, TITLES, word_set
 
 ADDRESS = "ADDRESS"  # the entity type of an e-mail address, a URL, or code in backticks
 

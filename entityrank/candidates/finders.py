@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from entityrank.candidates.annotating import Passage, Question, annotate
+from entityrank.candidates.annotation import Passage, Question, annotate
 from entityrank.candidates.case import Named
 from entityrank.candidates.entities import with_entities
 from entityrank.candidates.phrases import with_phrases
 from entityrank.candidates.prose import normalize_prose
 from entityrank.data.example import Example
 from entityrank.text.arrays import BLANK, NOT_CONTENT, PUNCTUATION
-from entityrank.text.parsing import Parser
+from entityrank.text.parser import Parser
 
 
 class Finder(NamedTuple):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from entityrank._runtime.jit import kernel
 from entityrank.candidates.name_matching import Found, NameMatcher, Words, locate
 from entityrank.candidates.names import find_entities
 from entityrank.data.example import Candidate, Example
@@ -19,10 +20,9 @@ from entityrank.text.arrays import (
     Tokens,
     spellings,
 )
-from entityrank.text.kernels import kernel
 from entityrank.text.languages import get_language
 from entityrank.text.sentences import Sentence
-from entityrank.text.tokenizing import tokenize_phrase
+from entityrank.text.tokens import tokenize_phrase
 
 
 class Located(NamedTuple):

@@ -8,7 +8,7 @@ from itertools import compress, count
 from typing import NamedTuple
 
 from entityrank.candidates.aliases import Chains, Key, is_people
-from entityrank.candidates.name_words import (
+from entityrank.text.word_lists import (
     AGENCIES,
     DAYS,
     FUNCTION_WORDS,

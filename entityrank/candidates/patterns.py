@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from entityrank.candidates.values import Mention, find_values
 from entityrank.data.example import Span
+from entityrank.text.values import Mention, find_values
 
 _CAPITALISED = r"[A-Z][\w.'&-]*"
 _AMOUNT = r"[$€£¥]?\d[\d,.:]*(?<![.,:])"

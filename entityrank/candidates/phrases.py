@@ -14,9 +14,9 @@ from entityrank.data.ranking import Phrase, answer_key, normalize_answer
 from entityrank.text import grammar
 from entityrank.text.arrays import Arcs, Ints, Tokens, is_content
 from entityrank.text.ner import Labelled, recognize
-from entityrank.text.parsing import Parser
+from entityrank.text.parser import Parser
 from entityrank.text.sentences import Sentence
-from entityrank.text.tokenizing import tokenize_passage, tokenize_phrase
+from entityrank.text.tokens import tokenize_passage, tokenize_phrase
 
 _MOST_SENTENCES = 6  # these give their entities and noun groups
 _MOST_CLOSE_SENTENCES = 3  # and these all their phrases,

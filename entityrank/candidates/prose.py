@@ -10,8 +10,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from entityrank.candidates.annotating import Passage, Question
-from entityrank.data.hashing import word_hash
+from entityrank._runtime.hashes import word_hash
+from entityrank.candidates.annotation import Passage, Question
 from entityrank.text.arrays import (
     BLANK,
     CAPITAL,
@@ -25,7 +25,7 @@ from entityrank.text.arrays import (
     Tokens,
     is_content,
 )
-from entityrank.text.parsing import Parser, label_number
+from entityrank.text.parser import Parser, label_number
 from entityrank.text.sentences import Sentence
 
 _NAME_TAGS = [label_number("NNP"), label_number("NNPS")]

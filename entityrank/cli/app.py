@@ -17,11 +17,11 @@ from typing import Annotated, Any, NoReturn, get_args
 
 import typer
 
-from entityrank.cli import answering, asking, batching, building, combining, examining, exporting, neural
+from entityrank._runtime.guard import check_outputs, refusing_to_read
+from entityrank._runtime.progress import log
+from entityrank._runtime.sparing_torch import spare_torch
+from entityrank.cli import analysis, neural, qa, toolkit
 from entityrank.errors import InputError, escaped
-from entityrank.progress import log
-from entityrank.storage.guard import check_outputs, refusing_to_read
-from entityrank.text.sparing_torch import spare_torch
 
 # The parameters that name what a command writes. Every other path is an input.
 _OUTPUTS = ("output", "html", "hard", "csv")
@@ -51,10 +51,10 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 _COMMANDS: tuple[Callable[..., None], ...] = (
-    *(asking.ask, batching.batch, batching.serve, asking.index),
-    *(building.make_cloze, building.extract, building.train, answering.evaluate, answering.predict),
-    *(examining.explain, examining.ablate, examining.compare, examining.audit),
-    *(batching.adapt, asking.calibrate, combining.ensemble, combining.rerank, exporting.export),
+    *(qa.ask, qa.batch, qa.serve, qa.index),
+    *(toolkit.make_cloze, toolkit.extract, toolkit.train, analysis.evaluate, analysis.predict),
+    *(analysis.explain, analysis.ablate, analysis.compare, analysis.audit),
+    *(qa.adapt, qa.calibrate, toolkit.ensemble, toolkit.rerank, toolkit.export),
 )
 for command in _COMMANDS:
     app.command()(command)

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, get_args
 import typer
 from typer import Option
 
+from entityrank._runtime.progress import log, showing_progress
 from entityrank.cli import options
 from entityrank.errors import InputError
-from entityrank.progress import log, showing_progress
 
 Reader = Literal[
     "stanford-ar", "attentive", "as", "cas", "ga", "aoa",
@@ -62,7 +62,7 @@ def train(
     settings = choose_settings(reader, preset, given)
     source = options.Input(sources, format, skip_bad, columns)
     require_torch()
-    from entityrank.neural.inputs.cache import files_key
+    from entityrank.neural.training.cache import files_key
     from entityrank.neural.training.loop import train_reader
 
     with showing_progress():

@@ -7,8 +7,8 @@ from typing import Annotated, Literal, TypeVar
 from typer import Argument, Option
 
 import entityrank
+from entityrank._runtime.progress import log
 from entityrank.errors import InputError
-from entityrank.progress import log
 
 Record = TypeVar("Record")
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from entityrank.data import limits
-from entityrank.data.hashing import text_hash
+from entityrank._runtime import limits
+from entityrank._runtime.hashes import text_hash
 from entityrank.errors import InputError
 
 PLACEHOLDER = "@placeholder"

@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from entityrank.data.columns import QUESTION_FIELDS
 from entityrank.data.example import PLACEHOLDER, with_one_blank
 from entityrank.data.fields import (
+    QUESTION_FIELDS,
     as_flag,
     as_list,
     as_objects,

@@ -6,9 +6,9 @@ from itertools import chain, islice
 from string import ascii_uppercase
 from typing import Any
 
+from entityrank._runtime.progress import log
 from entityrank.data.fields import cell_list, is_missing, plain_name, written_value, wrong_type
 from entityrank.errors import InputError
-from entityrank.progress import log
 
 Values = dict[str, Any]  # a question's fields, with the record's others under `extra`
 

@@ -7,10 +7,14 @@ from functools import lru_cache
 from os import PathLike
 from typing import Any
 
-from entityrank.data.columns import QUESTION_FIELDS, Columns, Renaming
+from entityrank._runtime.progress import log
+from entityrank._runtime.text_file import composed
 from entityrank.data.example import PLACEHOLDER, Candidate, Example, Span, guess_language
 from entityrank.data.fields import (
+    QUESTION_FIELDS,
+    Columns,
     Fields,
+    Renaming,
     as_flag,
     as_list,
     as_plain,
@@ -22,9 +26,7 @@ from entityrank.data.fields import (
 )
 from entityrank.data.layouts import layout_of
 from entityrank.data.options import Values, chosen_options, gather_options, with_keys_settled
-from entityrank.data.text_file import composed
 from entityrank.errors import InputError
-from entityrank.progress import log
 
 Placed = Iterable[tuple[str, Any]]  # records, each with where it stands, for messages
 OnBad = Callable[[InputError], None] | None

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from entityrank.data.hashing import word_hash
+from entityrank._runtime.hashes import word_hash
 from entityrank.errors import InputError
 
 FOLDS = 3

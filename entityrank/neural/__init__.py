@@ -1,0 +1,1 @@
+"""Readers in torch, for comparison with the ranker."""

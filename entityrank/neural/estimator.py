@@ -12,9 +12,9 @@ from entityrank.data.example import Example
 from entityrank.data.ranking import Ranking
 from entityrank.data.records import as_examples
 from entityrank.data.splits import RandomState, seed_from
-from entityrank.learners.scorer import Scorer, ranking_of
 from entityrank.neural.extra import require_torch
 from entityrank.neural.settings import Settings, choose_settings
+from entityrank.ranking.scorer import Scorer, ranking_of
 
 
 class NeuralReader(Scorer, BaseEstimator):
@@ -127,8 +127,7 @@ class NeuralReader(Scorer, BaseEstimator):
         NeuralReader
         """
         require_torch()
-        from entityrank.neural.devices import choose_device
-        from entityrank.neural.model import ReaderModel
+        from entityrank.neural.model import ReaderModel, choose_device
 
         model = ReaderModel.read(path)
         model.network.to(choose_device(device))

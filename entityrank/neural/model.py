@@ -1,4 +1,4 @@
-"""A reader's network with its vocabulary, and their file."""
+"""A reader's network with its vocabulary, the device that it runs on, and their file."""
 
 import re
 from collections.abc import Sequence
@@ -11,14 +11,27 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
+from entityrank._runtime.archive import Members, reading_members, write_members
 from entityrank.data.example import Candidate, Example
-from entityrank.neural.inputs.batching import Batches, plan_in_order
-from entityrank.neural.inputs.dataset import Dataset
-from entityrank.neural.inputs.vocabulary import Vocabulary
-from entityrank.neural.layers.span_decoder import scored_spans
+from entityrank.errors import InputError
+from entityrank.neural.batches import Batches, plan_in_order
+from entityrank.neural.dataset import Dataset, Vocabulary
+from entityrank.neural.layers import scored_spans
 from entityrank.neural.readers import NETWORKS
 from entityrank.neural.settings import SPAN_READERS, Settings
-from entityrank.storage.archive import Members, reading_members, write_members
+
+
+def choose_device(name: str) -> torch.device:
+    """`auto` is the first of cuda, mps and cpu that there is."""
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if name == "auto":
+        return torch.device(next(kind for kind in present if present[kind]))
+    if name not in present:
+        raise InputError(f"{name!r} is not a device; choose from auto, cpu, cuda, mps")
+    if not present[name]:
+        raise InputError(f"torch finds no {name} device here; choose the device cpu or auto")
+    return torch.device(name)
+
 
 KIND = "reader"
 

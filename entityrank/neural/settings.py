@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from entityrank._runtime.progress import log
 from entityrank.errors import InputError
-from entityrank.progress import log
 
 SPAN_READERS = ("match-lstm", "bidaf", "dcn", "r-net")
 READERS = (

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from entityrank.analysis import report
-from entityrank.analysis.report import Report, Section
-from entityrank.analysis.result import Result
-from entityrank.analysis.terminal import render_text, terminal_width
 from entityrank.data.example import Example, find_blanks
 from entityrank.errors import printable
 from entityrank.qa.collection import Unreadable
+from entityrank.report import elements
+from entityrank.report.elements import Report, Section
+from entityrank.report.result import Result
+from entityrank.report.terminal import render_text, terminal_width
 
 _INDENT = " " * 8
 _GUESSES_SHOWN = 3
@@ -160,7 +160,7 @@ class Answers(Result):
         for start, end in find_blanks(question):
             question = f"{question[:start]}_____{question[end:]}"
         rows = [
-            (each.candidate, report.share(each.probability, bar=True), each.place, each.evidence)
+            (each.candidate, elements.share(each.probability, bar=True), each.place, each.evidence)
             for each in self._shown
         ]
         title = "Ranked answers" if self.best else "Closest guesses"

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from entityrank.analysis import report
-from entityrank.analysis.report import Report, Section
-from entityrank.analysis.result import Result
-from entityrank.analysis.spreadsheet import write_csv, write_workbook
-from entityrank.data.writing import write_json_lines
+from entityrank.data.io import write_json_lines
 from entityrank.errors import InputError
 from entityrank.qa.collection import Unreadable
 from entityrank.qa.tally import tally_sections
+from entityrank.report import elements
+from entityrank.report.elements import Report, Section
+from entityrank.report.result import Result
+from entityrank.report.workbook import write_csv, write_workbook
 
 Row = Mapping[str, Any]
 
@@ -91,7 +91,10 @@ class Batch(Result):
         summary = [f"Answered {record['answered']:,} of {record['questions']:,} question(s)."]
         summary += [f"{len(self.unreadable):,} file(s) could not be read in full."] * bool(self.unreadable)
         rows = [
-            [report.share(row[name]) if isinstance(row[name], float) else row[name] or "" for name in _SHOWN]
+            [
+                elements.share(row[name]) if isinstance(row[name], float) else row[name] or ""
+                for name in _SHOWN
+            ]
             for row in self.answers * with_answers
         ]
         scored = tally_sections(self.scores, self.min_probability) if self.scores else []

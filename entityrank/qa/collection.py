@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from entityrank.data.sources import folder_files
+from entityrank._runtime.sources import folder_files
 
 
 class Unreadable(NamedTuple):

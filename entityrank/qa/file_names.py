@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from entityrank.progress import log
+from entityrank._runtime.progress import log
 from entityrank.qa.collection import Unreadable
 from entityrank.qa.index import Index
 from entityrank.qa.question_lists import Asked

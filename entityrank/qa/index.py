@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entityrank.progress import log
+from entityrank._runtime.folders import INDEX, StoredFolder, writing_folder
+from entityrank._runtime.progress import log
 from entityrank.qa.collection import Collection, Unreadable
 from entityrank.qa.index_files import ARRAY_TYPES, SOURCES, TERMS, Arrays, opened
 from entityrank.qa.passages import Excerpt, Passage
 from entityrank.qa.terms import question_terms
-from entityrank.storage.folder_writing import writing_folder
-from entityrank.storage.folders import INDEX, StoredFolder
 
 is_index = INDEX.is_at
 

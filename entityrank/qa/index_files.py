@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from entityrank._runtime.folders import CheckedFile, StoredFolder
 from entityrank.documents.blocks import Block
 from entityrank.qa.passages import Excerpt, Passage
-from entityrank.storage.folders import CheckedFile, StoredFolder
 
 ARRAY_TYPES = {
     **{"rows": "<i4", "counts": "<u2", "weights": "<f4", "term_starts": "<i8"},

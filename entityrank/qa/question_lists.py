@@ -6,15 +6,15 @@ from collections.abc import Iterator, Mapping
 from os import PathLike
 from typing import Any, NamedTuple
 
+from entityrank._runtime.sources import file_or_members
+from entityrank._runtime.text_file import TextFile
 from entityrank.data.fields import Fields, as_flag, as_list, as_plain, as_text, cell_list, is_missing
 from entityrank.data.formats import arrow, native
-from entityrank.data.reading import checked_paths
+from entityrank.data.io import checked_paths
 from entityrank.data.records import answer_texts, rows_of
-from entityrank.data.sources import file_or_members
-from entityrank.data.text_file import TextFile
 from entityrank.documents.spreadsheets import shown
 from entityrank.errors import InputError
-from entityrank.qa.asking import checked_question
+from entityrank.qa.ask import checked_question
 
 _FIELDS = Fields(
     required=("question",),

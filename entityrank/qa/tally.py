@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from entityrank.analysis import report
 from entityrank.analysis.intervals import mean_interval
-from entityrank.analysis.report import Section
 from entityrank.data.example import HAN
 from entityrank.data.ranking import answer_key
+from entityrank.report import elements
+from entityrank.report.elements import Section
 
 VERDICTS = ("right", "wrong", "refused")
 _THRESHOLDS = (0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
@@ -75,8 +75,8 @@ def tally(marked: Sequence[Marked], threshold: float) -> dict[str, Any]:
 
 
 def tally_sections(figures: dict[str, Any], threshold: float) -> list[Section]:
-    def cell(part: dict[str, Any], name: str, of: int) -> report.Figure | str:
-        return report.share(part[name], part[f"{name}_interval"], of=of) if of else ""
+    def cell(part: dict[str, Any], name: str, of: int) -> elements.Figure | str:
+        return elements.share(part[name], part[f"{name}_interval"], of=of) if of else ""
 
     parts = {title: figures.get(name, figures) for name, title in _PARTS.items()}
     shown = parts if all(part["scored"] for part in parts.values()) else {"All": figures}
@@ -89,7 +89,7 @@ def tally_sections(figures: dict[str, Any], threshold: float) -> list[Section]:
             [
                 [
                     title,
-                    report.count(part["scored"]),
+                    elements.count(part["scored"]),
                     *(cell(part, each, part["scored"]) for each in VERDICTS),
                 ]
                 for title, part in shown.items()

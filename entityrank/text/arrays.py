@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from entityrank.text.kernels import kernel
+from entityrank._runtime.jit import kernel
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.integer[Any]]  # of any width, which numba converts freely

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from entityrank.data.hashing import word_hash
+from entityrank._runtime.hashes import word_hash
 from entityrank.text.arrays import Bools, Ints
-from entityrank.text.parsing import label_number
+from entityrank.text.parser import label_number
 
 
 class Inventory:

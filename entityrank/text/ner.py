@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from entityrank.data.hashing import word_hash
+from entityrank._runtime.hashes import word_hash
 from entityrank.errors import InputError
-from entityrank.text.normalizing import PlainText
+from entityrank.text.normalization import PlainText
 from entityrank.text.parse_cache import ParseCache
 from entityrank.text.spacy_pipeline import describe_pipeline, load_pipeline, run_pipeline
 

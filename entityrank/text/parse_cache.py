@@ -8,8 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from entityrank.progress import log
-from entityrank.storage.caches import cache_folder, cache_limit, sealed, unsealed
+from entityrank._runtime.cache import cache_folder, cache_limit, sealed, unsealed
+from entityrank._runtime.progress import log
 
 _LAYOUT = 2  # raise when the bytes of a parse change meaning
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from entityrank._runtime.jit import kernel
 from entityrank.text.arrays import BLANK, MARKER, Tokens, mix
-from entityrank.text.kernels import kernel
 from entityrank.text.languages import get_language
-from entityrank.text.normalizing import plain_spelling
+from entityrank.text.normalization import plain_spelling
 from entityrank.text.spacy_pipeline import run_pipeline
 
 if TYPE_CHECKING:

@@ -14,9 +14,9 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from entityrank._runtime.cache import cache_folder
+from entityrank._runtime.progress import log
 from entityrank.errors import InputError
-from entityrank.progress import log
-from entityrank.storage.caches import cache_folder
 
 if TYPE_CHECKING:
     from spacy.language import Language

@@ -7,8 +7,8 @@ import pytest
 
 import entityrank
 from entityrank import EntityRanker, Example, InputError, evaluate, extract
-from entityrank.pipeline.feature_set import load_feature_set
-from entityrank.pipeline.featurizer import Featurizer
+from entityrank.features.feature_set import load_feature_set
+from entityrank.features.featurizer import Featurizer
 
 SMALL = EntityRanker(n_estimators=30)
 ablate = partial(entityrank.ablate, seeds=1)

@@ -16,7 +16,7 @@ from entityrank import (
     read_documents,
     read_examples,
 )
-from entityrank.learners.scorer import Scorer, ranking_of
+from entityrank.ranking.scorer import Scorer, ranking_of
 
 PASSAGE = (
     "Ada repaired the broken engine at dawn . Snow covered the northern road . Bo waited . "

@@ -10,7 +10,7 @@ import pytest
 
 from entityrank import EntityRanker, Example, evaluate, extract, load_scorer, read_examples
 from entityrank.analysis import evaluation
-from entityrank.pipeline.diagnosis import is_foreign
+from entityrank.features.diagnosis import is_foreign
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
 TEXT = "Then Ann sold the mill, and Ann thanked Bob for the rope."

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from entityrank import Candidate, EntityRanker, Example, InputError, explain, load_scorer
-from entityrank.learners.scorer import Scorer, ranking_of
+from entityrank.ranking.scorer import Scorer, ranking_of
 
 FREQUENCY = load_scorer("frequency")
 STORY = Example(

@@ -5,7 +5,7 @@ import pytest
 from entityrank import EntityRanker, Example, make_cloze, read_documents
 from entityrank.candidates.entities import with_entities
 from entityrank.candidates.phrases import with_phrases
-from entityrank.text.parsing import Parser
+from entityrank.text.parser import Parser
 from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
 
 TEXT = (

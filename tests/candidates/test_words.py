@@ -1,7 +1,7 @@
 import pytest
 
 from entityrank import Example
-from entityrank.candidates.annotating import annotate
+from entityrank.candidates.annotation import annotate
 from entityrank.candidates.finders import WORDS
 
 

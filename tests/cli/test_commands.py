@@ -96,7 +96,7 @@ def test_skipped_records_are_in_the_json(cli, flawed):
 
 def test_skipped_records_are_reported_when_a_limit_ends_make_cloze(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(
-        "entityrank.cloze.highlights._CASING_STORIES", 2
+        "entityrank.synthetic.highlights._CASING_STORIES", 2
     )  # or it reads the whole sample ahead
     (tmp_path / "stories.jsonl").write_text("{broken\n" + STORIES.read_text())
     finished = cli(

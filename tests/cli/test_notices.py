@@ -1,7 +1,7 @@
 import logging
 import time
 
-from entityrank import progress
+from entityrank._runtime import progress
 
 
 def test_extract_logs_each_stage_where_there_is_no_terminal(cli, chen, tmp_path):

@@ -14,9 +14,9 @@ import entityrank
 from entityrank.cli.app import app
 from entityrank.data.formats import QUESTION_FORMATS
 from entityrank.data.formats.documents import DOCUMENT_FORMATS
-from entityrank.learners.baselines import BASELINES
-from entityrank.pipeline.catalogue import TEMPLATES
-from entityrank.pipeline.feature_set import BUILT_IN_SETS
+from entityrank.features.feature_set import BUILT_IN_SETS
+from entityrank.features.registry import TEMPLATES
+from entityrank.ranking.baselines import BASELINES
 
 SNAPSHOT = Path(__file__).with_name("public.txt")
 MADE_BY_THE_LIBRARY = ("Answer", "Answers", "Case", "Evaluation", "Index", "InputError")

@@ -62,7 +62,7 @@ def samples():
 @pytest.fixture(scope="session", params=[*QUESTION_FILES, *DOCUMENT_FILES])
 def each_format(request, samples):
     """A file's name, its text and the function that reads it."""
-    from entityrank.data.reading import read_documents, read_examples
+    from entityrank.data.io import read_documents, read_examples
 
     return (
         request.param,

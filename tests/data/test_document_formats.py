@@ -3,7 +3,7 @@ from importlib.resources import files
 import pytest
 
 from entityrank.data.example import Document
-from entityrank.data.reading import read_documents
+from entityrank.data.io import read_documents
 from entityrank.errors import InputError
 
 TEXT = 'Zoë met José at the café, and said "hello".\nThen they left.'

@@ -1,8 +1,8 @@
 import pytest
 
-from entityrank.data.reading import read_documents, read_examples
-from entityrank.data.sources import source_files
-from entityrank.data.text_file import TextFile
+from entityrank._runtime.sources import source_files
+from entityrank._runtime.text_file import TextFile
+from entityrank.data.io import read_documents, read_examples
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from entityrank.data.example import Candidate, Example
-from entityrank.data.reading import read_examples
+from entityrank.data.io import read_examples, write_examples, write_json_lines
 from entityrank.data.records import as_examples, example_to_record
-from entityrank.data.writing import write_examples, write_json_lines
 from entityrank.errors import InputError
 
 

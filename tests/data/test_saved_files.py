@@ -13,11 +13,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from entityrank._runtime.sources import HEAD_BYTES
 from entityrank.data.example import Document, Example
-from entityrank.data.reading import read_documents, read_examples
-from entityrank.data.sources import HEAD_BYTES
+from entityrank.data.io import read_documents, read_examples
 from entityrank.errors import InputError
-from entityrank.qa.indexing import build_index
+from entityrank.qa.indexer import build_index
 
 SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
@@ -89,8 +89,8 @@ def test_late_change_of_encoding_is_a_bad_record(save):
 def test_ascii_locale_and_no_heavy_imports(save, samples):
     source = save("q.csv", samples["native.csv"])
     script = (
-        "import sys; from entityrank.data.reading import read_examples;"
-        "from entityrank.data.writing import write_examples;"
+        "import sys; from entityrank.data.io import read_examples;"
+        "from entityrank.data.io import write_examples;"
         "write_examples(read_examples(sys.argv[1]), sys.argv[2]);"
         "assert not {'numpy', 'pandas', 'spacy'} & set(sys.modules)"
     )

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from entityrank.data.reading import read_examples
+from entityrank.data.io import read_examples
 from entityrank.errors import InputError
 
 KINDS = ["tar", "tar.gz", "tar.bz2", "tar.xz", "zip"]

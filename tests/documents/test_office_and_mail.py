@@ -8,7 +8,7 @@ import pptx
 import pytest
 
 from entityrank import InputError, ask, read_documents
-from entityrank.data import limits
+from entityrank._runtime import limits
 from entityrank.documents.spreadsheets import shown
 
 TABLE = "Name: Cy; Role: Clerk"

@@ -5,7 +5,7 @@ from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from entityrank import InputError, build_index
-from entityrank.data import limits
+from entityrank._runtime import limits
 from entityrank.documents.pdf import pdf_blocks
 from entityrank.qa.layout import Layout
 

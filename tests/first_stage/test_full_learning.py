@@ -8,20 +8,14 @@ import pytest
 
 import entityrank
 from entityrank import EntityRanker, Example, FeatureExtractor, evaluate, read_examples
-from entityrank.corpus.vocabulary import FIRST_WORD
-from entityrank.data.hashing import word_hash
-from entityrank.first_stage.mention_inputs import inputs_of
-from entityrank.first_stage.mention_network import (
-    POOLING,
-    backward,
-    forward,
-    initial_weights,
-    score_errors,
-)
-from entityrank.first_stage.mention_training import practice_gradient
-from entityrank.pipeline.catalogue import TEMPLATES
-from entityrank.pipeline.feature_set import BUILT_IN_SETS, load_feature_set
-from entityrank.text.parsing import Parser
+from entityrank._runtime.hashes import word_hash
+from entityrank.features.feature_set import BUILT_IN_SETS, load_feature_set
+from entityrank.features.registry import TEMPLATES
+from entityrank.features.statistics.vocabulary import FIRST_WORD
+from entityrank.first_stage.mention.inputs import inputs_of
+from entityrank.first_stage.mention.network import POOLING, backward, forward, initial_weights, score_errors
+from entityrank.first_stage.mention.training import practice_gradient
+from entityrank.text.parser import Parser
 from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
 
 MODELS = Path(entityrank.__file__).parent / "models"

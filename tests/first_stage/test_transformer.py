@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from entityrank import Example, InputError
-from entityrank.first_stage import transformer_files
-from entityrank.first_stage.transformer import PIECE, Logits, load_transformer
-from entityrank.learners.transformer_scorer import TransformerScorer
+from entityrank.first_stage.transformer import download
+from entityrank.first_stage.transformer.reader import PIECE, Logits, load_transformer
+from entityrank.ranking.transformer import TransformerScorer
 
 pytest.importorskip("onnxruntime")
 tokenizers = pytest.importorskip("tokenizers")
@@ -171,7 +171,7 @@ def test_a_damaged_or_missing_file_is_reported(tmp_path, file):
 def test_a_missing_folder_or_extra_is_named(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="it is no folder"):
         load_transformer(str(tmp_path / "absent"))
-    monkeypatch.setattr(transformer_files, "_PACKAGES", ("absent-package",))
+    monkeypatch.setattr(download, "_PACKAGES", ("absent-package",))
     with pytest.raises(InputError, match=r"absent-package.*entityrank\[transformer\]"):
         load_transformer("any")
 

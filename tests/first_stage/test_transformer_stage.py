@@ -4,7 +4,7 @@ import pytest
 
 from entityrank import Example, InputError, ask, load_scorer, write_examples
 from entityrank.data.ranking import Phrase
-from entityrank.first_stage import transformer_stage
+from entityrank.first_stage.transformer import stage as transformer_stage
 
 pytest.importorskip("onnxruntime")
 

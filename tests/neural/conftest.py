@@ -59,9 +59,8 @@ def small_reader():
 @pytest.fixture(scope="session")
 def untrained():
     """A reader's network with random weights, and then a batch for each list of questions."""
-    from entityrank.neural.inputs.batching import Batches, plan_in_order
-    from entityrank.neural.inputs.dataset import Dataset
-    from entityrank.neural.inputs.vocabulary import Vocabulary
+    from entityrank.neural.batches import Batches, plan_in_order
+    from entityrank.neural.dataset import Dataset, Vocabulary
     from entityrank.neural.readers import NETWORKS
     from entityrank.neural.settings import Settings
 

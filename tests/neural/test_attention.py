@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from entityrank import Example
-from entityrank.neural.layers.recurrent import BiRNN
+from entityrank.neural.layers import BiRNN
 from entityrank.neural.readers import NETWORKS
 from entityrank.neural.readers.attention_over_attention import attend_over_attention, weigh_attentions
 from entityrank.neural.readers.consensus import merge_attentions

@@ -10,13 +10,13 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from entityrank import Ensemble, NeuralReader, load_scorer, write_examples
 from entityrank.cli.neural import Reader
-from entityrank.neural.inputs.batching import plan_in_order
-from entityrank.neural.inputs.dataset import Dataset
-from entityrank.neural.layers.recurrent import BiRNN
+from entityrank.neural.batches import plan_in_order
+from entityrank.neural.dataset import Dataset
+from entityrank.neural.layers import BiRNN
 from entityrank.neural.model import ReaderModel
 from entityrank.neural.readers import NETWORKS
 from entityrank.neural.settings import PRESETS, READERS, choose_settings
-from entityrank.neural.training.state import Position, TrainingState
+from entityrank.neural.training.checkpoint import Position, TrainingState
 
 
 class Operations(TorchDispatchMode):

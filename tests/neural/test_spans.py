@@ -5,8 +5,8 @@ import pytest
 import torch
 
 from entityrank import Candidate, Example, InputError, NeuralReader, write_examples
-from entityrank.neural.inputs.spans import Words, question_words
-from entityrank.neural.layers.span_decoder import LONGEST_SPAN, best_spans, scored_spans
+from entityrank.neural.encoding import Words, question_words
+from entityrank.neural.layers import LONGEST_SPAN, best_spans, scored_spans
 
 
 @pytest.fixture(scope="module")

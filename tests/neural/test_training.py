@@ -7,12 +7,12 @@ import torch
 from sklearn.base import clone
 
 from entityrank import Example, FeatureExtractor, InputError, NeuralReader
-from entityrank.data.hashing import text_hash
-from entityrank.neural.inputs.batching import plan_epoch
-from entityrank.neural.inputs.dataset import Dataset
+from entityrank._runtime.hashes import text_hash
+from entityrank.neural.batches import plan_epoch
+from entityrank.neural.dataset import Dataset
 from entityrank.neural.settings import READERS, SPAN_READERS, Settings
-from entityrank.neural.training.holding_out import hold_out
 from entityrank.neural.training.initialisation import initialise
+from entityrank.neural.training.validation import hold_out
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 

@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 
 from entityrank import Document, InputError, ask, batch, build_index
-from entityrank.qa import indexing
+from entityrank._runtime import jit
+from entityrank.qa import indexer
 from entityrank.qa.batch_result import Batch
 from entityrank.qa.question_lists import read_question_list
 from entityrank.qa.tally import Marked, is_right, tally
-from entityrank.text import kernels
 
 WHO, RENT = "Who signed the lease?", "How much is the rent, in all?"
 
@@ -34,9 +34,9 @@ def table(path):
 
 
 def test_rows_are_what_ask_gives_for_each_file_and_for_all(leases, monkeypatch):
-    read, reading = [], indexing.read_searched
+    read, reading = [], indexer.read_searched
     monkeypatch.setattr(
-        indexing, "read_searched", lambda path, *rest: read.append(path) or reading(path, *rest)
+        indexer, "read_searched", lambda path, *rest: read.append(path) or reading(path, *rest)
     )
     files = [leases / "old" / "a.txt", leases / "a.txt", None]
     rows = batch([{"question": WHO, "file": file} for file in files], leases).answers
@@ -174,7 +174,7 @@ def test_bad_input_is_explained_and_loses_nothing(leases, tmp_path, name, text, 
 
 
 def test_two_jobs_on_a_saved_index_give_the_same_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr(kernels, "_characters_left", 10_000)  # start uncompiled, as a new worker does
+    monkeypatch.setattr(jit, "_characters_left", 10_000)  # start uncompiled, as a new worker does
     documents = [Document(name, f"{name} Lee signed the lease.") for name in ("Ann", "Bob")]
     build_index(documents, output=tmp_path / "index")
     assert batch([WHO], tmp_path / "index", each_file=True, jobs=2) == batch([WHO], documents, each_file=True)

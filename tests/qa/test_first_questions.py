@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from entityrank import EntityRanker, ask
-from entityrank.learners.tree_walking import usual_trees, walk
-from entityrank.text import kernels
+from entityrank._runtime import jit
+from entityrank.ranking.tree_walking import usual_trees, walk
 
 SLOW_TO_IMPORT = ["lightgbm", "numba", "pandas", "pyarrow", "sklearn", "torch"]
 ASKING = f"""
@@ -28,9 +28,9 @@ def test_one_question_imports_nothing_that_it_does_not_need(spawn, sample, empty
 @pytest.mark.parametrize("question", ["___ agreed to buy the airline", "When was Skerry Air founded?"])
 def test_plain_python_gives_the_compiled_answers(question, sample, monkeypatch):
     compiled = ask(question, sample / "article.txt").ranking
-    monkeypatch.setattr(kernels, "_characters_left", 10_000)
+    monkeypatch.setattr(jit, "_characters_left", 10_000)
     plain = ask(question, sample / "article.txt").ranking
-    assert 0 < kernels._characters_left < 10_000
+    assert 0 < jit._characters_left < 10_000
     assert [each.candidate for each in plain] == [each.candidate for each in compiled]
     assert [each.probability for each in plain] == pytest.approx(
         [each.probability for each in compiled], abs=1e-4
@@ -38,12 +38,12 @@ def test_plain_python_gives_the_compiled_answers(question, sample, monkeypatch):
 
 
 def test_the_compiler_takes_over_once_enough_text_was_read(monkeypatch):
-    monkeypatch.setattr(kernels, "_characters_left", 100)
+    monkeypatch.setattr(jit, "_characters_left", 100)
     modes = []
     for _ in range(3):
-        with kernels.uncompiled_at_first(40):
-            modes.append(kernels.is_uncompiled())
-    assert [*modes, kernels.is_uncompiled()] == [True, True, False, False]
+        with jit.uncompiled_at_first(40):
+            modes.append(jit.is_uncompiled())
+    assert [*modes, jit.is_uncompiled()] == [True, True, False, False]
 
 
 def test_walking_the_trees_gives_lightgbms_scores():

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from entityrank import Document, Index, InputError, ask, build_index
-from entityrank.data.reading import read_searched
+from entityrank.data.io import read_searched
 from entityrank.documents.plain import plain_content
-from entityrank.qa import indexing
-from entityrank.qa.indexing import update_index
+from entityrank.qa import indexer
+from entityrank.qa.indexer import update_index
 from entityrank.qa.passages import cut_passages
 
 
@@ -108,7 +108,7 @@ def test_an_update_reads_only_what_changed_and_equals_a_new_index(cli, reports, 
     fresh, read = build_index(note, folder), []
     monkeypatch.chdir(folder)
     monkeypatch.setattr(
-        indexing, "read_searched", lambda *given: read.append(given[1]) or read_searched(*given)
+        indexer, "read_searched", lambda *given: read.append(given[1]) or read_searched(*given)
     )
     cli("index", "--update", "../index")
     assert read == ["added.txt", "minutes.md", "scan.pdf"]

@@ -8,7 +8,7 @@ import spacy
 
 from entityrank import InputError
 from entityrank.text import spacy_pipeline as pipeline
-from entityrank.text.parsing import load_parser
+from entityrank.text.parser import load_parser
 from entityrank.text.spacy_pipeline import describe_pipeline, is_same_pipeline, load_pipeline, locate_pipeline
 
 

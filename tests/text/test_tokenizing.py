@@ -2,7 +2,7 @@ import pytest
 
 from entityrank import InputError
 from entityrank.text import arrays
-from entityrank.text.tokenizing import LONGEST_SENTENCE, tokenize_passage
+from entityrank.text.tokens import LONGEST_SENTENCE, tokenize_passage
 
 
 def spellings(text, tokens):

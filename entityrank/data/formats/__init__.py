@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
 
-from entityrank.data.columns import Renaming
+from entityrank._runtime.text_file import TextFile
 from entityrank.data.example import Document, Example
+from entityrank.data.fields import Renaming
 from entityrank.data.formats import arrow, cbt, chen, deepmind, hfl, lambada, mctest, native, triviaqa
-from entityrank.data.text_file import TextFile
 
 Record = TypeVar("Record", Example, Document)
 

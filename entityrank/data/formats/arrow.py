@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from entityrank.data.text_file import TextFile
-from entityrank.storage.expansion import check_expansion
+from entityrank._runtime.limits import check_expansion
+from entityrank._runtime.text_file import TextFile
 
 _PARQUET, _FEATHER, _STREAM = b"PAR1", b"ARROW1", b"\xff\xff\xff\xff"  # Hugging Face writes a stream
 _BATCH_ROWS = 256

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from entityrank._runtime.hashes import text_hash
+from entityrank._runtime.text_file import TextFile
 from entityrank.data.example import Document
 from entityrank.data.fields import Fields, as_list, as_text, cell_list
 from entityrank.data.formats import native
-from entityrank.data.hashing import text_hash
-from entityrank.data.text_file import TextFile
 
 FIELDS = Fields(
     required=("article",),

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from entityrank._runtime.text_file import TextFile
 from entityrank.data.example import Candidate, Example
 from entityrank.data.formats.tokens import tokens
-from entityrank.data.text_file import TextFile
 from entityrank.errors import InputError
 
 _QUESTION_NUMBER = 21

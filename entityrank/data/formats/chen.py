@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from entityrank._runtime.text_file import TextFile
 from entityrank.data.example import ENTITY_MARKER, PLACEHOLDER, Example
 from entityrank.data.formats.tokens import tokens
 from entityrank.data.records import joined_placeholder
-from entityrank.data.text_file import TextFile
 from entityrank.errors import InputError
 
 _LAYOUT = "write the question, the answer and the passage on a line each"

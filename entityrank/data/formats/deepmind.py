@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from entityrank._runtime.text_file import TextFile
 from entityrank.data.example import PLACEHOLDER, Example
 from entityrank.data.formats.tokens import tokens
-from entityrank.data.text_file import TextFile
 from entityrank.errors import InputError
 
 _URL = re.compile(r"https?://\S+")

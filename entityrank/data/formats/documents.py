@@ -10,16 +10,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from entityrank.data import limits
+from entityrank._runtime import limits
+from entityrank._runtime.limits import check_expansion
+from entityrank._runtime.progress import log
+from entityrank._runtime.text_file import TextFile, composed
 from entityrank.data.example import Document
 from entityrank.data.formats import Format, articles, json_lines, rows, story, table
 from entityrank.data.formats.rows import Structured
-from entityrank.data.text_file import TextFile, composed
 from entityrank.documents import html, mail, markdown, office, pdf, spreadsheets
 from entityrank.documents.blocks import NOTICE, Block, written_out
 from entityrank.errors import InputError
-from entityrank.progress import log
-from entityrank.storage.expansion import check_expansion
 
 _HTML_START = re.compile(r"<!doctype html|<html", re.IGNORECASE)
 _DECLARES_CHARSET = re.compile(rb"<meta[^>]*charset", re.IGNORECASE)

@@ -7,9 +7,9 @@ such as `<qid_7>`, under which a file beside holds its answer.
 import re
 from collections.abc import Iterator, Mapping
 
+from entityrank._runtime.text_file import TextFile
 from entityrank.data.example import PLACEHOLDER, Example, with_one_blank
 from entityrank.data.formats.tokens import tokens
-from entityrank.data.text_file import TextFile
 from entityrank.errors import InputError
 
 ANSWERS = ".answer"

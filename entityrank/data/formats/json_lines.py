@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from entityrank.data.limits import MOST_JSON_LEVELS, MOST_OBJECT_CHARACTERS
-from entityrank.data.text_file import Line, TextFile
+from entityrank._runtime.limits import MOST_JSON_LEVELS, MOST_OBJECT_CHARACTERS
+from entityrank._runtime.text_file import Line, TextFile
 
 _SUFFIXES = (".jsonl", ".ndjson")
 _OBJECT_START = re.compile(r'\{\s*"')

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from entityrank._runtime.text_file import TextFile
 from entityrank.data.example import PLACEHOLDER, Example
 from entityrank.data.fields import Fields, as_text
 from entityrank.data.formats import arrow, json_lines, native
-from entityrank.data.text_file import TextFile
 from entityrank.errors import InputError
 
 FIELDS = Fields(required=("text",), text=())

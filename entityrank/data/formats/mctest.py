@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from entityrank._runtime.text_file import TextFile
 from entityrank.data.example import Example
 from entityrank.data.layouts import Native, multiple_choice
 from entityrank.data.records import as_examples
-from entityrank.data.text_file import TextFile
 from entityrank.errors import InputError
 
 ANSWERS = ".ans"

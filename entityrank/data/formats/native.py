@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from entityrank.data.columns import Renaming
+from entityrank._runtime.text_file import TextFile
 from entityrank.data.example import Example
-from entityrank.data.fields import Fields
+from entityrank.data.fields import Fields, Renaming
 from entityrank.data.formats import arrow, json_lines, table
 from entityrank.data.layouts import OTHER_PASSAGE_NAMES
 from entityrank.data.records import Placed, RecordParser
-from entityrank.data.text_file import TextFile
 
 _GAP_HEADER = Fields(required=("offset",), offset=("Pronoun-offset",))
 _QUESTION_KEY = re.compile(rb'"(questions?|query|qas|paragraphs|passages?|supports)"\s*:', re.IGNORECASE)

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 
+from entityrank._runtime.text_file import TextFile, composed
 from entityrank.data.example import Document
 from entityrank.data.formats import json_lines
-from entityrank.data.text_file import TextFile, composed
 from entityrank.documents.blocks import Block, written_out
 from entityrank.documents.grid import is_amount
 from entityrank.documents.plain import plain_blocks

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from entityrank._runtime.text_file import TextFile, composed
 from entityrank.data.example import Document
-from entityrank.data.text_file import TextFile, composed
 
 _HIGHLIGHT = re.compile(r"^[^\S\n]*@ ?highlight[^\S\n]*$", re.MULTILINE)
 

@@ -3,8 +3,8 @@
 import csv
 from collections.abc import Iterator
 
+from entityrank._runtime.text_file import Line, TextFile
 from entityrank.data.fields import Fields
-from entityrank.data.text_file import Line, TextFile
 
 _MOST_HEADER_CHARACTERS = 20_000
 _QUOTING_REMEDY = 'put quotes around a cell that holds a delimiter or a line break, and write " in it as ""'

@@ -1,7 +1,7 @@
 """Lines of tokens, as the published cloze data sets have them."""
 
+from entityrank._runtime.text_file import composed
 from entityrank.data.records import joined_placeholder
-from entityrank.data.text_file import composed
 
 
 def tokens(line: str) -> str:

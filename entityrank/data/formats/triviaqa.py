@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from entityrank.data.columns import Renaming
+from entityrank._runtime.text_file import TextFile
 from entityrank.data.example import Example
-from entityrank.data.fields import as_objects
+from entityrank.data.fields import Renaming, as_objects
 from entityrank.data.formats import arrow, json_lines, native
 from entityrank.data.layouts import trivia_question
 from entityrank.data.records import RecordParser
-from entityrank.data.text_file import TextFile
 from entityrank.errors import InputError
 
 EVIDENCE = re.compile(r"(^|/)evidence/(web|wikipedia)/")

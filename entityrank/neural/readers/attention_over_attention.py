@@ -2,9 +2,8 @@
 
 from torch import Tensor
 
-from entityrank.neural.inputs.batching import Batch
-from entityrank.neural.layers.attention import masked_softmax, sum_over_mentions, weighted_sum
-from entityrank.neural.layers.encoder import Encoder
+from entityrank.neural.batches import Batch
+from entityrank.neural.layers import Encoder, masked_softmax, sum_over_mentions, weighted_sum
 from entityrank.neural.readers.base import ClozeReader
 from entityrank.neural.settings import Settings
 

@@ -2,9 +2,8 @@
 
 from torch import Tensor
 
-from entityrank.neural.inputs.batching import Batch
-from entityrank.neural.layers.attention import dot, masked_softmax, sum_over_mentions
-from entityrank.neural.layers.encoder import Encoder, final_states
+from entityrank.neural.batches import Batch
+from entityrank.neural.layers import Encoder, dot, final_states, masked_softmax, sum_over_mentions
 from entityrank.neural.readers.base import ClozeReader
 from entityrank.neural.settings import Settings
 

@@ -2,9 +2,8 @@
 
 from torch import Tensor, nn, tanh
 
-from entityrank.neural.inputs.batching import Batch
-from entityrank.neural.layers.attention import EntityOutput, masked_softmax, weighted_sum
-from entityrank.neural.layers.encoder import Encoder, final_states
+from entityrank.neural.batches import Batch
+from entityrank.neural.layers import Encoder, EntityOutput, final_states, masked_softmax, weighted_sum
 from entityrank.neural.readers.base import ClozeReader
 from entityrank.neural.settings import Settings
 

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.inputs.batching import Batch
-from entityrank.neural.layers.span_decoder import best_spans
+from entityrank.neural.batches import Batch
+from entityrank.neural.layers import best_spans
 
 
 class ClozeReader(nn.Module):

@@ -3,10 +3,15 @@
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.inputs.batching import Batch
-from entityrank.neural.layers.attention import MASKED, masked_log_softmax, masked_softmax, weighted_sum
-from entityrank.neural.layers.encoder import SpanEncoder
-from entityrank.neural.layers.recurrent import BiRNN
+from entityrank.neural.batches import Batch
+from entityrank.neural.layers import (
+    MASKED,
+    BiRNN,
+    SpanEncoder,
+    masked_log_softmax,
+    masked_softmax,
+    weighted_sum,
+)
 from entityrank.neural.readers.base import SpanReader
 from entityrank.neural.settings import Settings
 

@@ -3,10 +3,16 @@
 import torch
 from torch import Tensor, nn, tanh
 
-from entityrank.neural.inputs.batching import Batch
-from entityrank.neural.layers.attention import masked_log_softmax, masked_softmax
-from entityrank.neural.layers.encoder import SpanEncoder, state_at
-from entityrank.neural.layers.recurrent import BiRNN, new_cell, output_of
+from entityrank.neural.batches import Batch
+from entityrank.neural.layers import (
+    BiRNN,
+    SpanEncoder,
+    masked_log_softmax,
+    masked_softmax,
+    new_cell,
+    output_of,
+    state_at,
+)
 from entityrank.neural.readers.base import SpanReader, span_losses
 from entityrank.neural.settings import Settings
 

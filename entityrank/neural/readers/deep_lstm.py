@@ -3,9 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.inputs.batching import Batch
-from entityrank.neural.layers.attention import EntityOutput
-from entityrank.neural.layers.encoder import Embedding, state_at
+from entityrank.neural.batches import Batch
+from entityrank.neural.layers import Embedding, EntityOutput, state_at
 from entityrank.neural.readers.base import ClozeReader
 from entityrank.neural.settings import Settings
 

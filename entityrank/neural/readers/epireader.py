@@ -3,10 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.inputs.batching import Batch
-from entityrank.neural.inputs.vocabulary import SHAPES
-from entityrank.neural.layers.attention import IMPOSSIBLE, MASKED, masked_log_softmax
-from entityrank.neural.layers.encoder import state_at
+from entityrank.neural.batches import Batch
+from entityrank.neural.dataset import SHAPES
+from entityrank.neural.layers import IMPOSSIBLE, MASKED, masked_log_softmax, state_at
 from entityrank.neural.readers.attention_sum import AttentionSumReader
 from entityrank.neural.readers.base import ClozeReader, candidate_losses
 from entityrank.neural.settings import Settings

@@ -3,10 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.inputs.batching import Batch
-from entityrank.neural.layers.attention import dot, masked_softmax, sum_over_mentions
-from entityrank.neural.layers.encoder import Encoder, state_at
-from entityrank.neural.layers.recurrent import BiRNN
+from entityrank.neural.batches import Batch
+from entityrank.neural.layers import BiRNN, Encoder, dot, masked_softmax, state_at, sum_over_mentions
 from entityrank.neural.readers.base import ClozeReader
 from entityrank.neural.settings import Settings
 

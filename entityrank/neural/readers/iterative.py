@@ -3,9 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.inputs.batching import Batch
-from entityrank.neural.layers.attention import dot, masked_softmax, sum_over_mentions, weighted_sum
-from entityrank.neural.layers.encoder import Encoder
+from entityrank.neural.batches import Batch
+from entityrank.neural.layers import Encoder, dot, masked_softmax, sum_over_mentions, weighted_sum
 from entityrank.neural.readers.base import ClozeReader
 from entityrank.neural.settings import Settings
 

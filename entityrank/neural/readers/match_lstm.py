@@ -2,9 +2,8 @@
 
 from torch import Tensor
 
-from entityrank.neural.inputs.batching import Batch
-from entityrank.neural.layers.encoder import SpanEncoder
-from entityrank.neural.layers.matching import MatchRNN, Pointer
+from entityrank.neural.batches import Batch
+from entityrank.neural.layers import MatchRNN, Pointer, SpanEncoder
 from entityrank.neural.readers.base import SpanReader
 from entityrank.neural.settings import Settings
 

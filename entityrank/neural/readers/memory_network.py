@@ -3,15 +3,15 @@
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.inputs.batching import Batch, Texts
-from entityrank.neural.layers.attention import (
+from entityrank.neural.batches import Batch, Texts
+from entityrank.neural.layers import (
+    Embedding,
     EntityOutput,
     dot,
     masked_log_softmax,
     sum_by_candidate,
     weighted_sum,
 )
-from entityrank.neural.layers.encoder import Embedding
 from entityrank.neural.readers.base import ClozeReader
 from entityrank.neural.settings import Settings
 

@@ -3,11 +3,16 @@
 import torch
 from torch import Tensor, nn, tanh
 
-from entityrank.neural.inputs.batching import Batch
-from entityrank.neural.layers.attention import masked_softmax, weighted_sum
-from entityrank.neural.layers.encoder import SpanEncoder
-from entityrank.neural.layers.matching import InputGate, MatchRNN, Pointer
-from entityrank.neural.layers.recurrent import BiRNN
+from entityrank.neural.batches import Batch
+from entityrank.neural.layers import (
+    BiRNN,
+    InputGate,
+    MatchRNN,
+    Pointer,
+    SpanEncoder,
+    masked_softmax,
+    weighted_sum,
+)
 from entityrank.neural.readers.base import SpanReader
 from entityrank.neural.settings import Settings
 

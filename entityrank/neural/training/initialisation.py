@@ -1,11 +1,16 @@
-"""A reader's first weights."""
+"""A reader's first weights, and pretrained word vectors to start from: a GloVe text file, or a spaCy pipeline's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+from xopen import xopen
 
-from entityrank.neural.layers.encoder import embedding_of
+from entityrank._runtime.progress import track
+from entityrank.errors import InputError
+from entityrank.neural.layers import embedding_of
 
 
 @torch.no_grad()
@@ -61,3 +66,72 @@ def _matched(network: nn.Module) -> None:
     for layer in network.modules():
         if hasattr(layer, "start_matched"):
             layer.start_matched()
+
+
+_SPACY = "spacy"
+
+
+def check_source(source: str) -> None:
+    if source != "random" and source.partition(":")[0] != _SPACY and not Path(source).is_file():
+        raise InputError(
+            f"{source}: there is no such file of word vectors; give a GloVe text file, spacy, spacy:PIPELINE or random"
+        )
+
+
+def pretrained_vectors(source: str, words: Sequence[str], size: int) -> tuple[list[int], np.ndarray]:
+    """The rows of the words that the source has, and their vectors. Wider ones keep their principal components."""
+    kind, _, pipeline = source.partition(":")
+    found = _spacy_vectors(pipeline, words) if kind == _SPACY else _glove_vectors(Path(source), words)
+    if not found:
+        raise InputError(f"{source} has a vector for none of the training words; give other embeddings")
+    rows = [row for row, word in enumerate(words) if word in found]
+    vectors = np.stack([found[words[row]] for row in rows])
+    if vectors.shape[1] < size:
+        raise InputError(
+            f"the vectors of {source} have {vectors.shape[1]} numbers; set the embedding size to that, not {size}"
+        )
+    if vectors.shape[1] > size:
+        vectors -= vectors.mean(axis=0)
+        vectors = vectors @ np.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -size:]
+    return rows, vectors
+
+
+def _spacy_vectors(pipeline: str, words: Sequence[str]) -> dict[str, np.ndarray]:
+    from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE, load_pipeline
+
+    vocab = load_pipeline(pipeline or DEFAULT_PIPELINE).vocab
+    return {word: np.asarray(vocab.get_vector(word)) for word in words if vocab.has_vector(word)}
+
+
+def _glove_vectors(path: Path, words: Sequence[str]) -> dict[str, np.ndarray]:
+    """A word's first line wins, in any letter case. Words may hold spaces, as in GloVe's largest file."""
+    wanted, found, width = set(words), {}, 0
+    with xopen(path, encoding="utf-8-sig", errors="replace") as lines:
+        for number, line in enumerate(track(lines, "Reading word vectors"), 1):
+            if not width:
+                cells = line.split()
+                is_header = len(cells) == 2 and all(
+                    map(str.isdecimal, cells)
+                )  # as word2vec and fastText write
+                if is_header or not cells:
+                    continue
+                width = max(len(cells) - 1, 1)
+            if "".join(line.split(maxsplit=1)[:1]).lower() in wanted or number == 1:
+                word, vector = _glove_line(line, width, f"{path}, line {number}")
+                if word in wanted:
+                    found[word] = vector
+                    wanted.remove(word)
+    return found
+
+
+def _glove_line(line: str, width: int, place: str) -> tuple[str, np.ndarray]:
+    word, *cells = line.rsplit(maxsplit=width)
+    try:
+        vector = np.array(cells, np.float32)
+    except ValueError:
+        vector = np.zeros(0, np.float32)
+    if len(vector) != width or not np.isfinite(vector).all():
+        raise InputError(
+            f"{place}: this is not a word and {width} numbers; give vectors in GloVe's text format"
+        )
+    return word.lower(), vector

@@ -10,22 +10,19 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from entityrank._runtime.progress import bar, log
 from entityrank.data.example import Example
 from entityrank.errors import InputError
-from entityrank.neural.devices import choose_device
-from entityrank.neural.inputs.batching import Batch, Batches, plan_epoch
-from entityrank.neural.inputs.cache import encoded
-from entityrank.neural.inputs.dataset import Dataset
-from entityrank.neural.inputs.vocabulary import Vocabulary
-from entityrank.neural.layers.encoder import embedding_of
-from entityrank.neural.model import Check, ReaderModel
+from entityrank.neural.batches import Batch, Batches, plan_epoch
+from entityrank.neural.dataset import Dataset, Vocabulary
+from entityrank.neural.layers import embedding_of
+from entityrank.neural.model import Check, ReaderModel, choose_device
 from entityrank.neural.readers import NETWORKS
 from entityrank.neural.settings import SPAN_READERS, Settings
-from entityrank.neural.training.holding_out import hold_out
-from entityrank.neural.training.initialisation import initialise
-from entityrank.neural.training.pretrained import check_source, pretrained_vectors
-from entityrank.neural.training.state import Position, TrainingState
-from entityrank.progress import bar, log
+from entityrank.neural.training.cache import encoded
+from entityrank.neural.training.checkpoint import Position, TrainingState
+from entityrank.neural.training.initialisation import check_source, initialise, pretrained_vectors
+from entityrank.neural.training.validation import hold_out
 
 _MAY_CHANGE_ON_RESUMING = ("epochs", "patience", "check_every")
 

@@ -1,0 +1,1 @@
+"""Plumbing: compiled kernels, workers, caches, safe files and upgrades of stored files."""

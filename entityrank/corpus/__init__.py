@@ -1,1 +1,0 @@
-"""Components fitted on training text: vocabulary, vectors and counts."""

@@ -1,0 +1,72 @@
+"""Many questions' rows in one matrix, as the learners take them."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from entityrank.data.example import Example
+from entityrank.data.ranking import mark_right
+from entityrank.features.featurizer import Rows
+from entityrank.text.arrays import Bools, Floats, Ints
+
+_MOST_ROWS = 10_000  # LightGBM's limit for one question
+
+
+class Labelled(NamedTuple):
+    """`matrix` and `labels` have an entry for each row; `sizes`, `groups` and any `weights` for each question."""
+
+    matrix: Floats
+    labels: Bools
+    sizes: Ints
+    groups: np.ndarray
+    weights: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], rows: Sequence[Rows]) -> "Labelled":
+        labels = [
+            right
+            for example, each in zip(examples, rows, strict=True)
+            for right in mark_right(each.candidates, example.answers)[: len(each.matrix)]
+        ]
+        return cls(
+            np.concatenate([each.matrix for each in rows]),
+            np.array(labels, np.bool_),
+            np.array([len(each.matrix) for each in rows]),
+            np.array([example.group for example in examples], object),
+        )
+
+    @classmethod
+    def join(cls, parts: Iterable["Labelled"]) -> "Labelled":
+        matrices, labels, sizes, groups, weights = zip(*parts, strict=True)
+        matrix = np.empty((sum(map(len, matrices)), matrices[0].shape[1]), np.float32)  # in row order
+        rest = (labels, sizes, groups) if weights[0] is None else (labels, sizes, groups, weights)
+        return cls(np.concatenate(matrices, out=matrix), *map(np.concatenate, rest))
+
+    @property
+    def starts(self) -> Ints:
+        return np.cumsum(self.sizes) - self.sizes
+
+    @property
+    def row_weights(self) -> np.ndarray | None:
+        return None if self.weights is None else np.repeat(self.weights, self.sizes)
+
+    def log_softmax(self, scores: np.ndarray) -> np.ndarray:
+        """From a score for each row, its log-probability within its question."""
+        return scores - np.repeat(np.logaddexp.reduceat(scores, self.starts), self.sizes)
+
+    def log_chance_of_right(self, log_chances: np.ndarray) -> np.ndarray:
+        return np.logaddexp.reduceat(np.where(self.labels, log_chances, -np.inf), self.starts)
+
+    def select(self, questions: Bools) -> "Labelled":
+        rows = np.repeat(questions, self.sizes)
+        weights = None if self.weights is None else self.weights[questions]
+        return Labelled(
+            self.matrix[rows], self.labels[rows], self.sizes[questions], self.groups[questions], weights
+        )
+
+    def instructive(self) -> "Labelled":
+        """The questions that a ranker can learn from: those with both a right and a wrong candidate."""
+        question = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        right = np.bincount(question[self.labels], minlength=len(self.sizes))
+        return self.select((right > 0) & (right < self.sizes) & (self.sizes <= _MOST_ROWS))

@@ -1,0 +1,1 @@
+"""What is counted or embedded on training text: vocabulary, vectors and counts."""

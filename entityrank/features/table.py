@@ -1,0 +1,136 @@
+"""A feature table on disk: Parquet shards, a manifest, and the fitted feature set that made them."""
+
+import json
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from entityrank._runtime.archive import reading_members, write_members
+from entityrank._runtime.folders import TABLE, StoredFolder, shard_name
+from entityrank.data.example import Example
+from entityrank.errors import InputError
+from entityrank.features.diagnosis import Coverage
+from entityrank.features.featurizer import Featurizer, Rows, featurizer_from, featurizer_members
+from entityrank.features.rows import Labelled
+
+_FEATURIZER = "_features.zip"
+KEY_COLUMNS = ("question_number", "question_id", "group", "set_aside", "candidate", "label")
+
+
+is_table = TABLE.is_at
+
+
+def shard_of(
+    columns: Sequence[str],
+    examples: Sequence[Example],
+    rows: Sequence[Rows],
+    first: int,
+    set_aside: Collection[str],
+) -> pa.Table:
+    """A row for each candidate that was not pruned."""
+    labelled = Labelled.of(examples, rows)
+    question = np.repeat(np.arange(len(examples)), labelled.sizes)
+    keys = [
+        pa.array(question + first),
+        _strings([example.id for example in examples]).take(question),
+        _strings([example.group for example in examples]).take(question),
+        pa.array([example.group in set_aside for example in examples]).take(question),
+        _strings([candidate.name for each in rows for candidate in each.candidates[: len(each.matrix)]]),
+        pa.array(labelled.labels.astype(np.int8)),
+    ]
+    coverage = json.dumps(
+        Coverage.of(examples, (each.candidates for each in rows))
+    )  # the rows cannot show it
+    arrays = [*keys, *np.ascontiguousarray(labelled.matrix.T)]
+    return pa.table(arrays, names=[*KEY_COLUMNS, *columns], metadata={"coverage": coverage})
+
+
+def encode_shard(*arguments: Any) -> bytes:
+    """`shard_of` these arguments, as a Parquet file."""
+    table, sink = shard_of(*arguments), pa.BufferOutputStream()
+    pq.write_table(table, sink, compression="zstd", use_dictionary=list(KEY_COLUMNS), write_statistics=False)
+    return sink.getvalue().to_pybytes()
+
+
+def _strings(texts: list[str]) -> pa.Array:
+    return pa.array(
+        [text if text.isascii() else text.encode(errors="replace").decode() for text in texts], pa.string()
+    )
+
+
+def save_featurizer(folder: Path, featurizer: Featurizer) -> None:
+    write_members(folder / _FEATURIZER, "feature set", featurizer_members(featurizer), compress=False)
+
+
+def has_featurizer(folder: Path) -> bool:
+    return (folder / _FEATURIZER).is_file()
+
+
+def load_featurizer(folder: Path) -> Featurizer:
+    with reading_members(folder / _FEATURIZER, "feature set") as members:
+        return featurizer_from(members)
+
+
+class FeatureTable:
+    """What `extract` wrote. `questions` counts them all, and `set_aside` those held out for validation."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self._stored = StoredFolder(folder, TABLE)
+        self._stored.check_sizes()
+        self.folder, facts = self._stored.path, self._stored.facts
+        with self._stored.reading(TABLE.manifest):
+            self.fingerprint: str = facts["fingerprint"]
+            self.columns: list[str] = facts["columns"]
+            self.questions: int = facts["questions"]
+            self.set_aside: int = facts["set_aside"]
+            self._shards = [shard_name(number) for number in range(facts["shards"])]
+
+    def coverage(self) -> Coverage:
+        """Empty for a table of format version 1."""
+        counts = Coverage()
+        for shard in self._shards:
+            with self._stored.reading(shard):
+                metadata = pq.read_schema(self.folder / shard).metadata or {}
+                counts.update(json.loads(metadata.get(b"coverage", "{}")))
+        return counts
+
+    def featurizer(self) -> Featurizer:
+        self._stored.mapped(_FEATURIZER).check()
+        return load_featurizer(self.folder)
+
+    def shards(self) -> Iterator[pa.Table]:
+        for shard in self._shards:
+            with self._stored.reading(shard):
+                table = pq.ParquetFile(pa.BufferReader(self._stored.read(shard))).read(use_threads=False)
+                table = table.select([*KEY_COLUMNS, *self.columns])
+            yield table
+
+    def parts(
+        self, set_aside: bool | None = None, columns: Sequence[str] | None = None
+    ) -> Iterator[Labelled]:
+        """Each shard's questions: all of them, or those that were or were not held out."""
+        columns = list(self.columns if columns is None else columns)
+        for whole in self.shards():
+            table = whole if set_aside is None else whole.filter(whole["set_aside"].to_numpy() == set_aside)
+            numbers, labels, groups = (
+                table[name].to_numpy() for name in ("question_number", "label", "group")
+            )
+            matrix = np.array([table[name].to_numpy() for name in columns], np.float32).T
+            _, firsts, sizes = np.unique(numbers, return_index=True, return_counts=True)
+            yield Labelled(matrix, labels > 0, sizes, groups[firsts])
+
+
+def open_tables(folders: Sequence[str | Path]) -> list[FeatureTable]:
+    """Tables whose rows mean the same."""
+    tables = [FeatureTable(folder) for folder in folders]
+    for table in tables[1:]:
+        if table.fingerprint != tables[0].fingerprint:
+            raise InputError(
+                f"{tables[0].folder} and {table.folder} were made with different feature sets, fitted components "
+                f"or code of your own templates; extract the second again with --like {tables[0].folder}"
+            )
+    return tables

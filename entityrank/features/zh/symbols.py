@@ -1,0 +1,74 @@
+"""What is known of each mention by name: tags, marks, words and characters, and combinations of these."""
+
+import numpy as np
+
+from entityrank._runtime.hashes import word_hash
+from entityrank.candidates.case import Case, per_question
+from entityrank.features.wh.spans import spans_of
+from entityrank.features.zh.features import reading_of
+from entityrank.features.zh.marks import MARKS
+from entityrank.features.zh.question import characters
+from entityrank.text.arrays import Ints
+
+_PLACES = ("first", "last", "previous", "following")
+CLASSES = (
+    *("form", "order", "size", "root_tag", "root_label"),
+    *(f"{place}_{what}" for what in ("tag", "mark", "label") for place in _PLACES),
+)
+_SIZES = (2, 3, 4, 6, 9, 13, 20, 30, 45)  # in characters
+
+# Each of these has a weight of its own for every value, or combination of values, that it takes.
+_CROSSES = """
+first last previous following opener closer earlier+previous following+later previous+first_tag last_tag+following
+previous_tag+first last+following_mark closer+following_mark first+previous_mark previous+following governor
+previous_tag+first_tag+size last_tag+following_tag+size letter_before letter_after letter_before+opener
+gap+first gap+last gap+previous gap+following gap+closer gap+size gap+first_tag+last_tag gap+first_mark+last_mark
+form+first form+previous form+following form+closer form+opener form+root form+clause_opener form+governor
+focus+first focus+last focus+closer focus+previous focus+following focus+size focus+root_tag focus+last_mark
+focus+letter_before focus+earlier focus+governor focus+clause_opener focus+following_mark
+kind+closer kind+previous kind+last_tag kind+size kind+letter_after
+predicate+previous predicate+first predicate+following predicate+governor predicate+earlier predicate+size
+predicate+closer predicate+clause_opener predicate+letter_before
+before+previous before+first before+first_tag before+previous_mark after+following after+last after+following_mark
+"""
+CROSSES = [cross.split("+") for cross in _CROSSES.split()]
+
+
+@per_question
+def classes_of(case: Case) -> dict[str, Ints]:
+    """Small numbers. `order` says whether the question word opens the question, closes it, or neither."""
+    reading, spans = reading_of(case), spans_of(case)
+    asked, places = reading.asked, [getattr(spans, place) for place in _PLACES]
+    order = (
+        (asked.gap[0] == 0) + 2 * (asked.gap[1] == len(asked.text)) + 4 * (asked.after[1] == len(asked.text))
+    )
+    values = (
+        *(np.full(len(spans.root), value) for value in (asked.form, order)),
+        np.searchsorted(_SIZES, reading.end - reading.start, "right"),
+        *(reading.tags[spans.root], reading.labels[spans.root]),
+        *(table[place] for table in (reading.tags, reading.marks, reading.labels) for place in places),
+    )
+    return dict(zip(CLASSES, values, strict=True))
+
+
+def symbols_of(case: Case) -> dict[str, Ints | int]:
+    """The parts of `CROSSES`. `opener` and `closer` are the mention's own characters, and `kind` ends the focus."""
+    reading, spans = reading_of(case), spans_of(case)
+    asked, codes = reading.asked, np.append(characters(case.passage.text), 0)
+    # What is learnt of one article's numbers and Latin names fits no other.
+    is_open_class = (reading.marks >= MARKS["year"]) & (reading.marks <= MARKS["latin"])
+    words = np.where(is_open_class, reading.marks, spans.tokens["word"])
+    return {
+        **classes_of(case),
+        **{name: words[getattr(spans, name)] for name in (*_PLACES, "root")},
+        **{name: word_hash(asked.word(name)) for name in ("gap", "focus", "before", "after", "predicate")},
+        "kind": word_hash(asked.word("focus")[-1:]),
+        "governor": words[spans.above(spans.root)],
+        "earlier": words[np.where(spans.previous > spans.opening, spans.previous - 1, -1)],
+        "later": words[np.where(spans.end + 1 < spans.closing, spans.end + 1, -1)],
+        "clause_opener": words[reading.clause.searchsorted(reading.clause[spans.start])],
+        "opener": codes[reading.start],
+        "closer": codes[reading.end - 1],
+        "letter_before": codes[reading.start - 1],
+        "letter_after": codes[reading.end],
+    }

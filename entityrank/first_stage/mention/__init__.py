@@ -1,0 +1,1 @@
+"""The mention model: a small network that scores each mention of a candidate for a blank."""

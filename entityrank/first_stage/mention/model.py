@@ -1,0 +1,67 @@
+"""The mention model as a component: trained once on everything, and once without each fold."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Self
+
+import numpy as np
+
+from entityrank.candidates.case import Case
+from entityrank.features.statistics.component import Component, Corpus
+from entityrank.features.statistics.ngrams import NgramCounts
+from entityrank.features.statistics.word_vectors import WordVectors
+from entityrank.first_stage.mention.inputs import Inputs, inputs_of
+from entityrank.first_stage.mention.network import Weights
+from entityrank.first_stage.mention.training import Trainer
+from entityrank.first_stage.training import Shards, train_folds
+from entityrank.text.arrays import Bools, Floats, Ints
+
+_PASSES = 2
+_LEAST_STEPS = 4000  # a handful of questions is read more often, up to
+_MOST_PASSES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class MentionModel(Component):
+    """The slot rows are stored as bytes, in multiples of `step`."""
+
+    name = "mentions"
+    cross_fitted = True
+    needs = (WordVectors, NgramCounts)
+
+    slots: Ints
+    step: Floats
+    gates: Floats
+    dense: Floats
+    standard: Floats
+
+    @classmethod
+    def fit(cls, corpus: Corpus) -> list[Self]:
+        return cls._train(corpus, _PASSES, None)
+
+    def tuned(self, corpus: Corpus) -> list[Self]:
+        """As `fit`, but each copy starts from this model and makes one pass."""
+        return self._train(corpus, 1, self.weights)
+
+    @classmethod
+    def _train(cls, corpus: Corpus, least_passes: int, start: Weights | None) -> list[Self]:
+        shards = Shards(corpus, _inputs, np.random.default_rng(corpus.seed))
+        passes = int(np.clip(_LEAST_STEPS // shards.questions(), least_passes, _MOST_PASSES))
+        sample = np.concatenate([inputs.candidate_features for inputs in shards.sample()])
+        trainer_for = partial(Trainer, features=sample, seed=corpus.seed, start=start)
+        trainers = train_folds(corpus, shards, passes, trainer_for, "Training the mention model")
+        return [cls._packed(trainer.result()) for trainer in trainers]
+
+    @classmethod
+    def _packed(cls, weights: Weights) -> Self:
+        step = np.abs(weights.slots).max() / np.float32(127)
+        slots = np.round(weights.slots / step).astype(np.int8)
+        return cls(slots, np.array([step]), weights.gates.astype(np.float16), weights.dense, weights.standard)
+
+    @cached_property
+    def weights(self) -> Weights:
+        return Weights(self.slots * self.step, self.gates.astype(np.float32), self.dense, self.standard)
+
+
+def _inputs(case: Case, right: Bools, fold: int) -> Inputs:
+    return inputs_of(case)

@@ -1,0 +1,1 @@
+"""The phrase model: a small network that scores each phrase for a plain question."""

@@ -1,0 +1,201 @@
+"""The phrase model as a component: trained once on everything, and once without each fold."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial, wraps
+from itertools import chain
+from typing import ClassVar, Self
+
+import numpy as np
+from scipy.special import softmax
+
+from entityrank.candidates.case import Case, across_passes
+from entityrank.features.statistics.component import Component, Corpus, TrainingExample
+from entityrank.features.statistics.word_vectors import WordVectors
+from entityrank.features.wh import context, features
+from entityrank.features.wh.features import NamedFeatures
+from entityrank.features.wh.spans import mentioned_sentences
+from entityrank.features.wh.symbols import (
+    CLASS_SLOTS,
+    FIRST_RELEASE_CROSSES,
+    class_slots,
+    cross_slots,
+    word_bags,
+)
+from entityrank.first_stage.phrase.network import (
+    BATCH,
+    CROSS_BITS,
+    Encoding,
+    Inputs,
+    Sample,
+    Trainer,
+    Weights,
+)
+from entityrank.first_stage.training import Encoded, Shards, train_folds
+from entityrank.text.arrays import Bools, Floats, Ints
+
+_FAMILIES = (*features.FAMILIES, *context.FAMILIES)
+_PASSES, _PILOT_PASSES = 6, 2
+_PILOT_QUESTIONS = 1800
+_LEAST_STEPS = 30  # a handful of questions is read more often, and learnt faster
+_TUNING_PACE, _HANDFUL_PACE = 0.1, 0.4
+# A wrong mention is kept for training with the first chance, plus its probability times the second.
+_ANY_MENTION, _LIKELY_MENTION = 0.04, 200
+
+
+def _no_units() -> Floats:
+    return np.zeros(0, np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class PhraseModel(Component):
+    """`standard` holds each feature's mean, and 1 over its spread.
+
+    Features, classes and crosses are only ever added at the end. A model of the first release, which has no
+    `middle` layer, reads those that there were then.
+    """
+
+    name = "phrases"
+    cross_fitted = True
+    keeps_cases = True
+    parses: ClassVar[Callable[[Case], list[int]] | None] = mentioned_sentences
+    needs: ClassVar[tuple[type[Component], ...]] = (WordVectors,)
+
+    features: Floats
+    classes: Floats
+    output: Floats
+    crosses: Floats
+    standard: Floats
+    middle: Floats = field(default_factory=_no_units)
+    asking: Floats = field(default_factory=_no_units)
+    expecting: Floats = field(default_factory=_no_units)
+
+    @classmethod
+    def fit(cls, corpus: Corpus) -> list[Self]:
+        """A pilot, trained on the first questions, says which of the many wrong mentions are worth keeping.
+
+        Each fold has its own, or its answers would shape what the other folds' questions teach.
+        """
+        whole_samples = partial(_whole_samples, cls.inputs_of)
+        batches = corpus.map_batches(whole_samples, "Training a pilot", _PILOT_QUESTIONS)
+        if not (samples := list(chain.from_iterable(batches))):
+            raise Shards.nothing_to_learn()
+        table = np.concatenate([each.inputs.features[::5] for each, _, _ in samples], dtype=np.float32)
+        standard = np.array([table.mean(axis=0), 1 / table.std(axis=0).clip(0.05)])
+        encoding, count = cls._encoding(standard, corpus), max(corpus.folds, 1)
+        start = Weights.drawn(encoding, samples[0][0].inputs.classes.shape[1], corpus.seed)
+        folds = [[each for each in samples if each[2] % count == fold] for fold in range(count)]
+        pilots = [cls._of(each, standard) for each in corpus.run(partial(_pilot, start, encoding), folds)]
+        del samples, folds
+        return cls._trained(corpus, pilots, start, 1.0)
+
+    def tuned(self, corpus: Corpus) -> list[Self]:
+        return self._trained(corpus, [self], self._weights, _TUNING_PACE)
+
+    @staticmethod
+    def inputs_of(case: Case) -> Inputs:
+        """A subclass for another language gives its own."""
+        return Inputs(_features(case, _FAMILIES), *_symbols(case))
+
+    def scores(self, case: Case) -> Floats:
+        """A score for each mention."""
+        return self._weights.scores(self._inputs(case), self._encoding(self.standard, case))
+
+    @classmethod
+    def _of(cls, weights: Weights, standard: Floats) -> Self:
+        return cls(
+            **weights._replace(crosses=weights.crosses.astype(np.float16))._asdict(), standard=standard
+        )
+
+    @classmethod
+    def _encoding(cls, standard: Floats, source: Case | Corpus) -> Encoding:
+        has_vectors = WordVectors in cls.needs
+        return Encoding(
+            standard, source.component(WordVectors).unit if has_vectors else np.zeros((1, 1), np.float32)
+        )
+
+    @classmethod
+    def _trained(cls, corpus: Corpus, pilots: list[Self], start: Weights, pace: float) -> list[Self]:
+        shards = Shards(corpus, partial(cls._sample, pilots), np.random.default_rng(corpus.seed))
+        passes = max(_PASSES, min(_LEAST_STEPS * BATCH // shards.questions(), _LEAST_STEPS))
+        pace = max(pace, _HANDFUL_PACE) if passes > _PASSES else pace
+        encoding = cls._encoding(pilots[0].standard, corpus)
+        trainer_for = partial(Trainer, start=start, encoding=encoding, seed=corpus.seed, pace=pace)
+        trainers = train_folds(corpus, shards, passes, trainer_for, "Training the phrase model")
+        return [cls._of(each.weights, encoding.standard) for each in trainers]
+
+    @classmethod
+    def _sample(cls, pilots: list[Self], case: Case, right: Bools, fold: int) -> Sample | None:
+        if not right[owners := case.mentions["candidate"]].any():
+            return None
+        pilot = pilots[fold % len(pilots)]
+        inputs = pilot._inputs(case)
+        likely = softmax(pilot._weights.scores(inputs, cls._encoding(pilot.standard, case)))
+        chances = np.where(right[owners], 1, (_ANY_MENTION + _LIKELY_MENTION * likely).clip(max=1))
+        kept = np.random.default_rng(int(inputs.crosses[0].sum())).random(len(owners)) < chances
+        return Sample(_packed(inputs, kept), owners[kept], -np.log(chances[kept], dtype=np.float32))
+
+    def _inputs(self, case: Case) -> Inputs:
+        if self.middle.size:
+            return self.inputs_of(case)
+        return Inputs(
+            _features(case, features.FAMILIES),
+            class_slots(case)[:, : len(self.classes) // CLASS_SLOTS],
+            cross_slots(case, len(self.crosses).bit_length() - 1)[:, :FIRST_RELEASE_CROSSES],
+            *word_bags(case),
+        )
+
+    @cached_property
+    def _weights(self) -> Weights:
+        middle = self.middle.reshape(self.features.shape[1], -1)
+        layers = self.features, self.classes, middle, self.output, self.asking, self.expecting
+        return Weights(*layers, self.crosses.astype(np.float32))
+
+
+@cache
+def table_of(family: Callable[[Case], NamedFeatures]) -> Callable[[Case], tuple[list[str], Floats]]:
+    """The function that gives a family's names, and a row of values for each name."""
+
+    @across_passes
+    @wraps(family)
+    def table(case: Case) -> tuple[list[str], Floats]:
+        named = family(case)
+        rows = np.empty((len(named), len(case.mentions)), np.float32)
+        for row, values in zip(rows, named.values(), strict=True):
+            row[:] = values
+        return list(named), rows
+
+    return table
+
+
+def _features(case: Case, families: Iterable[Callable[[Case], NamedFeatures]]) -> Floats:
+    tables = ((table_of(family)(case)[1], family.__name__ in case._hidden) for family in families)
+    return np.concatenate([0 * table if is_hidden else table for table, is_hidden in tables]).T
+
+
+@across_passes
+def _symbols(case: Case) -> tuple[Ints, ...]:
+    symbols = class_slots(case), cross_slots(case, CROSS_BITS), *word_bags(case)
+    return tuple(each.astype(np.int32, "C") for each in symbols)
+
+
+def _packed(inputs: Inputs, rows: Bools | slice) -> Inputs:
+    types = np.float16, np.int16, np.int32, np.int32, np.int32
+    return Inputs(*(np.ascontiguousarray(each[rows], kind) for each, kind in zip(inputs, types, strict=True)))
+
+
+def _whole_samples(inputs_of: Callable[[Case], Inputs], examples: list[TrainingExample]) -> list[Encoded]:
+    samples = []
+    for case, right, _, fold in examples:
+        if len(owners := case.mentions["candidate"].copy()):
+            inputs = _packed(inputs_of(case), slice(None))
+            samples.append((Sample(inputs, owners, np.zeros(len(owners), np.float32)), right, fold))
+    return samples
+
+
+def _pilot(start: Weights, encoding: Encoding, samples: list[Encoded]) -> Weights:
+    answered = [(sample, right) for sample, right, _ in samples if right[sample.owners].any()]
+    trainer, random = Trainer(_PILOT_PASSES * len(answered), start, encoding, 0), np.random.default_rng(0)
+    for _ in range(_PILOT_PASSES):
+        trainer.learn([answered[number] for number in random.permutation(len(answered))])
+    return trainer.weights

@@ -1,0 +1,1 @@
+"""An optional pretrained reader, as a second stage."""

@@ -1,0 +1,98 @@
+"""Find or download a pretrained reader, and convert it once. No code of its own is ever run."""
+
+import json
+import shutil
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from entityrank._runtime.cache import cache_folder
+from entityrank._runtime.files import replacing_file
+from entityrank._runtime.hashes import text_hash
+from entityrank._runtime.progress import log
+from entityrank.errors import InputError
+
+DEFAULT_READER = "deepset/tinyroberta-squad2"
+_PACKAGES = ("huggingface_hub", "onnx", "onnxruntime", "safetensors", "tokenizers")
+_FILES = _CONFIG, _TOKENIZER, _WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
+_LAYOUT = 1  # raise when the graph changes
+
+
+class ReaderFiles(NamedTuple):
+    """A converted reader. Its folder's name changes with the files that it was made from."""
+
+    graph: Path
+    tokenizer: Path
+    config: Path
+
+
+def converted_reader(name: str) -> ReaderFiles:
+    """`name` is a folder, or a model on the Hugging Face Hub. Once converted, it needs no network."""
+    _require_extra()
+    local = Path(name).expanduser()
+    stamps = [
+        (file.resolve(), file.stat().st_size, file.stat().st_mtime_ns)
+        for each in _FILES
+        if (file := local / each).is_file()
+    ]
+    folder = cache_folder() / "readers" / f"{local.name[-40:]}-{text_hash(str(stamps or name))}.{_LAYOUT}"
+    files = ReaderFiles(folder / "int8.onnx", folder / _TOKENIZER, folder / _CONFIG)
+    if not all(map(Path.is_file, files)):
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.parent / "converting.lock"):
+            if not all(map(Path.is_file, files)):  # or another process was quicker
+                _convert(name, files)
+    return files
+
+
+def _require_extra() -> None:
+    remedy = "install the extra: pip install 'entityrank[transformer]'"
+    try:
+        versions = {package: version(package) for package in _PACKAGES}
+    except PackageNotFoundError as error:
+        raise InputError(f"a pretrained reader needs {error.name}; {remedy}") from None
+    if not versions["tokenizers"].startswith("0."):
+        raise InputError(
+            f"a pretrained reader needs character offsets, which tokenizers {versions['tokenizers']} lacks; {remedy}"
+        )
+
+
+def _convert(name: str, files: ReaderFiles) -> None:
+    from safetensors import SafetensorError
+
+    from entityrank.first_stage.transformer.graph import check_config, quantized_graph
+
+    try:
+        config = json.loads(_located(name, _CONFIG).read_bytes())
+        check_config(config)
+        tokenizer = _located(name, _TOKENIZER)
+        log.warning("Preparing the reader %s in %s; this happens once", name, files.graph.parent)
+        graph = quantized_graph(config, _located(name, _WEIGHTS))
+    except (OSError, KeyError, ValueError, AttributeError, SafetensorError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(
+            f"the reader {name} cannot be used: {cause}. Name an extractive reader on the Hugging Face Hub, such "
+            f"as {DEFAULT_READER}, or a folder that holds its {', '.join(_FILES)}"
+        ) from error
+    with replacing_file(files.config) as partial:
+        partial.write_text(json.dumps(config))
+    with replacing_file(files.tokenizer) as partial:
+        shutil.copyfile(tokenizer, partial)
+    with replacing_file(files.graph) as partial:
+        partial.write_bytes(graph)
+
+
+def _located(name: str, file: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    if (folder := Path(name).expanduser()).is_dir():
+        if not (folder / file).is_file():
+            raise InputError(f"the folder has no {file}")
+        return folder / file
+    try:
+        return Path(hf_hub_download(name, file))
+    except Exception as error:  # the client's errors differ from release to release
+        cause = next(iter(str(error).strip().splitlines()), type(error).__name__).rstrip(".")
+        raise InputError(f"it is no folder, and its {file} could not be downloaded ({cause})") from error

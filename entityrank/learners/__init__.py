@@ -1,1 +1,0 @@
-"""From features to rankings: the learners, `EntityRanker`, baselines, ensembles and re-ranking."""

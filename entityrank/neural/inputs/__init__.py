@@ -1,1 +1,0 @@
-"""From questions to batches of tensors."""

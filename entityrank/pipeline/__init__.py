@@ -1,1 +1,0 @@
-"""Feature sets, and running one over many questions: in memory, into a table, in parallel."""

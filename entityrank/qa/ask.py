@@ -1,0 +1,211 @@
+"""Answer a question from documents: retrieve passages, rank their candidates, and merge the evidence."""
+
+import threading
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from entityrank._runtime.hashes import text_hash
+from entityrank._runtime.jit import uncompiled_at_first
+from entityrank._runtime.limits import MOST_QUESTION_CHARACTERS
+from entityrank.data.example import Document, Example, find_blanks, guess_language
+from entityrank.data.fields import as_text
+from entityrank.data.io import OnBad
+from entityrank.errors import InputError
+from entityrank.features.wh.finder import EVERYDAY_PHRASES
+from entityrank.models import shipped_models
+from entityrank.qa.answers import Answers, is_yes_or_no
+from entityrank.qa.index import Hit, Index, is_index
+from entityrank.qa.indexer import Sources, build_index, flattened
+from entityrank.qa.layout import Layout
+from entityrank.qa.merge import log_shares, merge, source_chances
+from entityrank.qa.quotes import quoted
+from entityrank.qa.retrieve import Joined, joined_for
+from entityrank.ranking.load import load_scorer
+from entityrank.ranking.model import ModelScorer, read_scorer
+from entityrank.ranking.reading import Reading, read_passages
+from entityrank.ranking.scorer import Scorer
+
+MIN_PROBABILITY = 0.3
+PASSAGES = 5
+_STORY_CHARACTERS = 8000  # a blank's model learnt from whole stories, so its passages grow to about one
+_LEAST_LOG_SHARE = np.log(0.01)  # a passage far behind the best is not worth reading
+_BLANK_WEIGHTS = {"news": 0.4, "wh": 0.6}
+_LOADING = threading.Lock()
+_YES_OR_NO_NOTE = "This question asks for a yes or a no, which no words of the text give: read the evidence."
+
+
+class Read(NamedTuple):
+    """What one model made of one text, and the chance that the answer comes from there."""
+
+    model: str
+    text: Joined
+    reading: Reading
+    chance: float
+
+
+def ask(
+    question: str,
+    *documents: Sources | Index,
+    text: str | None = None,
+    model: str | Path | Scorer | None = None,
+    min_probability: float = MIN_PROBABILITY,
+    top: int = 5,
+    passages: int = PASSAGES,
+    format: str | None = None,
+    on_bad: OnBad = None,
+) -> Answers:
+    """Answer a question from documents.
+
+    Parameters
+    ----------
+    question : str
+        A plain question, or a statement with one blank (`___`).
+    *documents : paths, Documents, or one Index
+        A path is a file, a folder, an archive or a saved index.
+    text : str, optional
+        A document given as a string.
+    model : str, path or scorer, optional
+        By default `wh`; for a blank, `news` and `wh` together; and for Chinese, `zh-wh`, or for a blank `zh`.
+    min_probability : float
+        If no candidate is this likely, `answer` is None.
+    top, passages : int
+        The most answers to return, and the most passages to read.
+    format, on_bad : optional
+        As for `build_index`.
+
+    Returns
+    -------
+    Answers
+
+    Examples
+    --------
+    >>> ask("___ bought a ship.", text="Ann Lee sold the mill. Bob Roe bought a ship.").answer
+    'Bob Roe'
+    """
+    question = checked_question(question)
+    check_settings(min_probability, top, passages)
+    given = [] if text is None else [Document("text", as_text(text, "the text") and text)]
+    scorers = _scorers(question, model)
+    index = opened_index([*flattened(documents), *given], format, on_bad)
+    read = _read(index, question, scorers, passages)
+    answers = Answers(
+        text_hash(question), question, next(iter(scorers)), (), 1.0, min_probability, "", index.unreadable
+    )
+    if not read:
+        return replace(answers, note="No document shares a word with the question.")
+    names, texts, readings, chances = zip(*read, strict=True)
+    merged = merge(readings, chances, texts)
+    voters = sorted(vote.reading for best in merged[:1] for vote in best.votes)
+    return replace(
+        answers,
+        model=names[next(iter(voters), 0)],
+        ranking=tuple(quoted(each, texts, readings) for each in merged[:top]),
+        no_answer_probability=None if readings[0].log_odds is None else max(1 - sum(chances), 0.0),
+        note=_YES_OR_NO_NOTE if is_yes_or_no(question) else "",
+    )
+
+
+def read_for(index: Index, question: str, model: str | Path | Scorer | None, passages: int) -> list[Read]:
+    """The readings from which `ask` merges its answers."""
+    return _read(index, question, _scorers(question, model), passages)
+
+
+def _read(index: Index, question: str, scorers: Mapping[str, Scorer], passages: int) -> list[Read]:
+    """A model that learnt from joined passages reads them so, and a second model then reads the same text."""
+    if any(map(reads_joined, scorers.values())):
+        texts = list(filter(None, [joined_for(index, _without_blank(question), passages)]))
+        shares = np.zeros(1)
+    else:
+        hits = retrieve(index, question, passages)
+        texts, shares = (
+            [Joined([Layout(hit.passage)]) for hit in hits],
+            log_shares([hit.score for hit in hits] or [1]),
+        )
+    examples = [Example(each.text, question, language=guess_language(question)) for each in texts]
+    read = []
+    for name, scorer in scorers.items() if texts else ():
+        with uncompiled_at_first(sum(len(each.text) for each in texts)):
+            readings = read_passages(scorer, examples)
+        weight = _BLANK_WEIGHTS[name] if len(scorers) > 1 else 1
+        chances = (weight * chance for chance in source_chances(readings, shares))
+        read += [Read(name, *each) for each in zip(texts, readings, chances, strict=True)]
+    return read
+
+
+def reads_joined(scorer: Scorer) -> bool:
+    return (
+        isinstance(scorer, ModelScorer)
+        and scorer._ready_model().featurizer.feature_set.finder is EVERYDAY_PHRASES
+    )
+
+
+def check_settings(min_probability: float, top: int, passages: int) -> None:
+    if not 0 <= min_probability <= 1:
+        raise InputError(f"the least probability must be from 0 to 1, such as 0.3, not {min_probability}")
+    if top < 1 or passages < 1:
+        raise InputError(f"`top` and `passages` must be 1 or more, not {top} and {passages}")
+
+
+def checked_question(question: str) -> str:
+    question = as_text(question, "the question")
+    if len(question) > MOST_QUESTION_CHARACTERS:
+        raise InputError(
+            f"the question is over the limit of {MOST_QUESTION_CHARACTERS:,} characters; "
+            "give the question first, and then the documents"
+        )
+    if not any(map(str.isalnum, question)):
+        raise InputError(f"the question {question!r:.60} has no words; write some around the blank")
+    return Example(".", " ".join(question.split())).question
+
+
+def model_for(question: str) -> str:
+    if guess_language(question) == "zh":
+        return "zh" if find_blanks(question) else "zh-wh"
+    return "news" if find_blanks(question) else "wh"
+
+
+def retrieve(index: Index, question: str, count: int = PASSAGES) -> list[Hit]:
+    """The passages worth reading. A lone passage is read even if it shares no word with the question."""
+    blanks = find_blanks(question)
+    hits = index.search(_without_blank(question), count, widen_to=_STORY_CHARACTERS if blanks else 0)
+    if not hits:
+        return [Hit(index.passage(0), 1.0)] if len(index) == 1 else []
+    shares = log_shares([hit.score for hit in hits])
+    return [hit for hit, share in zip(hits, shares, strict=True) if share >= shares[0] + _LEAST_LOG_SHARE]
+
+
+def _without_blank(question: str) -> str:
+    return "".join(f"{question[:start]} {question[end:]}" for start, end in find_blanks(question)) or question
+
+
+def _scorers(question: str, model: str | Path | Scorer | None) -> dict[str, Scorer]:
+    """A file in the working folder can stand for a model only if the caller names it."""
+    if isinstance(model, Scorer):
+        return {type(model).__name__: model}
+    if model is not None and (Path(model).is_file() or str(model) not in shipped_models()):
+        return {str(model): load_scorer(model)}
+    name = model_for(question) if model is None else str(model)
+    with _LOADING:  # or each thread would load its own
+        return {
+            each: shipped_scorer(each)
+            for each in (_BLANK_WEIGHTS if model is None and name == "news" else [name])
+        }
+
+
+@cache
+def shipped_scorer(name: str) -> Scorer:
+    return read_scorer(shipped_models()[name])
+
+
+def opened_index(documents: Iterable[object], format: str | None, on_bad: OnBad) -> Index:
+    match documents:
+        case [Index() as index]:
+            return index
+        case [str() | Path() as folder] if is_index(folder):
+            return Index.load(folder)
+    return build_index(documents, format=format, on_bad=on_bad)  # type: ignore[arg-type]

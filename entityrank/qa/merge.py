@@ -1,0 +1,103 @@
+"""One ranking from the readings of several passages.
+
+At most one passage is taken to be the source. Its chance is its share of the retrieval scores times its odds of
+holding the answer, against odds of 1 that none does. An answer adds up its chances over the passages.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from entityrank.data.example import Candidate
+from entityrank.data.ranking import Phrase, answer_key, overlap_owners
+from entityrank.ranking.reading import Reading
+
+SHARPNESS = 5.0  # a passage's share goes with this power of its BM25 score
+_CANDIDATES_READ = 30  # from each passage
+_SPARE_WORDS = 4
+_NAMES_NOTHING = re.compile(r"(?i:(any|some)(one|body|thing|where)|he|she|they|we|you|this|that)|[Ii]t")
+
+
+class Vote(NamedTuple):
+    """One passage's part of an answer's probability."""
+
+    reading: int
+    candidate: Candidate
+    score: float
+    probability: float
+
+
+class Merged(NamedTuple):
+    name: str
+    probability: float
+    votes: list[Vote]  # the largest first
+
+
+def log_shares(scores: Sequence[float], sharpness: float = SHARPNESS) -> np.ndarray:
+    powers = sharpness * np.log(scores)
+    return powers - np.logaddexp.reduce(powers)
+
+
+def merge(readings: Sequence[Reading], chances: Sequence[float], texts: Sequence[object]) -> list[Merged]:
+    """The answers, best first. Each reading has its chance of being the source, and the text that it read."""
+    votes = [
+        Vote(number, candidate, score, chance * probability)
+        for number, ((ranking, *_), chance) in enumerate(zip(readings, chances, strict=True))
+        for candidate, score, probability in zip(
+            ranking.candidates[:_CANDIDATES_READ], ranking.scores, ranking.probabilities, strict=False
+        )
+        if not _NAMES_NOTHING.fullmatch(candidate.name)
+    ]
+    merged = [
+        Merged(name, min(sum(vote.probability for vote in alike), 1.0), alike)
+        for name, alike in _grouped(sorted(votes, key=lambda vote: -vote.probability))
+    ]
+    merged.sort(key=lambda each: -each.probability)
+    return _distinct(merged, [texts.index(text) for text in texts])
+
+
+def source_chances(readings: Sequence[Reading], shares: np.ndarray) -> list[float]:
+    """Each reading's chance of being the source. They sum to 1 only for a scorer that cannot abstain."""
+    if readings[0].log_odds is not None:
+        return softmax([*(shares + [each.log_odds for each in readings]), 0])[:-1].tolist()
+    weights = np.exp(shares) * [bool(each.ranking.candidates) for each in readings]
+    return (weights / (weights.sum() or 1)).tolist()
+
+
+def _grouped(votes: Sequence[Vote]) -> list[tuple[str, list[Vote]]]:
+    """By spelling. A short name also joins the one full name that has it as an alias in another passage."""
+    owners: dict[str, set[str]] = {}
+    for _, candidate, *_ in votes:
+        for alias in map(answer_key, candidate.aliases):
+            if len(alias) < len(answer_key(candidate.name)):
+                owners.setdefault(alias, set()).add(answer_key(candidate.name))
+    # An entity's name goes before a phrase's, which has its article.
+    by_rank = sorted(votes, key=lambda vote: isinstance(vote.candidate, Phrase))
+    names = {answer_key(vote.candidate.name): vote.candidate.name for vote in reversed(by_rank)}
+    groups: dict[str, list[Vote]] = {}
+    for vote in votes:
+        key = answer_key(vote.candidate.name)
+        groups.setdefault(min(owners[key]) if len(owners.get(key, ())) == 1 else key, []).append(vote)
+    return [(names[key], alike) for key, alike in groups.items()]
+
+
+def _distinct(merged: Sequence[Merged], texts: Sequence[int]) -> list[Merged]:
+    """Without the phrases that overlap a better one. One that is only a little longer or shorter adds to it."""
+    spans = [
+        [
+            ((texts[vote.reading], start), (texts[vote.reading], end))
+            for vote in each.votes
+            if isinstance(vote.candidate, Phrase)
+            for start, end in vote.candidate.mentions or ()
+        ]
+        for each in merged
+    ]
+    kept: dict[int, Merged] = {}
+    for each, owner in zip(merged, overlap_owners(spans), strict=True):
+        better = kept.setdefault(owner, each)
+        if each is not better and len(set(each.name.split()) ^ set(better.name.split())) <= _SPARE_WORDS:
+            kept[owner] = better._replace(probability=min(better.probability + each.probability, 1.0))
+    return sorted(kept.values(), key=lambda each: -each.probability)

@@ -1,0 +1,1 @@
+"""From features to rankings: the learners, `EntityRanker`, baselines, ensembles and abstention."""

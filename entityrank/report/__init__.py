@@ -1,0 +1,1 @@
+"""Results laid out for the terminal, a web page, a paper or a workbook."""

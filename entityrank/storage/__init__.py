@@ -1,1 +1,0 @@
-"""Output that appears whole or not at all, and the versioned files and folders that hold what was learnt."""

@@ -1,0 +1,1 @@
+"""Synthetic cloze questions from unlabelled text."""
