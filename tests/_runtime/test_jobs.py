@@ -7,7 +7,7 @@ from entityrank.ranking.scorer import stream_rankings
 
 KILLED_PARENT = """
 import operator, os
-from entityrank.pipeline.workers import Workers
+from entityrank._runtime.workers import Workers
 
 with Workers(3, jobs=2) as workers:
     print(list(workers.map(operator.mul, range(3))), flush=True)
