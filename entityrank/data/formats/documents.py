@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -16,7 +16,7 @@ from entityrank._runtime.progress import log
 from entityrank._runtime.text_file import TextFile, composed
 from entityrank.data.example import Document
 from entityrank.data.formats import Format, articles, json_lines, rows, story, table
-from entityrank.data.formats.rows import Structured
+from entityrank.data.formats.structured import StructuredDocument
 from entityrank.documents import html, mail, markdown, office, pdf, spreadsheets
 from entityrank.documents.blocks import NOTICE, Block, written_out
 from entityrank.errors import InputError
@@ -35,6 +35,11 @@ NEWER_FORMATS = {
     **dict.fromkeys((".ppt", ".odp"), ".pptx"),
     **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff"), "text, by OCR"),
 }
+
+
+@dataclass(frozen=True)
+class _Structured(StructuredDocument, getattr(rows, "Structured", object)):  # type: ignore[misc]
+    """Until the indexer asks for a StructuredDocument."""
 
 
 def _is_text(file: TextFile) -> bool:
@@ -89,11 +94,12 @@ def _pdf(file: TextFile) -> bytes:
     return content
 
 
-def _checked(blocks: Iterable[Block], file: TextFile) -> Iterator[Block]:
+def _checked(blocks: Iterable[Block], file: TextFile, notices: list[Block]) -> Iterator[Block]:
     size = 0
     for block in blocks:
         if block.kind == NOTICE:
             log.warning("%s, %s", file.place, block.text)
+            notices.append(block)
             continue
         size += len(block.text) + len(block.column)
         file.check_size(size, 0)
@@ -104,8 +110,9 @@ def _checked(blocks: Iterable[Block], file: TextFile) -> Iterator[Block]:
 def _read_blocks(
     name: str, load: Callable[[TextFile], Any], parse: Callable[[Any], Iterable[Block]], file: TextFile
 ) -> Iterator[Document]:
+    notices: list[Block] = []
     try:
-        text, blocks = written_out(_checked(parse(load(file)), file))
+        text, blocks = written_out(_checked(parse(load(file)), file, notices))
     except InputError as error:
         file.reject(str(error).removeprefix(file.place).lstrip(":, "))
     except MemoryError:
@@ -114,7 +121,9 @@ def _read_blocks(
         file.reject(f"this is not {name} that can be read ({error}); get a sound copy")
     else:
         if text:
-            yield Structured(file.name.stem, text, blocks=tuple(blocks))
+            yield _Structured(file.name.stem, text, blocks=tuple(blocks), notices=tuple(notices))
+        elif notices:
+            file.reject(notices[0].text)
         elif file.opening:
             file.reject("this holds no text; if it is pictures of text, run it through OCR first")
 
@@ -137,7 +146,7 @@ def _block_format(
 def _as_text(format: Format[Document]) -> Format[Document]:
     def read(file: TextFile) -> Iterator[Document]:
         for each in format.read(file):
-            assert isinstance(each, Structured)
+            assert isinstance(each, StructuredDocument)
             if ends := [block.end for block in each.blocks if block.kind != "navigation"]:
                 yield Document(each.id, each.text[: ends[-1]])
 
