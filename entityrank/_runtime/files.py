@@ -2,41 +2,40 @@
 
 import errno
 import os
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from secrets import token_hex
 
+from entityrank._runtime.permissions import Sources, limit_readers
 from entityrank.errors import InputError
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NO_ROOM = ("ENOSPC", "EDQUOT", "EFBIG")
 
 
 @contextmanager
-def replacing_file(destination: str | Path) -> Iterator[Path]:
-    """Yield a path to write to, which takes the place of `destination` if the block finishes."""
+def replacing_file(destination: str | Path, sources: Sources = None) -> Iterator[Path]:
+    """Yield a path to write to, which takes the place and the mode of `destination` if the block finishes.
+
+    Nobody may read it who may not read `sources`, the files and folders whose text it holds. By default those are
+    what `derived_from` names; where nothing does, a new file is for its owner alone.
+    """
     path = Path(destination).expanduser()
     if path.is_dir():
         raise InputError(f"{destination} is a folder; give the name of a file to write")
-    with naming_full_disk(destination):
+    with naming_failure(destination):
         if is_stream(path):
             yield path
             return
         path = path.resolve()
         path.parent.mkdir(parents=True, exist_ok=True)
-        # The name keeps its ending, which selects the compression.
-        partial = path.with_name(f".partial-{token_hex(6)}-{path.name[-40:]}")
-        try:
+        with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as private:
+            partial = Path(private, path.name)  # its ending selects the compression
             yield partial
             with partial.open("rb+") as written:
                 os.fsync(written.fileno())  # or a power cut could leave the new name without its bytes
-            if path.exists():
-                shutil.copymode(path, partial)
+            limit_readers({partial: path}, path, sources)
             partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
 
 
 def is_stream(path: Path) -> bool:
@@ -61,11 +60,15 @@ def check_writable(destination: str | Path) -> None:
 
 
 @contextmanager
-def naming_full_disk(destination: str | Path) -> Iterator[None]:
-    """A failed `write` knows no file name."""
+def naming_failure(destination: str | Path) -> Iterator[None]:
+    """A failed `write` knows no file name, and the user does not know that of a partial file."""
     try:
         yield
     except OSError as error:
-        if error.errno in _NO_ROOM:
-            error.filename = str(destination)
+        if errno.errorcode.get(error.errno or 0) in _NO_ROOM or ".partial" in str(error.filename):
+            raise OSError(error.errno, os.strerror(error.errno or 0), str(destination)) from error
+        raise
+    except Exception as error:
+        if (name := str(error).removeprefix("IO_")) in _NO_ROOM:  # as lxml puts it
+            raise OSError(code := getattr(errno, name), os.strerror(code), str(destination)) from error
         raise

@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 from filelock import FileLock, Timeout
 
 from entityrank._runtime.archive import check_stamp, stamp
-from entityrank._runtime.files import check_writable, naming_full_disk
+from entityrank._runtime.files import check_writable, naming_failure
+from entityrank._runtime.permissions import Sources, derived_from, limit_readers
 from entityrank._runtime.progress import log
 from entityrank.errors import InputError
 
@@ -162,7 +163,7 @@ def check_destination(destination: str | Path, kind: FolderKind) -> None:
     """Refuse anything but a new folder, an empty one, or an earlier one of this kind."""
     check_writable(destination)
     path = Path(destination).expanduser()
-    if path.resolve().is_mount():
+    if os.path.ismount(path.resolve()):  # `Path.is_mount` raises on Windows before Python 3.12
         raise InputError(
             f"{destination} is a mount point, which cannot be replaced; choose a folder inside it"
         )
@@ -179,17 +180,19 @@ def check_destination(destination: str | Path, kind: FolderKind) -> None:
 
 
 @contextmanager
-def writing_folder(destination: str | Path, kind: FolderKind, *, resumable: bool = False) -> Iterator[Draft]:
+def writing_folder(
+    destination: str | Path, kind: FolderKind, sources: Sources = None, *, resumable: bool = False
+) -> Iterator[Draft]:
     """Yield a draft, which becomes `destination` if the block finishes.
 
     A `resumable` draft holds what a run that was cut short had written. Threads take turns; another process
-    is refused.
+    is refused. `sources` are as for `replacing_file`.
     """
     check_writable(destination)
     output = Path(destination).expanduser().resolve()
     work = output.with_name(f".{output.name}.partial")
     draft, earlier = Draft(work / "draft", {}, work / "scratch"), work / "earlier"
-    with _turns.setdefault(work, threading.Lock()), naming_full_disk(destination), _locked(work, destination):
+    with _turns.setdefault(work, threading.Lock()), naming_failure(destination), _locked(work, destination):
         try:
             _settle(earlier, output, kind)  # a kill can fall between the renames below, or just after them
             check_destination(destination, kind)
@@ -198,8 +201,12 @@ def writing_folder(destination: str | Path, kind: FolderKind, *, resumable: bool
                 shutil.rmtree(draft.path, ignore_errors=True)
             draft.scratch.mkdir()
             draft.path.mkdir(exist_ok=True)
-            yield draft
+            for unfinished in filter(Path.is_dir, draft.path.glob(".partial-*")):
+                shutil.rmtree(unfinished)
+            with derived_from(()):  # the draft is private, and its readers are settled once, below
+                yield draft
             write_manifest(draft.path, kind, draft.facts)
+            _limit_readers(draft.path, output, kind, sources)
             is_working_folder = output.is_dir() and output.samefile(".")
             if output.is_dir():
                 output.rename(earlier)
@@ -213,10 +220,19 @@ def writing_folder(destination: str | Path, kind: FolderKind, *, resumable: bool
                 shutil.rmtree(draft.path, ignore_errors=True)
 
 
+def _limit_readers(draft: Path, output: Path, kind: FolderKind, sources: Sources) -> None:
+    """A file with no forerunner of its name takes after the earlier manifest."""
+    forerunners = {draft: output}
+    for path in draft.iterdir():
+        path.chmod(draft.stat().st_mode & 0o666)  # what a new file gets, whoever wrote it
+        forerunners[path] = output / (path.name if (output / path.name).exists() else kind.manifest)
+    limit_readers(forerunners, output, sources)
+
+
 @contextmanager
 def _locked(work: Path, destination: str | Path) -> Iterator[None]:
     """Hold the folder `work`, and remove it afterwards unless it holds a draft."""
-    work.mkdir(parents=True, exist_ok=True)
+    work.mkdir(mode=0o700, parents=True, exist_ok=True)  # nobody else reads a draft or its scratch
     try:
         lock = FileLock(work / "lock", timeout=0).acquire()
     except Timeout:

@@ -17,10 +17,11 @@ from typing import Annotated, Any, NoReturn, get_args
 
 import typer
 
-from entityrank._runtime.guard import check_outputs, refusing_to_read
+from entityrank._runtime.guard import check_outputs
+from entityrank._runtime.permissions import derived_from
 from entityrank._runtime.progress import log
 from entityrank._runtime.sparing_torch import spare_torch
-from entityrank.cli import analysis, neural, qa, toolkit
+from entityrank.cli import analysis, fill, neural, qa, toolkit
 from entityrank.errors import InputError, escaped
 
 # The parameters that name what a command writes. Every other path is an input.
@@ -33,17 +34,20 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(**arguments: Any) -> None:
         checkpoint = arguments.get("checkpoint")  # the one output that is meant to be read back
-        outputs, inputs = [], []
+        outputs, inputs, texts = list[Path](), list[Path](), list[str]()
         for name, value in arguments.items():
-            paths = [
-                each for each in (value if isinstance(value, list) else [value]) if isinstance(each, Path)
-            ]
+            values = value if isinstance(value, list) else [value]
+            paths = [each for each in values if isinstance(each, Path)]
             if name not in _OUTPUTS:
                 inputs += paths if value is not checkpoint else []
+                texts += [each for each in values if isinstance(each, str)]
             elif get_args(command.__annotations__[name])[1].metavar != "DIR":
                 outputs += paths
-        check_outputs([*outputs, checkpoint], inputs)
-        with refusing_to_read(outputs):
+        # A model, a feature set or `--set embeddings=` takes a name or a file.
+        settings = [change.partition("=")[2] for change in arguments.get("changes") or ()]
+        named = [each for each in (*texts, *settings) if os.path.isfile(os.path.expanduser(each))]  # noqa: PTH111, PTH113
+        check_outputs([*outputs, checkpoint], [*inputs, *named])
+        with derived_from(inputs):
             command(**arguments)
 
     return run
@@ -51,10 +55,10 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 _COMMANDS: tuple[Callable[..., None], ...] = (
-    *(qa.ask, qa.batch, qa.serve, qa.index),
+    *(qa.ask, fill.batch, qa.serve, qa.index),
     *(toolkit.make_cloze, toolkit.extract, toolkit.train, analysis.evaluate, analysis.predict),
     *(analysis.explain, analysis.ablate, analysis.compare, analysis.audit),
-    *(qa.adapt, qa.calibrate, toolkit.ensemble, toolkit.rerank, toolkit.export),
+    *(fill.adapt, qa.calibrate, toolkit.ensemble, toolkit.rerank, toolkit.export),
 )
 for command in _COMMANDS:
     app.command()(command)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from typer import Argument, Option
 
@@ -39,6 +39,28 @@ OwnTemplates = Annotated[
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], Option(help="Where neural readers run.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Documents = Annotated[
+    list[Path], Argument(metavar="DOC...", help="Files, folders or archives; or one index.")
+]
+AskedModel = Annotated[
+    str | None,
+    Option(
+        "--model", metavar="MODEL", help="By default a shipped one that suits the question and its language."
+    ),
+]
+MinProbability = Annotated[
+    float, Option(min=0, max=1, metavar="P", help="Give no answer if the best is less likely.")
+]
+Passages = Annotated[int, Option(min=1, metavar="N", help="The most passages to read.")]
+
+
+def asked_model(model: str | None, features: str | None, pipeline: str | None) -> Any:
+    """The `model` argument for these options: a name, or a scorer loaded with its templates and pipeline."""
+    if not (features or pipeline):
+        return model
+    if not model:
+        raise InputError("--features and --pipeline apply to one model; name it with --model")
+    return entityrank.load_scorer(model, features=features, pipeline=pipeline)
 
 
 class Input:

@@ -4,7 +4,7 @@ import json
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -13,35 +13,18 @@ from entityrank._runtime.progress import log, showing_progress
 from entityrank._runtime.text_file import unescaped
 from entityrank.cli import options
 from entityrank.errors import InputError
-
-Documents = Annotated[
-    list[Path], Argument(metavar="DOC...", help="Files, folders or archives; or one index.")
-]
-AskedModel = Annotated[
-    str | None,
-    Option("--model", metavar="MODEL", help="By default zh for Chinese, news for a blank, and otherwise wh."),
-]
-MinProbability = Annotated[
-    float | None,
-    Option(
-        min=0,
-        max=1,
-        metavar="P",
-        help='Say "No answer found" if the best is less likely; 0.15 by default.',
-    ),
-]
-Passages = Annotated[int, Option(min=1, metavar="N", help="The most passages to read.")]
+from entityrank.qa import defaults
 
 
 def ask(
     question: Annotated[
         str, Argument(metavar="QUESTION", help='"Who bought the mill?" or "___ bought the mill".')
     ],
-    documents: Documents,
-    model: AskedModel = None,
-    min_probability: MinProbability = None,
-    top: Annotated[int, Option(min=1, metavar="N", help="The most answers to list.")] = 5,
-    passages: Passages = 5,
+    documents: options.Documents,
+    model: options.AskedModel = None,
+    min_probability: options.MinProbability = defaults.MIN_PROBABILITY,
+    top: Annotated[int, Option(min=1, metavar="N", help="The most answers to list.")] = defaults.TOP,
+    passages: options.Passages = defaults.PASSAGES,
     as_json: options.Json = False,
     html: Annotated[
         Path | None, Option("--html", metavar="FILE", help="Also write the answers as a web page.")
@@ -57,7 +40,7 @@ def ask(
     question = unescaped(question)
 
     from entityrank.models import shipped_models
-    from entityrank.qa.ask import MIN_PROBABILITY, model_for
+    from entityrank.qa.ask import model_for
 
     name, scorer = model, None
     with showing_progress():
@@ -70,7 +53,7 @@ def ask(
             question,
             *documents,
             model=scorer or model,
-            min_probability=MIN_PROBABILITY if min_probability is None else min_probability,
+            min_probability=min_probability,
             top=top,
             passages=passages,
             format=format,
@@ -142,87 +125,24 @@ def _check_order(question: str, documents: list[Path]) -> None:
         raise InputError(f"{missing}: there is no such file or folder; {remedy}")
 
 
-def batch(
-    questions: Annotated[
-        Path,
-        Argument(
-            metavar="QUESTIONS", help="One a line; or a table with question, and perhaps file and answers."
-        ),
-    ],
-    documents: Documents,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="The .csv, .xlsx or .jsonl file to write.")
-    ] = None,
-    each_file: Annotated[bool, Option("--each-file", help="Put every question to every file.")] = False,
-    model: AskedModel = None,
-    min_probability: MinProbability = None,
-    passages: Passages = 5,
-    as_json: options.Json = False,
-    jobs: options.Jobs = 1,
-    features: options.OwnTemplates = None,
-    pipeline: options.Pipeline = None,
-    format: options.Format = None,
-) -> None:
-    """Answer many questions from your documents, into a spreadsheet."""
-    settings = _settings(model, min_probability, features, pipeline)
-    with showing_progress():
-        result = entityrank.batch(
-            questions,
-            *documents,
-            each_file=each_file,
-            output=output,
-            passages=passages,
-            format=format,
-            jobs=jobs,
-            **settings,
-        )
-
-    from entityrank.report.terminal import render_text
-
-    print(
-        json.dumps(result.to_record(), default=str)
-        if as_json
-        else render_text(result._report(with_answers=not output))
-    )
-    if output:
-        log.info("Wrote the answers to %s", output)
-
-
-def adapt(
-    questions: Annotated[
-        Path, Argument(metavar="QUESTIONS", help="A table with question and answers, and perhaps file.")
-    ],
-    documents: Documents,
-    output: options.ModelOutput,
-    model: Annotated[str, Option("--model", metavar="MODEL", help="The model to start from.")] = "wh",
-    seed: options.Seed = 0,
-    format: options.Format = None,
-) -> None:
-    """Tune a model on your own answered questions."""
-    with showing_progress():
-        entityrank.adapt(questions, *documents, model=model, format=format, seed=seed).save(output)
-    log.info("Wrote %s; check it with batch --model, on other questions", output)
-
-
 def serve(
-    documents: Documents,
+    documents: options.Documents,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Where to listen. There is no authentication.")
-    ] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8377,
+    ] = defaults.HOST,
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = defaults.PORT,
     allow_host: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="A further name for the Host header, as behind a proxy."),
     ] = None,
-    model: AskedModel = None,
-    min_probability: MinProbability = None,
+    model: options.AskedModel = None,
+    min_probability: options.MinProbability = defaults.MIN_PROBABILITY,
     features: options.OwnTemplates = None,
     pipeline: options.Pipeline = None,
     format: options.Format = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Answer questions about your documents on a local page, and over HTTP."""
-    settings = _settings(model, min_probability, features, pipeline)
     on_bad = options.Input(documents, format, skip_bad).on_bad
     entityrank.serve(
         *documents,
@@ -231,16 +151,6 @@ def serve(
         allowed_hosts=allow_host or (),
         format=format,
         on_bad=on_bad,
-        **settings,
+        model=options.asked_model(model, features, pipeline),
+        min_probability=min_probability,
     )
-
-
-def _settings(
-    model: str | None, min_probability: float | None, features: str | None, pipeline: str | None
-) -> dict[str, Any]:
-    settings: dict[str, Any] = {"model": model}
-    if features or pipeline:
-        if not model:
-            raise InputError("--features and --pipeline apply to one model; name it with --model")
-        settings["model"] = entityrank.load_scorer(model, features=features, pipeline=pipeline)
-    return settings if min_probability is None else settings | {"min_probability": min_probability}

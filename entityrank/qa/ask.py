@@ -19,6 +19,7 @@ from entityrank.errors import InputError
 from entityrank.features.wh.finder import EVERYDAY_PHRASES
 from entityrank.models import shipped_models
 from entityrank.qa.answers import Answers, is_yes_or_no
+from entityrank.qa.defaults import MIN_PROBABILITY, PASSAGES, TOP
 from entityrank.qa.index import Hit, Index, is_index
 from entityrank.qa.indexer import Sources, build_index, flattened
 from entityrank.qa.layout import Layout
@@ -30,8 +31,6 @@ from entityrank.ranking.model import ModelScorer, read_scorer
 from entityrank.ranking.reading import Reading, read_passages
 from entityrank.ranking.scorer import Scorer
 
-MIN_PROBABILITY = 0.3
-PASSAGES = 5
 _STORY_CHARACTERS = 8000  # a blank's model learnt from whole stories, so its passages grow to about one
 _LEAST_LOG_SHARE = np.log(0.01)  # a passage far behind the best is not worth reading
 _BLANK_WEIGHTS = {"news": 0.4, "wh": 0.6}
@@ -54,7 +53,7 @@ def ask(
     text: str | None = None,
     model: str | Path | Scorer | None = None,
     min_probability: float = MIN_PROBABILITY,
-    top: int = 5,
+    top: int = TOP,
     passages: int = PASSAGES,
     format: str | None = None,
     on_bad: OnBad = None,

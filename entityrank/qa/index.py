@@ -138,7 +138,7 @@ class Index:
                     shutil.copyfile(self._stored.path / name, draft.path / name)
                 return
             for name in ARRAY_TYPES:
-                self._arrays[name][:].tofile(draft.path / name)
+                (draft.path / name).write_bytes(self._arrays[name][:].data)  # `tofile` hides why it failed
             (draft.path / TERMS).write_text(json.dumps(list(self._terms)))
             (draft.path / SOURCES).write_text(self._collection.to_json())
 

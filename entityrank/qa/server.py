@@ -9,17 +9,16 @@ from entityrank._runtime.jit import always_compile
 from entityrank._runtime.progress import log
 from entityrank.data.records import OnBad
 from entityrank.errors import InputError
-from entityrank.qa.ask import MIN_PROBABILITY, PASSAGES, check_settings, opened_index
+from entityrank.qa.ask import check_settings, opened_index
+from entityrank.qa.defaults import HOST, MIN_PROBABILITY, PASSAGES, PORT
 from entityrank.qa.index import Index
 from entityrank.qa.indexer import Sources, flattened
 from entityrank.ranking.scorer import Scorer
 
-PORT = 8377
-
 
 def serve(
     *documents: Sources | Index,
-    host: str = "127.0.0.1",
+    host: str = HOST,
     port: int = PORT,
     allowed_hosts: Iterable[str] = (),
     model: str | Path | Scorer | None = None,

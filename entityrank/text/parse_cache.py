@@ -65,6 +65,8 @@ class ParseCache:
 
 def _connect(path: Path) -> sqlite3.Connection:
     path.parent.mkdir(parents=True, exist_ok=True)
+    if path.parent.stat().st_mode & 0o077:  # parses tell of every text that was read
+        path.parent.chmod(0o700)
     # SQLite does not wait its turn when two processes switch a new file to WAL at once.
     with FileLock(path.with_suffix(".lock")):
         database = sqlite3.connect(path, timeout=120)

@@ -124,7 +124,7 @@ def test_the_working_folder_can_be_the_output(news_dev, tmp_path, monkeypatch):
 
 
 def test_a_mount_point_is_refused_before_the_work(tmp_path, monkeypatch):
-    monkeypatch.setattr(Path, "is_mount", lambda path: path == tmp_path)
+    monkeypatch.setattr("os.path.ismount", lambda path: path == tmp_path)
     with pytest.raises(InputError, match="choose a folder inside it"):
         extract([], tmp_path)
 

@@ -1,0 +1,104 @@
+"""What holds the text of some files may be read by nobody who may not read them all."""
+
+import os
+import stat
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+
+Sources = Iterable[str | Path] | None
+# For each file or folder that keeps someone out: the one group that it lets in, or None.
+Barriers = dict[Path, int | None]
+
+_ACCESS_LIST = "system.posix_acl_access"
+_barriers_in_force: ContextVar[Callable[[], Barriers] | None] = ContextVar("barriers", default=None)
+
+
+@contextmanager
+def derived_from(sources: Sources) -> Iterator[None]:
+    """Name the sources of whatever the block writes without naming its own. None changes nothing."""
+    found = _barriers_in_force.get() if sources is None else cache(lambda: _barriers(sources))
+    token = _barriers_in_force.set(found)
+    try:
+        yield
+    finally:
+        _barriers_in_force.reset(token)
+
+
+def limit_readers(forerunners: Mapping[Path, Path], destination: Path, sources: Sources) -> None:
+    """Give each new file or folder the mode and group of its forerunner, less the readers that a source lacks."""
+    with derived_from(sources):
+        find_barriers = _barriers_in_force.get()
+    barriers = find_barriers() if find_barriers else {}
+    # A folder that holds the destination too keeps the same people out of both.
+    above = set(destination.parents)
+    groups = {group for path, group in barriers.items() if path not in above}
+    for path, forerunner in forerunners.items():
+        if forerunner.exists():
+            _take_after(path, forerunner)
+        elif not find_barriers:
+            _clear(path, stat.S_IRWXG | stat.S_IRWXO)
+        elif len(groups) == 1:
+            _change_owner(path, -1, *groups)
+        if groups:
+            is_their_group = groups == {path.stat().st_gid} and not _has_access_list(path)
+            _clear(path, stat.S_IRWXO if is_their_group else stat.S_IRWXG | stat.S_IRWXO)
+
+
+def _take_after(path: Path, forerunner: Path) -> None:
+    earlier = forerunner.stat()
+    _change_owner(path, -1, earlier.st_gid)
+    _change_owner(path, earlier.st_uid, earlier.st_gid)
+    with suppress(PermissionError):  # a file system without modes
+        path.chmod(stat.S_IMODE(earlier.st_mode))
+    if _has_access_list(forerunner):
+        os.setxattr(path, _ACCESS_LIST, os.getxattr(forerunner, _ACCESS_LIST))
+    if path.stat().st_gid != earlier.st_gid and not earlier.st_mode & stat.S_IROTH:
+        _clear(path, stat.S_IRWXG)
+
+
+def _change_owner(path: Path, user: int, group: int | None) -> None:
+    if group is not None and hasattr(os, "chown"):
+        with suppress(OSError):  # only a member may give a file to a group, and only root to a user
+            os.chown(path, user, group)
+
+
+def _clear(path: Path, bits: int) -> None:
+    with suppress(PermissionError):  # a file system without modes
+        path.chmod(stat.S_IMODE(path.stat().st_mode) & ~bits)
+
+
+def _barriers(sources: Iterable[str | Path]) -> Barriers:
+    from entityrank._runtime.sources import folder_files  # slow to import, for `--help`
+
+    paths: set[Path] = set()
+    for source in sources:
+        root = Path(os.path.realpath(Path(source).expanduser()))
+        files = [root / name for name in folder_files(root, readmes=True)] if root.is_dir() else []
+        # A stored folder's files are not listed as documents.
+        files = files or [*root.glob("[!.]*"), root]
+        paths.update(Path(os.path.realpath(file)) if file.is_symlink() else file for file in files)
+    paths |= {above for folder in {path.parent for path in paths} for above in (folder, *folder.parents)}
+    barriers: Barriers = {}
+    for path in paths:
+        try:
+            status = path.stat()
+        except OSError:  # a pipe's name, or a file that has gone since it was read
+            barriers[path] = None
+            continue
+        needed = stat.S_IXOTH if stat.S_ISDIR(status.st_mode) else stat.S_IROTH
+        if not status.st_mode >> 3 & needed:
+            barriers[path] = None
+        elif not status.st_mode & needed:
+            barriers[path] = None if _has_access_list(path) else status.st_gid
+    return barriers
+
+
+def _has_access_list(path: Path) -> bool:
+    """With one, the group's bits of the mode no longer speak for the group."""
+    try:
+        return _ACCESS_LIST in os.listxattr(path)
+    except (AttributeError, OSError):  # only Linux has the call
+        return False
