@@ -7,6 +7,7 @@ from typing import Any
 
 from entityrank._runtime import limits
 from entityrank._runtime.hashes import text_hash
+from entityrank.documents.blocks import Block
 from entityrank.errors import InputError
 
 PLACEHOLDER = "@placeholder"
@@ -97,6 +98,9 @@ class Example:
         The passage is known not to answer the question, as in SQuAD 2.0.
     extra : mapping
         The record's other fields, to slice results by. No scorer reads it, and `==` ignores it.
+    blocks : tuple of Block
+        For a passage of a document: its paragraphs, headings, fields and table cells, each with its span in
+        the passage. Without them, the layout is told from the text.
 
     Examples
     --------
@@ -115,6 +119,7 @@ class Example:
     entity_names: tuple[tuple[str, str], ...] = ()
     unanswerable: bool = False
     extra: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    blocks: tuple[Block, ...] = field(default=(), hash=False, repr=False)
 
     def __post_init__(self) -> None:
         for name in ("passage", "question"):
@@ -146,6 +151,9 @@ class Example:
                 len(candidates), limits.MOST_CANDIDATES, "the question", "candidates", "give fewer"
             )
             object.__setattr__(self, "candidates", candidates)
+        object.__setattr__(self, "blocks", tuple(self.blocks))
+        if self.blocks and any(self.passage[each.start : each.end] != each.text for each in self.blocks):
+            raise InputError("the blocks are not those of this passage; give it its own, or none")
         if not self.language:
             object.__setattr__(self, "language", guess_language(self.passage))
         if not self.group:

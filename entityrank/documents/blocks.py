@@ -1,21 +1,40 @@
 """The blocks of a document, and the text that they are written out as."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+import io
+import pickle
+import re
+import zlib
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 PAGE_BREAK = "\f"
 NOTICE = "notice"  # the kind of a block that is no text, but tells the user what was left out
 LEAST_HEADING = 7  # the level of a heading that only looks like one, below HTML's six
 IN_TABLE = LEAST_HEADING + 1  # the level of a row that is a paragraph, such as a note
 _LONGEST_CAPTION = 200
+_LINE_START = re.compile(r"[\n\f]\s*(?=\S)")
+_PACK_SIZE = 4096
+
+
+class Box(NamedTuple):
+    """Where a line stands in a PDF, in points from the top left of its page."""
+
+    page: int
+    left: int
+    top: int
+    right: int
+    bottom: int
 
 
 class Block(NamedTuple):
     """A paragraph, heading, item, cell, field, code or navigation, as `kind` says.
 
-    A cell has its `row`'s label, its `column`'s headers and its `position` among the row's filled cells.
-    A field, such as a mail's subject, has its label as `row`. The place is that of the first character;
-    line and page breaks in `text` count on from it. `start` and `end` are its span in the text that holds it.
+    A cell has its `row`'s label, its `column`'s headers, its `position` among the row's filled cells, and its
+    `row_number` and `column_number` in its table, from 1. A field, such as a mail's subject, has its label as `row`.
+    The place is that of the first character; line and page breaks in `text` count on from it.
+    `start` and `end` are its span in the text that holds it.
     """
 
     text: str
@@ -32,25 +51,76 @@ class Block(NamedTuple):
     cell: str = ""
     start: int = 0
     end: int = 0
+    row_number: int = 0
+    column_number: int = 0
+    breaks: tuple[int, ...] = ()  # where in `text` each later line starts, if the lines were run together
+    boxes: tuple[Box, ...] = ()  # in a PDF, one for each line
 
-    def part(self, start: int, end: int) -> "Block":
-        """The block cut to a span of the text that holds it, with the place where that span starts."""
-        start, end = max(start, self.start), min(end, self.end)
-        before = self.text[: start - self.start]
-        return self._replace(
-            text=self.text[start - self.start : end - self.start],
-            page=self.page and self.page + before.count(PAGE_BREAK),
-            line=self.line and self.line + before.count("\n"),
-            start=start,
-            end=end,
-        )
+    @property
+    def label(self) -> str:
+        """What is written before a cell or a field, with a colon."""
+        return self.row if self.kind == "field" else self.column
+
+    @property
+    def line_starts(self) -> tuple[int, ...]:
+        """The offsets in `text` of the lines that a reader of the document sees."""
+        if self.breaks or self.boxes:
+            return 0, *self.breaks
+        return 0, *(found.end() for found in _LINE_START.finditer(self.text))
+
+    def parts(self, cuts: Iterable[int]) -> Iterator["Block"]:
+        """The block's part between each two rising offsets of the text that holds it, each with its own place."""
+        page, line, counted = self.page, self.line, 0
+        for first, stop in pairwise(min(max(cut - self.start, 0), len(self.text)) for cut in cuts):
+            page += page and self.text.count(PAGE_BREAK, counted, first)
+            line += line and self.text.count("\n", counted, first)
+            counted, above, below = first, bisect_right(self.breaks, first), bisect_left(self.breaks, stop)
+            yield self._replace(
+                text=self.text[first:stop],
+                page=page,
+                line=line,
+                start=self.start + first,
+                end=self.start + stop,
+                breaks=tuple(each - first for each in self.breaks[above:below]),
+                boxes=self.boxes[above : max(above, below) + 1],
+            )
+
+
+class PackedBlocks(Sequence[Block]):
+    """A text's blocks, compressed: as objects, the cells of a large sheet take twenty times the room of its text."""
+
+    def __init__(self, blocks: Iterable[Block]) -> None:
+        self._packs, self._last = list[bytes](), list[Block]()
+        for block in blocks:
+            self._last.append(block)
+            if len(self._last) == _PACK_SIZE:
+                self._packs.append(zlib.compress(pickle.dumps(list(zip(*self._last, strict=True))), 1))
+                self._last = []
+
+    def __len__(self) -> int:
+        return _PACK_SIZE * len(self._packs) + len(self._last)
+
+    def __iter__(self) -> Iterator[Block]:
+        for number in range(len(self._packs) + 1):
+            yield from self._unpacked(number)
+
+    def __getitem__(self, number: Any) -> Any:
+        if isinstance(number, slice):
+            return list(self)[number]
+        pack, place = divmod(range(len(self))[number], _PACK_SIZE)
+        return self._unpacked(pack)[place]
+
+    def _unpacked(self, number: int) -> list[Block]:
+        if number == len(self._packs):
+            return self._last
+        return list(map(Block._make, zip(*pickle.loads(zlib.decompress(self._packs[number])), strict=True)))
 
 
 class Content(NamedTuple):
-    """A document's text, and its blocks with their spans in it."""
+    """A document's text, and its blocks with their spans in it. Go through those in order, and do not list them."""
 
     text: str
-    blocks: list[Block]
+    blocks: Sequence[Block]
 
 
 def written_out(blocks: Iterable[Block]) -> Content:
@@ -60,20 +130,33 @@ def written_out(blocks: Iterable[Block]) -> Content:
     >>> written_out([Block("Staff", "heading"), *cells]).text
     'Staff\\n\\nName: Ada; Age: 36'
     """
-    pieces, placed, end = [], list[Block](), 0
-    for block in sorted(under_headings(blocks), key=lambda block: block.kind == "navigation"):
-        label = block.row if block.kind == "field" else block.column
-        if not block.position:
-            lead = "\n\n" if placed else ""
-        elif block.position == 1 and not label and not placed[-1].column:
-            lead = " " if placed[-1].text.endswith(":") else ": "
+    text = io.StringIO()
+
+    def placed() -> Iterator[Block]:
+        before, end = None, 0
+        for block in _navigation_last(under_headings(blocks)):
+            label = block.label
+            if before is None or not block.position:
+                lead = "\n\n" if before else ""
+            elif block.position == 1 and not label and not before.column:
+                lead = " " if before.text.endswith(":") else ": "
+            else:
+                lead = "; "
+            end += text.write(f"{lead}{label}: {block.text}" if label else lead + block.text)
+            yield (before := block._replace(start=end - len(block.text), end=end))
+
+    packed = PackedBlocks(placed())
+    return Content(text.getvalue(), packed)
+
+
+def _navigation_last(blocks: Iterable[Block]) -> Iterator[Block]:
+    navigation = []
+    for block in blocks:
+        if block.kind == "navigation":
+            navigation.append(block)
         else:
-            lead = "; "
-        lead += f"{label}: " if label else ""
-        start, end = end + len(lead), end + len(lead) + len(block.text)
-        pieces += [lead, block.text]
-        placed.append(block._replace(start=start, end=end))
-    return Content("".join(pieces), placed)
+            yield block
+    yield from navigation
 
 
 def under_headings(blocks: Iterable[Block]) -> Iterator[Block]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 
-from entityrank.documents.blocks import LEAST_HEADING, Block, Content, under_headings
+from entityrank.documents.blocks import LEAST_HEADING, Block, Content, PackedBlocks, under_headings
 from entityrank.documents.wrapping import (
     ITEM,
     LABEL,
@@ -36,7 +36,7 @@ def plain_content(text: str) -> Content:
     >>> [(block.kind, block.line) for block in plain_content("TASKS\\n\\n- Ada calls the\\n  bank\\n- Bo pays").blocks]
     [('heading', 1), ('item', 3), ('item', 5)]
     """
-    return Content(text, list(under_headings(plain_blocks(text))))
+    return Content(text, PackedBlocks(under_headings(plain_blocks(text))))
 
 
 def plain_blocks(text: str) -> Iterator[Block]:

@@ -67,11 +67,11 @@ class Layout:
         """A block whose page, line and so on are those of this offset."""
         at = self.original(offset)
         block = next((each for each in self._sources if at < each.end), Block(""))
-        return block.part(at, at)
+        return next(block.parts([at, at]))
 
     def _unmarked_blocks(self) -> list[Block]:
         """Those of a passage that came without, as from an index of version 1."""
-        text, _, _, start, page = self.passage
+        text, _, _, start, page = self.passage[:5]
         return [
             each._replace(
                 line=0 if start or page else each.line,
@@ -102,7 +102,14 @@ class Layout:
                     found.end(),
                 )
         self._add(text[self._origins[-1] : block.end], block.end)
-        return block._replace(text="".join(self._pieces[first:]), start=start, end=self._starts[-1])
+        breaks = tuple(self._tidied(block.start + each) - start for each in block.line_starts[1:])
+        text = "".join(self._pieces[first:])
+        return block._replace(text=text, start=start, end=self._starts[-1], breaks=breaks)
+
+    def _tidied(self, origin: int) -> int:
+        """The offset in `text`."""
+        edge = bisect_right(self._origins, origin) - 1
+        return min([self._starts[edge] + origin - self._origins[edge], *self._starts[edge + 1 : edge + 2]])
 
     def _add(self, piece: str, origin_end: int) -> None:
         self._pieces.append(piece)

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -50,24 +50,53 @@ class Excerpt(Passage):
         return excerpt
 
 
+class DocumentPassage(NamedTuple):
+    """`start` counts characters of the document, whose passages join up to its whole text.
+
+    `record` names the document within a file of many. `page` is where the passage starts, or 0 without pages.
+    `blocks` have their spans in the document. An index of version 1 has none.
+    """
+
+    text: str
+    file: str
+    record: str
+    start: int
+    page: int
+    blocks: Sequence[Block] = ()
+
+
 def cut_passages(file: str, record: str, content: Content) -> Iterator[Excerpt]:
-    text, blocks = content
-    starts, ends = [block.start for block in blocks], [block.end for block in blocks]
-    for start, stop in pairwise([0, *_section_starts(content), len(text)]):
-        while start < stop:
-            end = _end_of_passage(text, start, stop)
-            held = blocks[bisect_right(ends, start) : bisect_left(starts, end)]
-            held = [
-                each if start <= each.start and each.end <= end else each.part(start, end) for each in held
-            ]
-            yield Excerpt.of((text[start:end], file, record, start, held[0].page if held else 0), held)
-            start = end
+    return (Excerpt.of(each[:5], each.blocks) for each in passages_of(file, record, content))
 
 
-def _section_starts(content: Content) -> Iterator[int]:
+def passages_of(file: str, record: str, content: Content) -> Iterator[DocumentPassage]:
+    text, cuts = content.text, [0]
+    for stop in (*_section_starts(content.blocks), len(text)):
+        while cuts[-1] < stop:
+            cuts.append(_end_of_passage(text, cuts[-1], stop))
+    blocks = _cut_blocks(content.blocks, cuts)
+    block = next(blocks, None)
+    for start, end in pairwise(cuts):
+        held = []
+        while block and block.start < end:
+            held.append(block)
+            block = next(blocks, None)
+        yield DocumentPassage(text[start:end], file, record, start, held[0].page if held else 0, held)
+
+
+def _cut_blocks(blocks: Iterable[Block], cuts: Sequence[int]) -> Iterator[Block]:
+    for block in blocks:
+        after = bisect_right(cuts, block.start)
+        if after < len(cuts) and cuts[after] < block.end:
+            yield from block.parts([block.start, *cuts[after : bisect_left(cuts, block.end)], block.end])
+        else:
+            yield block
+
+
+def _section_starts(blocks: Iterable[Block]) -> Iterator[int]:
     """Where navigation or a sheet begins, and each heading or slide that follows enough text for a passage."""
     start = 0
-    for before, block in pairwise(content.blocks):
+    for before, block in pairwise(blocks):
         is_apart = block.sheet != before.sheet or (block.kind == "navigation") != (
             before.kind == "navigation"
         )

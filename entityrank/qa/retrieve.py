@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import PurePath
 
+from entityrank.data.example import Example, guess_language
 from entityrank.qa.index import Index
 from entityrank.qa.layout import Layout
 from entityrank.qa.passages import Passage
@@ -24,6 +25,15 @@ class Joined:
         self.text, self._layouts = "\n\n".join(pieces), layouts
         ends = accumulate(len(piece) + len("\n\n") for piece in pieces)
         self._starts = [end - len("\n\n") - len(each.text) for end, each in zip(ends, layouts, strict=True)]
+
+    def example(self, question: str) -> Example:
+        """The question about this text, with its blocks."""
+        blocks = tuple(
+            block._replace(start=shift + block.start, end=shift + block.end)
+            for layout, shift in zip(self._layouts, self._starts, strict=True)
+            for block in layout.blocks
+        )
+        return Example(self.text, question, language=guess_language(question), blocks=blocks)
 
     def source(self, offset: int) -> tuple[Layout, int]:
         """The layout that holds this offset, and where its text starts."""

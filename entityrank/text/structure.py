@@ -1,15 +1,18 @@
 """What a passage's layout says of its words: headings, `Label: value` fields, and the cells of a table's rows.
 
-It is read from the text alone, in which a blank line parts paragraphs and a row is `Name: Ada; Age: 36`.
+A document's cells and fields come as blocks. The rest is told from the text, in which a blank line parts paragraphs
+and a line of typed fields is `Name: Ada; Age: 36`.
 A name that prose defines, as in `Ada Roe ("Tenant")`, is a value too, and the term is its label.
 """
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
 import numpy as np
 
+from entityrank.documents.blocks import Block
 from entityrank.text.arrays import Ints, Tokens
 
 SECTION_MARK = "» "  # opens a line that says where the following text stands in its document
@@ -42,12 +45,13 @@ class Structure:
     `column` counts the fields before it in its paragraph.
     """
 
-    def __init__(self, text: str, tokens: Tokens) -> None:
-        found = [
-            (paragraph.start() + offset, role, number, column)
-            for number, paragraph in enumerate(_PARAGRAPH.finditer(text))
-            for offset, role, column in _parts(paragraph[0])
-        ]
+    def __init__(self, text: str, tokens: Tokens, blocks: Sequence[Block] = ()) -> None:
+        cells = [block for block in blocks if block.kind in ("cell", "field")]
+        starts, found = [cell.start for cell in cells], []
+        for number, paragraph in enumerate(_PARAGRAPH.finditer(text)):
+            row = cells[bisect_left(starts, paragraph.start()) : bisect_left(starts, paragraph.end())]
+            own = _row_parts(paragraph, row) if row else _parts(paragraph[0])
+            found += [(paragraph.start() + offset, role, number, column) for offset, role, column in own]
         offsets, roles, paragraphs, columns = np.array(found).T
         self.starts, kept = np.unique(tokens["end"].searchsorted(offsets, "right"), return_index=True)
         self.role, self.column = roles[kept], columns[kept]
@@ -68,6 +72,28 @@ class Structure:
     def _latest(self, role: Role) -> Ints:
         places = np.where(self.role == role, np.arange(len(self.role)), -1)
         return np.append(-1, np.maximum.accumulate(places)[:-1])
+
+
+def _row_parts(paragraph: re.Match[str], cells: Sequence[Block]) -> Iterator[tuple[int, Role, int]]:
+    """Each part's offset, role and column. In a table without headers, the first cell is the label of the second."""
+    text, first = paragraph[0], cells[0]
+    if not first.label and len(first.text) > _LONGEST_ROW_LABEL:
+        yield from ((offset, role, 0) for offset, role in _prose_roles(text).items())
+        return
+    is_pair = len(cells) > 1 and cells[1].position == 1 and not (first.label or cells[1].label)
+    if is_pair:
+        yield 0, Role.LABEL, 0
+    for column, cell in enumerate(cells[is_pair:]):
+        start = cell.start - paragraph.start()
+        if cell.label and text.endswith(f"{cell.label}: ", 0, start):
+            yield start - len(f"{cell.label}: "), Role.LABEL, column
+        elif (column or not is_pair) and (own := _LABEL.match(cell.text)):
+            yield start, Role.LABEL, column
+            start += own.end()
+        elif not (column or is_pair):
+            yield 0, Role.ROW_LABEL if len(cells) > 1 else Role.HEADING, 0
+            continue
+        yield start, Role.VALUE, column
 
 
 def _parts(paragraph: str) -> Iterator[tuple[int, Role, int]]:
