@@ -57,6 +57,7 @@ class Case:
         self.parsable: Bools = np.ones(len(passage.bounds) - 1, np.bool_)
         self._components, self._parser, self._pipeline = components, parser, parser.pipeline
         self._hidden = hidden  # templates that an ablation left out, whose values a first stage must not read
+        self.scores: dict[str, Any] = {}
         self._memo: dict[Callable[..., Any], Any] = {}
         self._kept: dict[tuple[str, str], Any] = {}
         parser.docs.expect((passage.text, passage.tokens), (question.text, question.tokens))
@@ -83,7 +84,11 @@ class Case:
         """A fitted component that the template declared among its `needs`."""
         return self._components[wanted.name]  # type: ignore[return-value]
 
-    statistic = component
+    def scores_of(self, network: str) -> Any:
+        """What a first stage left under this name. If none has, the component of that name is run."""
+        if network not in self.scores:
+            self.scores[network] = self._components[network].score(self)  # type: ignore[attr-defined]
+        return self.scores[network]
 
     def best(self, values: ArrayLike) -> Floats:
         """From a value or row for each mention, the greatest for each candidate; 0 without a mention."""

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from entityrank.candidates.aliases import Chains, Key, name_key
+from entityrank.candidates.annotation import annotate
 from entityrank.candidates.entity_mentions import ADDRESS, Words, find_mentions
+from entityrank.candidates.finders import Finder
 from entityrank.data.example import ENTITY_MARKER, Candidate, Example
 from entityrank.text.normalization import plain_spelling
 from entityrank.text.values import VALUE_TYPES, Mention, value_key, value_type
@@ -115,3 +117,9 @@ def _completed(example: Example) -> tuple[Candidate, ...]:
         return replace(candidate, aliases=tuple(forms.get(chain, ())))
 
     return tuple(map(with_short_forms, given))
+
+
+ENTITIES = Finder(
+    lambda examples, parser, components: annotate(with_entities(examples, parser.pipeline)),
+    uses_pipeline=True,
+)

@@ -7,7 +7,9 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from entityrank.candidates.annotation import annotate
 from entityrank.candidates.constituents import WIDER_FAMILIES, Tree, noun_groups
+from entityrank.candidates.finders import Finder
 from entityrank.candidates.patterns import whole_value
 from entityrank.data.example import Example, Span
 from entityrank.data.ranking import Phrase, answer_key, normalize_answer
@@ -191,3 +193,8 @@ def _joined(alike: list[Phrase]) -> Phrase:
     return Phrase(
         alike[0].name, (), tuple(sorted({span for each in alike for span in each.mentions or ()})), kind
     )
+
+
+PHRASES = Finder(
+    lambda examples, parser, components: annotate(with_phrases(examples, parser)), uses_pipeline=True
+)

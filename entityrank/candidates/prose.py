@@ -11,12 +11,14 @@ from itertools import pairwise
 import numpy as np
 
 from entityrank._runtime.hashes import word_hash
-from entityrank.candidates.annotation import Passage, Question
+from entityrank.candidates.annotation import Passage, Question, annotate
+from entityrank.candidates.finders import Finder
 from entityrank.text.arrays import (
     BLANK,
     CAPITAL,
     CLOSES_QUOTE,
     MARKER,
+    NOT_CONTENT,
     OPENS_QUOTE,
     PUNCTUATION,
     QUOTED,
@@ -89,3 +91,9 @@ def _with_even_quotes(text: str, tokens: Tokens, tokenized: bool, in_speech: boo
 
 def _touches_next_word(text: str, start: int, end: int) -> bool:
     return not text[start - 1 : start].strip(" \t\r\n(—") and bool(text[end : end + 1].strip())
+
+
+PROSE = Finder(
+    lambda examples, parser, components: normalize_prose(annotate(examples, NOT_CONTENT), parser),
+    uses_pipeline=True,
+)

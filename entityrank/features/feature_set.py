@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, Union
 from entityrank._runtime.progress import log
 from entityrank.candidates.finders import Finder
 from entityrank.errors import InputError
-from entityrank.features.registry import DEFAULT_STAGE, FINDERS, STAGES, TEMPLATES
+from entityrank.features.registry import COMPONENTS, DEFAULT_STAGE, FINDERS, STAGES, TEMPLATES
 from entityrank.features.stage import Stage
-from entityrank.features.statistics.component import Component
+from entityrank.features.statistics.component import Component, Need
 from entityrank.features.template import Declaration, TemplateFunction, declaration_of
 from entityrank.features.user_code import FunctionInFile, code_digest
 
@@ -67,7 +67,7 @@ class FeatureSet:
     Each column in `relative` also gets its rank and its gap among the question's candidates.
     `candidates` names the finder for questions that bring none. Without one, rules find the names.
     With `mask_names`, templates see each name as one marker, as in anonymised text.
-    `hidden` names the templates that an ablation left out, which no component may read. It is never stored.
+    `ablated` names the templates that an ablation left out, which no component may read. It is never stored.
     """
 
     templates: tuple[Template, ...] = ()
@@ -75,7 +75,7 @@ class FeatureSet:
     stages: tuple[Stage, ...] = ()
     candidates: str | None = None
     mask_names: bool = False
-    hidden: frozenset[str] = frozenset()
+    ablated: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         if self.candidates not in (None, *FINDERS):
@@ -124,7 +124,7 @@ class FeatureSet:
             templates=templates,
             relative=tuple(column for column in self.relative if any(column in t.columns for t in templates)),
             stages=tuple(each for each in self.stages if each.name not in names),
-            hidden=self.hidden.union(names),
+            ablated=self.ablated.union(names),
         )
 
     def to_record(self) -> dict[str, Any]:
@@ -218,7 +218,7 @@ def _combine(entries: Sequence[Any], folder: Path, reading: tuple[Path, ...]) ->
         next((part.stages for part in reversed(parts) if part.stages), ()),
         next((part.candidates for part in reversed(parts) if part.candidates), None),
         any(part.mask_names for part in parts),
-        frozenset(name for part in parts for name in part.hidden),
+        frozenset(name for part in parts for name in part.ablated),
     )
 
 
@@ -281,5 +281,6 @@ def _stage(settings: Mapping[str, Any]) -> Stage:
     return STAGES[name](**settings)
 
 
-def _with_their_needs(needed: Sequence[type[Component]]) -> list[type[Component]]:
+def _with_their_needs(needs: Sequence[Need]) -> list[type[Component]]:
+    needed = (COMPONENTS[each] if isinstance(each, str) else each for each in needs)
     return list(dict.fromkeys(each for one in needed for each in (*_with_their_needs(one.needs), one)))

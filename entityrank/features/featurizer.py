@@ -78,7 +78,7 @@ class Featurizer:
 
     def cases(self, examples: Sequence[Example], parser: Parser, training: bool = False) -> list[Case]:
         finder, whole = self.feature_set.finder, self._views[0]
-        if any(needed.name not in whole for needed in finder.needs):
+        if any(name not in whole for name in finder.needs):
             finder = NAMES  # while those are fitted
         annotated = finder.find(examples, parser, whole)
         masked = mask_names(annotated) if self.feature_set.mask_names else annotated
@@ -99,7 +99,7 @@ class Featurizer:
                 question,
                 whole if fold is None else without_fold[fold],
                 parser,
-                self.feature_set.hidden,
+                self.feature_set.ablated,
             )
             for (passage, question), fold in zip(annotated, folds, strict=True)
         ]

@@ -1,125 +1,90 @@
-"""The built-in templates, components, stages and candidate finders, by name."""
+"""The built-in finders, components, stages and templates, by name. Each is imported when it is first used."""
 
-from entityrank.candidates import finders
-from entityrank.features import chen2016
-from entityrank.features.choice import matches as choice_matches
-from entityrank.features.choice import meaning
-from entityrank.features.cloze import (
-    discourse,
-    entity_types,
-    language_model,
-    matches,
-    mention_fit,
-    narrative,
-    paths,
-    priors,
-    shape,
-)
+from collections import UserDict
+from pkgutil import resolve_name
+from typing import TypeVar
+
+from entityrank.candidates.finders import Finder
 from entityrank.features.stage import Stage
-from entityrank.features.statistics.answer_counts import AnswerCounts
-from entityrank.features.statistics.blank_vectors import BlankVectors
 from entityrank.features.statistics.component import Component
-from entityrank.features.statistics.ngrams import ClassNgrams, NgramCounts
-from entityrank.features.statistics.slot_vectors import SlotVectors
-from entityrank.features.statistics.type_counts import TypeCounts
-from entityrank.features.statistics.vocabulary import Vocabulary
-from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.features.template import TemplateFunction
-from entityrank.features.wh.finder import EVERYDAY_PHRASES
-from entityrank.features.zh.finder import CHINESE_PHRASES
-from entityrank.first_stage.mention import stage as mention_stage
-from entityrank.first_stage.mention.model import MentionModel
-from entityrank.first_stage.phrase import chinese
-from entityrank.first_stage.phrase import stage as phrase_stage
-from entityrank.first_stage.phrase.model import PhraseModel
-from entityrank.first_stage.transformer import stage as transformer_stage
 
-_FUNCTIONS: list[TemplateFunction] = [
-    chen2016.in_passage,
-    chen2016.in_question,
-    chen2016.frequency,
-    chen2016.position,
-    chen2016.ngram,
-    chen2016.word_distance,
-    chen2016.cooccurrence,
-    chen2016.dependency,
-    chen2016.cooccurrence_v2,
-    chen2016.dependency_v2,
-    matches.soft_match,
-    matches.sentence_relevance,
-    matches.exact_match,
-    paths.dependency_paths,
-    discourse.prominence,
-    discourse.recency,
-    discourse.dialogue,
-    discourse.gender,
-    shape.name_shape,
-    shape.question_shape,
-    shape.company,
-    language_model.passage_cache,
-    language_model.language_model,
-    language_model.class_language_model,
-    mention_stage.slot_model,
-    mention_stage.mention_model,
-    *entity_types.TEMPLATES,
-    *phrase_stage.TEMPLATES,
-    transformer_stage.transformer,
-    *chinese.TEMPLATES,
-    choice_matches.sliding_window,
-    choice_matches.option_windows,
-    choice_matches.option_sentences,
-    choice_matches.option_distance,
-    choice_matches.option_phrase,
-    meaning.negation,
-    meaning.option_numbers,
-    meaning.option_topic,
-    meaning.option_rivals,
-    meaning.question_kind,
-    priors.answer_prior,
-    priors.blank_distance,
-    priors.shared_letters,
-    priors.vector_fit,
-    mention_fit.partial_match,
-    mention_fit.best_mention,
-    mention_fit.slot_affinity,
-    narrative.part_of_speech,
-    narrative.story_role,
-    narrative.turn_taking,
-    narrative.name_gender,
-]
-TEMPLATES = {function.__name__: function for function in _FUNCTIONS}
-COMPONENTS: dict[str, type[Component]] = {
-    each.name: each
-    for each in (
-        Vocabulary,
-        WordVectors,
-        NgramCounts,
-        MentionModel,
-        TypeCounts,
-        PhraseModel,
-        chinese.ChinesePhraseModel,
-        ClassNgrams,
-        AnswerCounts,
-        BlankVectors,
-        SlotVectors,
-    )
+Entry = TypeVar("Entry")
+
+
+class Registry(UserDict[str, Entry]):
+    """An entry may be given as `module:attribute`, within this package."""
+
+    def __init__(self, paths: dict[str, str]) -> None:
+        self.data = paths  # type: ignore[assignment]
+
+    def __getitem__(self, name: str) -> Entry:
+        if isinstance(path := self.data[name], str):
+            self.data[name] = resolve_name(f"entityrank.{path}")
+        return self.data[name]
+
+
+FINDERS = Registry[Finder](
+    {
+        "names": "candidates.finders:NAMES",
+        "entities": "candidates.entities:ENTITIES",
+        "phrases": "candidates.phrases:PHRASES",
+        "phrases.v2": "features.wh.finder:EVERYDAY_PHRASES",
+        "zh-phrases": "features.zh.finder:CHINESE_PHRASES",
+        "words": "candidates.finders:WORDS",
+        "prose": "candidates.prose:PROSE",
+    }
+)
+COMPONENTS = Registry[type[Component]](
+    {
+        "vocabulary": "features.statistics.vocabulary:Vocabulary",
+        "vectors": "features.statistics.word_vectors:WordVectors",
+        "ngrams": "features.statistics.ngrams:NgramCounts",
+        "class_ngrams": "features.statistics.ngrams:ClassNgrams",
+        "kinds": "features.statistics.type_counts:TypeCounts",
+        "answers": "features.statistics.answer_counts:AnswerCounts",
+        "blank_vectors": "features.statistics.blank_vectors:BlankVectors",
+        "slot_vectors": "features.statistics.slot_vectors:SlotVectors",
+        "mentions": "first_stage.mention.model:MentionModel",
+        "phrases": "first_stage.phrase.model:PhraseModel",
+        "zh-phrases": "first_stage.phrase.chinese:ChinesePhraseModel",
+    }
+)
+STAGES = Registry[type[Stage]](
+    {
+        "mention_model": "first_stage.mention.stage:MentionStage",
+        "phrase_model": "first_stage.phrase.stage:PhraseStage",
+        "zh_phrase_model": "first_stage.phrase.chinese:ChinesePhraseStage",
+        "transformer": "first_stage.transformer.stage:TransformerStage",
+    }
+)
+DEFAULT_STAGE = "mention_model"
+
+# The template `dependency.v2` is the function `dependency_v2`.
+_TEMPLATES_BY_MODULE = {
+    "features.chen2016": "in_passage in_question frequency position ngram word_distance cooccurrence dependency "
+    "cooccurrence.v2 dependency.v2",
+    "features.cloze.matches": "soft_match sentence_relevance exact_match",
+    "features.cloze.paths": "dependency_paths",
+    "features.cloze.discourse": "prominence recency dialogue gender",
+    "features.cloze.shape": "name_shape question_shape company",
+    "features.cloze.language_model": "passage_cache language_model class_language_model",
+    "features.cloze.entity_types": "entity_kind kind_fit name_words",
+    "features.cloze.priors": "answer_prior blank_distance shared_letters vector_fit",
+    "features.cloze.mention_fit": "partial_match best_mention slot_affinity",
+    "features.cloze.narrative": "part_of_speech story_role turn_taking name_gender",
+    "first_stage.mention.stage": "slot_model mention_model",
+    "first_stage.phrase.stage": "answer_type phrase_shape phrase_sentence phrase_match phrase_syntax "
+    "phrase_context value_type phrase_model",
+    "first_stage.transformer.stage": "transformer",
+    "first_stage.phrase.chinese": "zh_classes zh_nearness zh_alignment zh_sentence zh_shape zh_phrase_model",
+    "features.choice.matches": "sliding_window option_windows option_sentences option_distance option_phrase",
+    "features.choice.meaning": "negation option_numbers option_topic option_rivals question_kind",
 }
-STAGES: dict[str, type[Stage]] = {
-    each.name: each
-    for each in (
-        mention_stage.MentionStage,
-        phrase_stage.PhraseStage,
-        transformer_stage.TransformerStage,
-        chinese.ChinesePhraseStage,
-    )
-}
-DEFAULT_STAGE = mention_stage.MentionStage.name
-FINDERS = {
-    "names": finders.NAMES,
-    "entities": finders.ENTITIES,
-    "phrases": finders.PHRASES,
-    "phrases.v2": EVERYDAY_PHRASES,
-    "zh-phrases": CHINESE_PHRASES,
-    "words": finders.WORDS,
-    "prose": finders.PROSE,
-}
+TEMPLATES = Registry[TemplateFunction](
+    {
+        name: f"{module}:{name.replace('.', '_')}"
+        for module, names in _TEMPLATES_BY_MODULE.items()
+        for name in names.split()
+    }
+)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from entityrank._runtime.jit import kernel
 from entityrank.candidates.case import Case
-from entityrank.features.statistics.component import Component
+from entityrank.features.statistics.component import Need
 from entityrank.text.arrays import Bools, Floats, Ints
 
 TemplateFunction = Callable[[Case], ArrayLike]
@@ -18,14 +18,14 @@ Function = TypeVar("Function", bound=TemplateFunction)
 
 class Declaration(NamedTuple):
     columns: tuple[str, ...] = ()
-    needs: tuple[type[Component], ...] = ()
+    needs: tuple[Need, ...] = ()
     parses: SentenceChoice | None = None
 
 
 def template(
     columns: Sequence[str] | np.dtype[np.void] = (),
     *,
-    needs: Sequence[type[Component]] = (),
+    needs: Sequence[Need] = (),
     parses: SentenceChoice | None = None,
 ) -> Callable[[Function], Function]:
     """Declare a template. A function that gives one number for each candidate needs no declaration.
@@ -35,7 +35,7 @@ def template(
     columns
         The names of its columns.
     needs
-        The fitted components that it reads.
+        The fitted components that it reads, as classes or by name.
     parses
         Chooses the sentences that it will ask `Case.passage_arcs` for, so that they are parsed in batches.
 

@@ -13,7 +13,7 @@ from entityrank.features.statistics.type_counts import (
     type_numbers,
 )
 from entityrank.features.statistics.vocabulary import Vocabulary, question_terms
-from entityrank.features.template import TemplateFunction, template
+from entityrank.features.template import template
 from entityrank.text.arrays import NOT_CONTENT, Floats
 
 _BESIDE_WEIGHT, _NEARBY_WEIGHT = 0.65, 0.4  # the words of a context are not independent witnesses
@@ -65,6 +65,3 @@ def name_words(case: Case) -> Floats:
 
 def _beside_blank(case: Case) -> np.ndarray:
     return np.abs(np.arange(len(case.asked)) - case.blank) == 1
-
-
-TEMPLATES: list[TemplateFunction] = [entity_kind, kind_fit, name_words]

@@ -72,6 +72,9 @@ class Component:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
+# A first stage's network is needed by its name in the registry, so that no template imports it.
+Need = type[Component] | str
+
 _SEEN_BITS = 1 << 28  # fixed, so memory is; with two million sentences, under 1% are wrongly passed over
 
 WORD = np.dtype([("word", np.int64), ("stem", np.int64), ("traits", np.int32)])

@@ -157,4 +157,4 @@ def _tokenized(question: str, example: Example) -> Question:
     return Question(question, tokens, int(np.argmax(tokens["traits"] & arrays.BLANK)))
 
 
-EVERYDAY_PHRASES = Finder(_find, uses_pipeline=True, needs=(Vocabulary, WordVectors))
+EVERYDAY_PHRASES = Finder(_find, uses_pipeline=True, needs=("vocabulary", "vectors"), reads_documents=True)

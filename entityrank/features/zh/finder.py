@@ -98,4 +98,4 @@ def _phrases(text: str, sentences: Sequence[Sequence[Span]]) -> tuple[Phrase, ..
     )
 
 
-CHINESE_PHRASES = Finder(_find, uses_pipeline=True, needs=(Vocabulary,))
+CHINESE_PHRASES = Finder(_find, uses_pipeline=True, needs=("vocabulary",))

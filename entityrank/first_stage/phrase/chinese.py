@@ -121,4 +121,3 @@ zh_shape = _at_best_mention(
     "characters comma pause verbs names dates numbers first_idf last_idf from_clause to_clause to_closing roots "
     "left_out_left left_out_right",
 )
-TEMPLATES = [zh_classes, zh_nearness, zh_alignment, zh_sentence, zh_shape, zh_phrase_model]

@@ -142,14 +142,3 @@ phrase_context = _family(
 value_type = _family(
     context.value_type, "wanted wanted_behind_best focused focused_behind_best spells_acronym"
 )
-
-TEMPLATES = [
-    answer_type,
-    phrase_shape,
-    phrase_sentence,
-    phrase_match,
-    phrase_syntax,
-    phrase_context,
-    value_type,
-    phrase_model,
-]
