@@ -162,6 +162,8 @@ def compare(
         raise InputError("there are no questions to score")
     members, warnings = members_by(by, examples), prediction_warnings(scorers, examples)
     evaluations = {name: quiet_evaluation(scorer, examples, jobs) for name, scorer in scorers.items()}
+    if tried := [each._coverage for name, each in evaluations.items() if name not in warnings]:
+        max(tried, key=lambda coverage: coverage["found"]).check()  # one unsuitable model is a finding
     right = {name: np.array([o.rank == 1 for o in each.outcomes]) for name, each in evaluations.items()}
     first = next(iter(scorers))
     passages = [outcome.passage for outcome in evaluations[first].outcomes]

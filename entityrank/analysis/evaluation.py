@@ -1,7 +1,6 @@
 """Score any scorer on questions with answers."""
 
 import time
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,9 +13,10 @@ from entityrank._runtime.hashes import text_hash
 from entityrank._runtime.progress import bar, log
 from entityrank._runtime.workers import Workers, in_chunks
 from entityrank.analysis.intervals import mean_interval
+from entityrank.data.answers import exact_match, normalize_answer, word_f1
 from entityrank.data.example import Example
 from entityrank.data.fields import Columns
-from entityrank.data.ranking import Ranking, is_open, normalize_answer
+from entityrank.data.ranking import Ranking, is_open, right_rank
 from entityrank.data.records import stream_examples
 from entityrank.errors import InputError
 from entityrank.features.diagnosis import Coverage
@@ -41,20 +41,25 @@ class Outcome(NamedTuple):
     rank: int | None
     f1: float
     confidence: float
+    exact_match: bool | None = None  # SQuAD's, for a plain question without a list of candidates
 
     @classmethod
     def of(cls, example: Example, ranking: Ranking) -> "Outcome":
         """A ranking without candidates, or whose answer is empty, says that there is no answer."""
-        by_wording, answer = is_open(example), ranking.answer or ""
+        is_plain, answer = is_open(example), ranking.answer or ""
         if example.unanswerable:
-            abstains = not (normalize_answer(answer) if by_wording else answer)
-            rank, f1 = (1, 1.0) if abstains else (None, 0.0)
+            is_exact = not (normalize_answer(answer) if is_plain else answer)
+            rank, f1 = (1, 1.0) if is_exact else (None, 0.0)
         else:
             answers = answers_of(example)
-            rank = ranking.rank_of(answers, by_wording) if answer else None
+            rank = right_rank(example, ranking) if answer else None
+            is_exact = bool(answer) and exact_match(answer, answers)
             overlap = max(word_f1(answer, each) for each in answers)
-            f1 = 1.0 if rank == 1 and not by_wording else overlap  # an alias may share no word with the name
-        return cls(example.id, text_hash(example.passage), rank, f1, next(iter(ranking.probabilities), 0.0))
+            f1 = 1.0 if rank == 1 and not is_plain else overlap  # an alias may share no word with the name
+        confidence = next(iter(ranking.probabilities), 0.0)
+        return cls(
+            example.id, text_hash(example.passage), rank, f1, confidence, is_exact if is_plain else None
+        )
 
 
 class _Judged(NamedTuple):
@@ -71,7 +76,10 @@ class _Judged(NamedTuple):
         if no_answer <= threshold:
             return outcome._replace(confidence=(1 - no_answer) * outcome.confidence)
         rank = 1 if self.unanswerable else outcome.rank and outcome.rank + 1
-        return outcome._replace(rank=rank, f1=float(self.unanswerable), confidence=no_answer)
+        is_exact = None if outcome.exact_match is None else self.unanswerable
+        return outcome._replace(
+            rank=rank, f1=float(self.unanswerable), confidence=no_answer, exact_match=is_exact
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,7 +90,9 @@ class Evaluation(Result):
     ----------
     questions : int
     accuracy, mrr, f1, calibration_error : float
-        For plain questions, `accuracy` and `f1` are SQuAD's exact match and F1.
+        `f1` is SQuAD's overlap of words.
+    exact_match, exact_match_interval : float and tuple of float, or None
+        SQuAD's official measure, if all are plain questions without a list of candidates.
     accuracy_interval : tuple of float
         The 95% interval, from a bootstrap over passages.
     seconds : float
@@ -112,10 +122,13 @@ class Evaluation(Result):
     unanswerable: dict[str, float] | None = None
     best_threshold: dict[str, float] | None = None
     warnings: tuple[str, ...] = ()
+    exact_match: float | None = None
+    exact_match_interval: tuple[float, float] | None = None
+    _coverage: Coverage = field(default_factory=Coverage)
 
     def to_record(self) -> dict[str, Any]:
         """What the command's `--json` prints."""
-        return {name: value for name, value in vars(self).items() if name != "outcomes"}
+        return {name: value for name, value in vars(self).items() if name not in ("outcomes", "_coverage")}
 
     def _figures(self) -> dict[str, str]:
         low, high = self.accuracy_interval
@@ -125,6 +138,8 @@ class Evaluation(Result):
             "MRR": f"{self.mrr:.3f}",
             "F1": f"{self.f1:.1%}",
         }
+        if self.exact_match is not None:
+            figures["SQuAD's exact match"] = str(elements.share(self.exact_match, self.exact_match_interval))
         if self.answerable:
             figures["Answerable"] = "{accuracy:.1%} of {questions:,}; F1 {f1:.1%}".format(**self.answerable)
         if self.unanswerable:
@@ -155,7 +170,7 @@ def evaluate(
 ) -> Evaluation:
     """Score a model or baseline, and warn of a set-up that explains a poor score.
 
-    Every question counts: one whose answer is not a candidate is wrong.
+    Every question counts: one whose answer is not a candidate is wrong. If hardly any is, the set-up is refused.
 
     Parameters
     ----------
@@ -176,6 +191,7 @@ def evaluate(
     Evaluation
     """
     result = quiet_evaluation(scorer, stream_examples(examples, columns), jobs, no_answer_threshold)
+    result._coverage.check()
     for warning in result.warnings:
         log.warning("%s", warning)
     return result
@@ -184,7 +200,7 @@ def evaluate(
 def quiet_evaluation(
     scorer: Scorer, examples: Iterable[Example], jobs: int = 1, threshold: float = NO_ANSWER_THRESHOLD
 ) -> Evaluation:
-    """`evaluate`, for a caller that shows the warnings itself."""
+    """`evaluate`, for a caller that warns and refuses by itself."""
     if not 0 <= threshold <= 1:
         raise InputError(f"the no-answer threshold must be a probability, from 0 to 1, not {threshold}")
     judged: list[_Judged] = []
@@ -208,7 +224,7 @@ def quiet_evaluation(
 
 def _summed_up(judged: Sequence[_Judged], threshold: float, coverage: Coverage, seconds: float) -> Evaluation:
     outcomes = [each.at(threshold) for each in judged]
-    _, passages, ranks, overlaps, confidences = zip(*outcomes, strict=True)
+    _, passages, ranks, overlaps, confidences, exact = zip(*outcomes, strict=True)
     right, f1 = np.array([rank == 1 for rank in ranks]), np.array(overlaps)
     unanswerable = np.array([each.unanswerable for each in judged])
     warnings, can_abstain = coverage.warnings(), judged[0].no_answer is not None
@@ -241,6 +257,9 @@ def _summed_up(judged: Sequence[_Judged], threshold: float, coverage: Coverage, 
         unanswerable=part(unanswerable),
         best_threshold=_best_thresholds(judged) if can_abstain else None,
         warnings=tuple(warnings),
+        _coverage=coverage,
+        exact_match=None if None in exact else float(np.mean(exact)),
+        exact_match_interval=None if None in exact else mean_interval(exact, passages),
     )
 
 
@@ -260,13 +279,6 @@ def _best_thresholds(judged: Sequence[_Judged]) -> dict[str, float]:
         best[name] = float(totals.max() / len(judged))
         best[f"{name}_threshold"] = float(thresholds[totals.argmax()])
     return best
-
-
-def word_f1(predicted: str, gold: str) -> float:
-    """The overlap of two answers' words, without case, punctuation or articles."""
-    found, wanted = Counter(normalize_answer(predicted).split()), Counter(normalize_answer(gold).split())
-    shared = (found & wanted).total()
-    return 2 * shared / (found.total() + wanted.total()) if shared else 0.0
 
 
 def calibration_error(confidences: np.ndarray, right: np.ndarray) -> float:

@@ -9,7 +9,7 @@ from entityrank.analysis.evidence import Overlap
 from entityrank.candidates.annotation import annotate
 from entityrank.data.example import Candidate, Example, find_blanks
 from entityrank.data.fields import Columns
-from entityrank.data.ranking import Ranking, mark_right
+from entityrank.data.ranking import Ranking, mark_right, right_rank
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
 from entityrank.ranking.scorer import Scorer
@@ -102,7 +102,7 @@ class Explanation(Result):
             rival = self.rival and f", ahead of {self._named(self.rival)}"
             yield f"Answer: {self._named(self.winner)}{rival or ''}."
         if answers := self.example.answers:
-            rank = self.ranking.rank_of(answers)
+            rank = right_rank(self.example, self.ranking)
             verdict = {1: "so this is right", None: "which is not a candidate"}.get(rank, f"ranked {rank}")
             yield f"Labelled answer: {' or '.join(_label(name, self.example) for name in answers)}, {verdict}."
         if self.note:

@@ -11,7 +11,7 @@ from entityrank.analysis.evaluation import Outcome, quiet_evaluation
 from entityrank.analysis.evidence import UNANSWERABLE, Overlap, kind_of, supports_by_words
 from entityrank.candidates.annotation import Passage, Question, annotate
 from entityrank.data.example import Example
-from entityrank.data.ranking import Ranking, is_open, mark_right
+from entityrank.data.ranking import Ranking, is_open, judged, mark_right
 from entityrank.ranking.baselines import Baseline
 from entityrank.ranking.scorer import Scorer, stream_rankings
 
@@ -60,7 +60,7 @@ def examine(
     leaks = (
         [Leak(False, False, False)] * len(examples) if training is None else find_leaks(examples, training)
     )
-    verdicts = [_verdicts(name, scorer, examples, jobs) for name, scorer in scorers.items()]
+    scored = [_marks(name, scorer, examples, jobs) for name, scorer in scorers.items()]
     sample = examples[:: len(examples) // _SAMPLED + 1]
     with_options = sum(
         _has_options(e, passage) for e, (passage, _) in zip(sample, annotate(sample), strict=True)
@@ -68,36 +68,32 @@ def examine(
     is_exam = 2 * with_options > len(
         sample
     )  # then options are options, even where the passage quotes them all
-    each_question = zip(
-        examples, annotate(examples), find_repetitions(examples), leaks, *verdicts, strict=True
-    )
-    for example, (passage, question), repetition, leak, *judged in track(
+    each_question = zip(examples, annotate(examples), find_repetitions(examples), leaks, *scored, strict=True)
+    for example, (passage, question), repetition, leak, *marks in track(
         each_question, "Auditing", len(examples)
     ):
         has_options = bool(is_exam and example.candidates) or _has_options(example, passage)
-        by_name = dict(zip(scorers, judged, strict=True))
+        by_name = dict(zip(scorers, marks, strict=True))
         yield _finding(example, passage, question, has_options, repetition, leak, by_name)
 
 
-class _Verdict(NamedTuple):
+class _Mark(NamedTuple):
     right: bool
     doubt: str
 
 
-def _verdicts(name: str, scorer: Scorer, examples: Sequence[Example], jobs: int) -> list[_Verdict]:
+def _marks(name: str, scorer: Scorer, examples: Sequence[Example], jobs: int) -> list[_Mark]:
     if any(example.unanswerable for example in examples):  # only an evaluation lets a model abstain
-        return [_Verdict(each.rank == 1, "") for each in quiet_evaluation(scorer, examples, jobs).outcomes]
+        return [_Mark(each.rank == 1, "") for each in quiet_evaluation(scorer, examples, jobs).outcomes]
     calibrated = not isinstance(scorer, Baseline)
 
-    def verdict(example: Example, ranking: Ranking) -> _Verdict:
+    def mark(example: Example, ranking: Ranking) -> _Mark:
         rank, chances = Outcome.of(example, ranking).rank, ranking.probabilities
         if calibrated and rank and rank > 1 and chances[0] >= _SURE and chances[rank - 1] <= _RULED_OUT:
-            return _Verdict(False, f"{name} gives {ranking.answer} {chances[0]:.0%}")
-        return _Verdict(rank == 1, "")
+            return _Mark(False, f"{name} gives {ranking.answer} {chances[0]:.0%}")
+        return _Mark(rank == 1, "")
 
-    return [
-        verdict(*pair) for pair in zip(examples, stream_rankings(scorer, examples, jobs=jobs), strict=True)
-    ]
+    return [mark(*pair) for pair in zip(examples, stream_rankings(scorer, examples, jobs=jobs), strict=True)]
 
 
 def _finding(
@@ -107,9 +103,9 @@ def _finding(
     has_options: bool,
     repetition: Repetition,
     leak: Leak,
-    verdicts: Mapping[str, _Verdict],
+    scored: Mapping[str, _Mark],
 ) -> Finding:
-    right = np.array(mark_right(passage.candidates, example.answers, is_open(example)), np.bool_)
+    right = np.array(list(judged(example, passage.candidates)), np.bool_)
     answers = np.flatnonzero(right).tolist()
     counts = np.bincount(passage.mentions["candidate"], minlength=len(right))
     overlap = Overlap(passage, question)
@@ -128,7 +124,7 @@ def _finding(
     doubts = [
         "a copy has another answer" if repetition.conflict else "",
         "" if any(each.is_exact for each in supports) else _copied_around_another(overlap, passage, right),
-        *(verdict.doubt for verdict in verdicts.values()),
+        *(mark.doubt for mark in scored.values()),
     ]
     listed = np.array(mark_right(example.candidates or (), example.answers))
     orders = {"listed": listed}
@@ -147,7 +143,7 @@ def _finding(
         places={name: (int(each.argmax()) + 1, len(each)) for name, each in orders.items() if each.any()},
         checks=tuple(name for name, fails in zip(CHECKS | TRAINING_CHECKS, failed, strict=True) if fails),
         doubt="; ".join(filter(None, doubts)),
-        right={name: verdict.right for name, verdict in verdicts.items()},
+        right={name: mark.right for name, mark in scored.items()},
     )
 
 

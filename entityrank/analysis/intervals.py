@@ -15,6 +15,8 @@ RESAMPLES = 2000
 _FEWEST_CLUSTERS = 5  # fewer passages show no spread worth the name, so their questions are resampled
 _AT_ONCE = 50  # resamples: quick on small sets, and small in memory on large ones
 _TAIL_POINTS = 10_000
+_FEWEST_OF_A_KIND = 10  # right answers, or wrong ones, for a bootstrap to be trusted alone
+_Z = 1.959964
 
 Peers = Sequence[np.ndarray]  # for every difference that a study tests, its mean under each seed
 
@@ -29,7 +31,15 @@ class Difference(NamedTuple):
 
 def mean_interval(outcomes: ArrayLike, clusters: Sequence[str]) -> tuple[float, float]:
     """The 95% interval of a mean between 0 and 1."""
-    return _interval(np.array(outcomes, float, ndmin=2), clusters, peers=(), lowest=0)
+    rows = np.array(outcomes, float, ndmin=2)
+    low, high = _interval(rows, clusters, peers=(), lowest=0)
+    share, size = float(rows.mean()), rows.shape[1]
+    if min(share, 1 - share) * size >= _FEWEST_OF_A_KIND:
+        return low, high
+    # A bootstrap cannot draw an outcome that it has not seen, so Wilson's interval widens it.
+    centre = (share * size + _Z**2 / 2) / (size + _Z**2)
+    reach = _Z * (share * (1 - share) * size + _Z**2 / 4) ** 0.5 / (size + _Z**2)
+    return max(min(low, centre - reach), 0.0), min(max(high, centre + reach), 1.0)
 
 
 def paired_difference(
@@ -37,8 +47,13 @@ def paired_difference(
 ) -> Difference:
     """How much `outcomes` exceed `reference`, question by question and seed by seed."""
     differences = np.atleast_2d(np.asarray(outcomes, float) - np.asarray(reference, float))
-    interval = _interval(differences, clusters, peers, lowest=-1)
-    return Difference(float(differences.mean()), interval, p_value(differences, clusters, peers))
+    low, high = _interval(differences, clusters, peers, lowest=-1)
+    size, apart = differences.shape[1], float(np.abs(differences).sum(axis=1).mean())
+    if min(apart, size - apart) < _FEWEST_OF_A_KIND:  # Agresti and Min's interval, for the same reason
+        centre = float(differences.mean()) * size / (size + 2)
+        reach = _Z * (apart + 1 - centre**2 * (size + 2)) ** 0.5 / (size + 2)
+        low, high = max(min(low, centre - reach), -1.0), min(max(high, centre + reach), 1.0)
+    return Difference(float(differences.mean()), (low, high), p_value(differences, clusters, peers))
 
 
 def p_value(differences: np.ndarray, clusters: Sequence[str], peers: Peers = ()) -> float:

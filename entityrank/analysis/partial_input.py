@@ -14,7 +14,7 @@ from sklearn.model_selection import GroupKFold
 from entityrank.analysis.evidence import stems_of
 from entityrank.candidates.annotation import Passage, Question, annotate
 from entityrank.data.example import ENTITY_MARKER, Example
-from entityrank.data.ranking import is_open, mark_right
+from entityrank.data.ranking import judged
 from entityrank.text.arrays import Bools
 
 _FOLDS = 5
@@ -27,7 +27,7 @@ Features = tuple[list[tuple[float, ...]], list[str]]  # numbers for each candida
 def partial_input_outcomes(examples: Sequence[Example]) -> dict[str, Bools]:
     """Which questions each baseline gets right. Empty if the groups are too few to learn from."""
     labels = [
-        mark_right(passage.candidates, example.answers, is_open(example))
+        list(judged(example, passage.candidates))
         for example, (passage, _) in zip(examples, annotate(examples), strict=True)
     ]
     question = np.repeat(np.arange(len(examples)), list(map(len, labels)))

@@ -102,7 +102,7 @@ def is_predictions(path: Path) -> bool:
 
 
 def _meant(name: str, given: Choices) -> Candidate:
-    matches = (mark_right(given, [name], by_wording) for by_wording in (False, True))
+    matches = (mark_right(each, [name]) for each in (given, [Phrase(each.name) for each in given]))
     return next((given[each.index(True)] for each in matches if any(each)), Candidate(name))
 
 
@@ -128,7 +128,7 @@ def _entries(value: Any) -> Iterable[tuple[str, Choices]]:
 
 
 def _bare(answer: Any, id: object) -> Choices:
-    """A phrase, so that it is judged by its normalised words, as SQuAD's script does."""
+    """A phrase, so that it is judged by its words."""
     return () if is_missing(answer) else (Phrase(as_text(answer, f"the prediction for {id!r:.60}")),)
 
 

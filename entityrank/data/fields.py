@@ -152,6 +152,7 @@ QUESTION_FIELDS = Fields(
     answers=("answer",),
     unanswerable=("is_impossible",),
     candidates=("options", "choices"),
+    option_text=(),
     option_letter=(),
     option_from_0=(),
     option_from_1=(),
@@ -186,7 +187,7 @@ class Renaming:
         return [name for names in self.sources.values() for name in names if _find(record, name) is ...]
 
     def apply(self, record: Mapping[str, Any]) -> Mapping[str, Any]:
-        """Return the record under the usual names. A field whose column is absent is left as it is."""
+        """Return the record under the usual names. A field that is renamed never comes from another column."""
         fields, used = {}, set()
         for field, names in self.sources.items():
             if found := [value for name in names if (value := _find(record, name)) is not ...]:
@@ -195,7 +196,7 @@ class Renaming:
         return fields | {
             key: value
             for key, value in record.items()
-            if plain_name(key) not in used and QUESTION_FIELDS.field(key) not in fields
+            if plain_name(key) not in used and QUESTION_FIELDS.field(key) not in self.sources
         }
 
 

@@ -6,7 +6,6 @@ from itertools import chain, islice
 from string import ascii_uppercase
 from typing import Any
 
-from entityrank._runtime.progress import log
 from entityrank.data.fields import cell_list, is_missing, plain_name, written_value, wrong_type
 from entityrank.errors import InputError
 
@@ -21,7 +20,7 @@ _KEYS: dict[str, Sequence[str]] = {
 _OPTION_COLUMN = re.compile(r"(?:option|choice)_?[a-z\d]|[a-h]")
 _LABEL_COLUMNS = ("label", "answer_index", "answer_idx", "answerkey", "answer_key")
 _NO_LABEL = ("-1", "")  # in Hugging Face's test splits
-_RECORDS_CONSULTED = 1000
+RECORDS_CONSULTED = 1000
 
 
 def gather_options(values: Values) -> None:
@@ -32,7 +31,7 @@ def gather_options(values: Values) -> None:
         if len(names) < 2 or plain_name(min(names, key=plain_name))[-1] not in "a01":
             return
         options = [extra.pop(key) for key in sorted(names, key=plain_name)]
-    if values.keys().isdisjoint(["answers", *_KEYS]):
+    if values.keys().isdisjoint(["answers", "option_text", *_KEYS]):
         label = next((value for key, value in extra.items() if plain_name(key) in _LABEL_COLUMNS), "")
         if type(label) in (str, int, float) and _key(label) not in _NO_LABEL:
             values["answers"] = label
@@ -72,7 +71,7 @@ def with_keys_settled(questions: Iterator[tuple[str, Values]]) -> Iterator[tuple
     else:
         return
     may_be_key = any(_key(values["answers"]) in keys for keys in _KEYS.values())
-    first = [(place, values), *islice(questions, _RECORDS_CONSULTED if may_be_key else 0)]
+    first = [(place, values), *islice(questions, RECORDS_CONSULTED if may_be_key else 0)]
     field = may_be_key and _key_field([each for _, each in first if _is_labelled(each)], place)
     for place, values in chain(first, questions):
         if field and _is_labelled(values):
@@ -93,12 +92,12 @@ def _key_field(labelled: list[Values], place: str) -> str | None:
         text in (_key(_name(option)) for option in each["candidates"])
         for text, each in zip(texts, labelled, strict=True)
     )
-    if as_texts == counts[best] == len(labelled) and texts != list(map(_key, picks[best])):
-        log.warning(
-            "%s: the answers are read as the options' text. If they are the options' places, say so with "
-            "--columns FIELD=COLUMN, where the field is %s",
-            place,
-            " or ".join(field for field in counts if counts[field] == as_texts),
+    are_lists = all(isinstance(each["answers"], list) for each in labelled)  # as `write_examples` writes text
+    if as_texts == counts[best] == len(labelled) and texts != list(map(_key, picks[best])) and not are_lists:
+        readings = " or ".join(f"{field}=COLUMN" for field in counts if counts[field] == as_texts)
+        raise InputError(
+            f"{place}: the answers may be the options' text or their places; you must say which, with "
+            f"--columns option_text=COLUMN or {readings} (`columns=` in Python)"
         )
     if as_texts >= counts[best] or 2 * counts[best] <= len(labelled):
         return None
@@ -111,7 +110,7 @@ def _key_field(labelled: list[Values], place: str) -> str | None:
 
 
 def _is_labelled(values: Values) -> bool:
-    return "answers" in values and bool(values.get("candidates"))
+    return "answers" in values and "option_text" not in values and bool(values.get("candidates"))
 
 
 def _options_by_key(values: Values, field: str) -> dict[str, str]:

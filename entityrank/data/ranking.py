@@ -1,23 +1,15 @@
-"""What every scorer returns, and the rule for a right answer."""
+"""What every scorer returns, and which of its candidates are right."""
 
-import re
-import string
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from html import escape
+from itertools import compress, count
 from typing import Any
 
-from entityrank.data.example import HAN, Candidate, Example
+from entityrank.data.answers import answer_key, is_right, normalize_answer, wants_list
+from entityrank.data.example import Candidate, Example
 
 _CANDIDATES_SHOWN = 10
-_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
-# CMRC 2018 ignores these too. SQuAD does not ignore the last few, so they go only from Chinese.
-_NO_CHINESE_PUNCTUATION = str.maketrans("", "", "，。：？！；《》、「」（）－～『』“”’…·")
-_CHINESE = re.compile(f"[{HAN}\u3001-\u300f\uff01-\uff5e]")
-_ARTICLES = re.compile(r"\b(a|an|the)\b")
-# An opening article, quotes, and the commas and full stops that are not a number's decimal mark.
-_IDLE = re.compile(r"""^(?:an?|the)\s+(?=\S)|["'`‘’“”;!?]|[.,](?!\d)|(?<=\d),(?=\d{3}\b)""")
 
 
 class Phrase(Candidate):
@@ -53,22 +45,21 @@ class Ranking:
         """The best candidate's name, or None if the question has no candidates."""
         return self.candidates[0].name if self.candidates else None
 
-    def rank_of(self, answers: Sequence[str], by_wording: bool = False) -> int | None:
+    def rank_of(self, answers: Sequence[str]) -> int | None:
         """Find the first right candidate.
 
         Parameters
         ----------
         answers : sequence of str
-        by_wording : bool
-            Compare normalised answers, as SQuAD does, in place of names and aliases.
 
         Returns
         -------
         int or None
             Its place, counted from 1, or None if no candidate is right.
         """
-        right = mark_right(self.candidates, answers, by_wording)
-        return right.index(True) + 1 if any(right) else None
+        if are_phrases(self.candidates):
+            return _first(is_right(each.name, answers) for each in self.candidates)
+        return _first(mark_right(self.candidates, answers))
 
     def distinct(self) -> "Ranking":
         """This ranking without the phrases that overlap a better one that is kept. The rest are unchanged."""
@@ -117,29 +108,6 @@ def is_open(example: Example) -> bool:
     return example.candidates is None and not example.has_blank
 
 
-@lru_cache(maxsize=65536)
-def normalize_answer(answer: str) -> str:
-    """An answer as SQuAD, MRQA and ReCoRD compare it: without case, ASCII punctuation or English articles.
-
-    >>> normalize_answer("The U.S.  Navy")
-    'us navy'
-    >>> normalize_answer("《红楼梦》。")
-    '红楼梦'
-    """
-    if _CHINESE.search(answer):
-        answer = answer.translate(_NO_CHINESE_PUNCTUATION)
-    return " ".join(_ARTICLES.sub(" ", answer.lower().translate(_NO_PUNCTUATION)).split())
-
-
-def answer_key(answer: str) -> str:
-    """Equal for two spellings of one answer. Unlike `normalize_answer`, it keeps signs, decimals and symbols.
-
-    >>> [answer_key(each) for each in ("The U.S. Navy", "$2.5", "-1,200%", "C++", "Vitamin A")]
-    ['us navy', '$2.5', '-1200%', 'c++', 'vitamin a']
-    """
-    return " ".join(_IDLE.sub("", answer.lower()).split()) or answer
-
-
 def overlap_owners(spans: Sequence[Sequence[tuple[Any, Any]]]) -> list[int]:
     """For the spans of each answer, best first: the first kept answer that they overlap, or else their own.
 
@@ -156,23 +124,38 @@ def overlap_owners(spans: Sequence[Sequence[tuple[Any, Any]]]) -> list[int]:
     return owners
 
 
-def mark_right(
-    candidates: Sequence[Candidate], answers: Sequence[str], by_wording: bool = False
-) -> list[bool]:
-    """Which candidates are an answer: by name, or failing that by any alias in any letter case.
+def judged(example: Example, candidates: Sequence[Candidate]) -> Iterable[bool]:
+    """Whether each candidate would be a right answer. One of a list to choose from must be the answer itself."""
+    if is_open(example) or (example.candidates is None and are_phrases(candidates)):
+        is_list = wants_list(example.extra)
+        return (is_right(each.name, example.answers, is_list) for each in candidates)
+    return mark_right(candidates, example.answers)
 
-    Names go first because `King` and `king` can both be candidates, with only one of them right.
-    With `by_wording`, and always for phrases, normalised answers are compared. Without it, a phrase that is
-    spelt as an answer goes first likewise, so that training tells `-5%` from `5%`.
+
+def right_rank(example: Example, ranking: Ranking) -> int | None:
+    """The place of the first right candidate, counted from 1."""
+    return _first(judged(example, ranking.candidates))
+
+
+def _first(right: Iterable[bool]) -> int | None:
+    return next(compress(count(1), right), None)
+
+
+def mark_right(candidates: Sequence[Candidate], answers: Sequence[str]) -> list[bool]:
+    """Which candidates are an answer itself, with no word to spare. These are the labels to learn from.
+
+    Names go before aliases and other letter cases, because `King` and `king` can both be candidates, with only one
+    of them right. Likewise a phrase that is spelt as an answer goes before those that differ in punctuation.
     """
-    if by_wording or are_phrases(candidates):
-        normalized = set(map(normalize_answer, answers))
-        right = [normalize_answer(candidate.name) in normalized for candidate in candidates]
-        keys = set(map(answer_key, answers))
+    if are_phrases(candidates):
+        normalized, keys = set(map(normalize_answer, answers)), set(map(answer_key, answers))
+        alike = [normalize_answer(each.name) in normalized for each in candidates]
         spelt = [
-            is_right and answer_key(c.name) in keys for c, is_right in zip(candidates, right, strict=True)
+            is_alike and answer_key(c.name) in keys for c, is_alike in zip(candidates, alike, strict=True)
         ]
-        return spelt if any(spelt) and not by_wording else right
+        if any(spelt):
+            return spelt
+        return [is_alike and is_right(c.name, answers) for c, is_alike in zip(candidates, alike, strict=True)]
     by_name = [candidate.name in answers for candidate in candidates]
     if any(by_name) or not answers:
         return by_name

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain, islice
 from os import PathLike
 from typing import Any
 
-from entityrank._runtime.progress import log
 from entityrank._runtime.text_file import composed
 from entityrank.data.example import PLACEHOLDER, Candidate, Example, Span, guess_language
 from entityrank.data.fields import (
@@ -25,7 +25,13 @@ from entityrank.data.fields import (
     wrong_type,
 )
 from entityrank.data.layouts import layout_of
-from entityrank.data.options import Values, chosen_options, gather_options, with_keys_settled
+from entityrank.data.options import (
+    RECORDS_CONSULTED,
+    Values,
+    chosen_options,
+    gather_options,
+    with_keys_settled,
+)
 from entityrank.errors import InputError
 
 Placed = Iterable[tuple[str, Any]]  # records, each with where it stands, for messages
@@ -67,18 +73,32 @@ class RecordParser:
 
     def __init__(self, renaming: Renaming, on_bad: OnBad = None) -> None:
         self._renaming, self._on_bad = renaming, on_bad
-        self._is_first = True
+        self._unmet: list[str] | None = None  # the names in `columns` that no record has had so far
+        self._first_fields = ""
         self._written: tuple[Any, ...] = ()
         self._parsed: tuple[str, tuple[Candidate, ...] | None, tuple[tuple[str, str], ...]] = ("", None, ())
 
     def examples(self, records: Placed) -> Iterator[Example]:
-        for place, values in with_keys_settled(self._questions(records)):
+        for place, values in with_keys_settled(self._with_columns_met(self._questions(records))):
             try:
                 example = values.get("example") or self._example(values)
             except InputError as error:
                 self._reject(place, error)
             else:
                 yield example
+
+    def _with_columns_met(self, questions: Iterator[tuple[str, Values]]) -> Iterator[tuple[str, Values]]:
+        """A record may lack a column that the user named, but not all of the first ones."""
+        first = []
+        for each in islice(questions, RECORDS_CONSULTED):
+            first.append(each)
+            if not self._unmet:
+                break
+        if self._unmet:
+            raise InputError(
+                f"--columns names {self._unmet[0]!r}, but {self._first_fields}; use one of those"
+            )
+        yield from chain(first, questions)
 
     def _questions(self, records: Placed) -> Iterator[tuple[str, Values]]:
         for place, record in records:
@@ -100,10 +120,13 @@ class RecordParser:
         if not isinstance(record, Mapping):
             raise wrong_type("a record", "an object with passage and question", record)
         if self._renaming.sources:
-            if self._is_first and (lacking := self._renaming.lacking(record)):
-                fields = ", ".join(map(str, record))
-                log.warning("%s: --columns names %r, but the fields are: %.200s", place, lacking[0], fields)
-            record, self._is_first = self._renaming.apply(record), False
+            if self._unmet is None:
+                self._unmet = self._renaming.lacking(record)
+                self._first_fields = f"the fields of {place} are: {', '.join(map(str, record)):.200}"
+            elif self._unmet:
+                self._unmet = [name for name in self._renaming.lacking(record) if name in self._unmet]
+            record = self._renaming.apply(record)
+        _check_one_label(record)
         try:
             values = QUESTION_FIELDS.values(record)
         except InputError as error:
@@ -121,7 +144,8 @@ class RecordParser:
         if written != self._written:
             self._parsed = (*_passage_and_candidates(*written[:2]), _entity_names(written[2]))
             self._written = written
-        items = as_list(chosen_options(values) or cell_list(values.get("answers"), "|"))
+        labels = values.get("option_text", values.get("answers"))
+        items = as_list(chosen_options(values) or cell_list(labels, "|"))
         answers = answer_texts(items)
         # An answer object without text is how Hugging Face's SQuAD 2.0 says that there is no answer.
         unanswerable = as_flag(values.get("unanswerable", bool(items) and not answers), "'unanswerable'")
@@ -144,6 +168,17 @@ class RecordParser:
         if self._on_bad is None:
             raise error from None
         self._on_bad(error)
+
+
+def _check_one_label(record: Mapping[str, Any]) -> None:
+    keys = [key for key in record if QUESTION_FIELDS.field(key) == "answers" and not is_missing(record[key])]
+    if len(keys) > 1:
+        given = [set(answer_texts(as_list(cell_list(record[key], "|")))) for key in keys]
+        if all(given) and not set.intersection(*given):
+            raise InputError(
+                f"{keys[0]!r} and {keys[1]!r} give different answers; say which is meant, "
+                f"as in --columns answers={keys[0]}"
+            )
 
 
 def joined_placeholder(question: str) -> str:

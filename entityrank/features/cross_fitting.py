@@ -35,7 +35,7 @@ from entityrank.text.spacy_pipeline import describe_pipeline
 def kept_cases(
     folder: Path | None, batch: Batch, featurizer: Featurizer, parser: Parser
 ) -> list[Case] | None:
-    """The cases of the batch's training questions, if they were kept."""
+    """The cases of the batch's training questions, if an earlier pass parked them on disk to save time."""
     if folder is None or not (path := folder / f"{batch.first}.cases").exists():
         return None
     with pa.input_stream(path, compression="zstd") as file:
@@ -126,6 +126,10 @@ class _Corpus:
 
     def __post_init__(self) -> None:
         self.questions = self.spool.questions
+
+    @property
+    def ablated(self) -> frozenset[str]:
+        return self.featurizer.feature_set.ablated
 
     def for_fitting(self, component: type[Component], featurizer: Featurizer) -> "_Corpus":
         return replace(self, fitting=component, featurizer=featurizer)

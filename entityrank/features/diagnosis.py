@@ -7,13 +7,15 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from entityrank.data.example import ENTITY_MARKER, HAN, Candidate, Example
-from entityrank.data.ranking import are_phrases, is_open, mark_right
+from entityrank.data.ranking import are_phrases, judged, mark_right
+from entityrank.errors import InputError
 from entityrank.features.feature_set import FeatureSet
 from entityrank.text.arrays import Floats
 
 _LOW_COVERAGE, _MANY_WITHOUT_CANDIDATES, _MUCH_FOREIGN = 0.6, 0.01, 0.3
 _SET_UP_CAUSES, _MANY_BY_SET_UP = ("not_listed", "plain_question", "lower_case", "not_a_name"), 0.2
 _LANGUAGE_SAMPLING, _LANGUAGE_CHARACTERS = 10, 600
+_FEWEST_TO_REFUSE, _HARDLY_ANY = 10, 0.05
 _COLUMNS_SHOWN = 8
 # The first wherever the candidates come from the passage, and the second on anonymised text.
 _USUALLY_CONSTANT = {"in_passage", "language_model"}
@@ -52,7 +54,7 @@ class Coverage(Counter[str]):
                 continue
             counts["answered"] += 1
             counts["no_candidates"] += not found
-            is_found = any(mark_right(found, example.answers, is_open(example)))
+            is_found = any(mark_right(found, example.answers)) or any(judged(example, found))
             counts["found" if is_found else _cause(example, found)] += 1
         return counts
 
@@ -60,6 +62,24 @@ class Coverage(Counter[str]):
     def answer_in_candidates(self) -> float | None:
         """The share among the questions with a known answer, if there are any."""
         return self["found"] / self["answered"] if self["answered"] else None
+
+    @property
+    def _likely_cause(self) -> str:
+        return _CAUSES[max(_CAUSES, key=self.__getitem__)]
+
+    def check(self) -> None:
+        """Refuse questions whose score would measure the set-up and not the model."""
+        found, answered = self["found"], self["answered"]
+        if self["unanswerable"] and not answered:
+            raise InputError(
+                "no question has an answer, so there is nothing to score; if this is a test set with hidden labels, "
+                "use `predict`"
+            )
+        if answered >= _FEWEST_TO_REFUSE and (found <= _HARDLY_ANY * answered or self["not_listed"] > found):
+            raise InputError(
+                f"the answer is a candidate in only {found:,} of {answered:,} questions, so a score would mislead. "
+                f"Likely cause: {self._likely_cause}"
+            )
 
     def warnings(self) -> list[str]:
         warnings, answered = [], self["answered"]
@@ -69,10 +89,6 @@ class Coverage(Counter[str]):
                 "The text seems to be in a language other than English or Chinese, which alone are supported; "
                 "expect poor scores"
             )
-        if self["unanswerable"] and not answered:
-            warnings.append(
-                "No question has an answer; if this is a test set with hidden labels, use `predict`"
-            )
         faults = []
         by_set_up = sum(self[cause] for cause in _SET_UP_CAUSES)
         if self["found"] < _LOW_COVERAGE * answered or by_set_up > _MANY_BY_SET_UP * answered:
@@ -80,7 +96,7 @@ class Coverage(Counter[str]):
         if self["no_candidates"] > _MANY_WITHOUT_CANDIDATES * answered:
             faults.append(f"{self['no_candidates']:,} of {answered:,} questions have no candidates")
         if faults:
-            cause = "the language" if is_unsupported else _CAUSES[max(_CAUSES, key=self.__getitem__)]
+            cause = "the language" if is_unsupported else self._likely_cause
             warnings.append(f"{', and '.join(faults).capitalize()}. Likely cause: {cause}")
         return warnings
 

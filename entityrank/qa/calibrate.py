@@ -57,7 +57,9 @@ def read_pairings(scorer: Scorer, examples: Sequence[Example], seed: int = 0) ->
                 LACKING[2 + is_odd]: _without(example.passage, cuts) if cuts else "",
             }
             lacking += [
-                (kind, replace(example, passage=text)) for kind, text in passages.items() if text.strip()
+                (kind, replace(example, passage=text, blocks=()))
+                for kind, text in passages.items()
+                if text.strip()
             ]
         readings = read_passages(scorer, [example for _, example in lacking])
         yield from (Pairing(*pair, reading) for pair, reading in zip(lacking, readings, strict=True))

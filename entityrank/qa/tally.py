@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from entityrank.analysis.intervals import mean_interval
+from entityrank.data.answers import answer_key
+from entityrank.data.answers import is_right as is_right
 from entityrank.data.example import HAN
-from entityrank.data.ranking import answer_key
 from entityrank.report import elements
 from entityrank.report.elements import Section
 
 VERDICTS = ("right", "wrong", "refused")
 _THRESHOLDS = (0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
-_SPARE_WORDS = 4
 _WORD = re.compile(rf"[{HAN}]|(?:(?<!\w)[-–]+)?[^\W{HAN}]+(?:(?<=\d)\.\d+)?[+#]*")
 _PARTS = {"": "All", "answerable": "With an answer", "unanswerable": "With none"}
 
@@ -35,19 +35,6 @@ def plain_words(text: str) -> str:
     """Without case, articles, punctuation and currency signs, but with signs and decimals; and a space at each end."""
     words = _WORD.findall(answer_key(text))
     return f" {' '.join([word for word in words if word not in ('a', 'an', 'the')] or words or [text])} "
-
-
-def is_right(answer: str, expected: Sequence[str]) -> bool:
-    """Whether it holds an expected answer, and at most four words more.
-
-    >>> is_right("by Ann Lee.", ["ann lee"]), is_right("5%", ["-5%"]), is_right("$25", ["$2.5"])
-    (True, False, False)
-    """
-    given = plain_words(answer)
-    return any(
-        each in given and given.count(" ") - each.count(" ") <= _SPARE_WORDS
-        for each in map(plain_words, expected)
-    )
 
 
 def tally(marked: Sequence[Marked], threshold: float) -> dict[str, Any]:
@@ -83,8 +70,8 @@ def tally_sections(figures: dict[str, Any], threshold: float) -> list[Section]:
     return [
         Section(
             "Against the expected answers",
-            "An answer is right if it holds an expected one and at most four words more. Beside each share are its "
-            "count and its 95% interval, from a bootstrap over files.",
+            "An answer is right if it holds an expected one and at most four more words, which leave its meaning "
+            "alone. Beside each share are its count and its 95% interval, from a bootstrap over files.",
             ["Questions", "Count", *map(str.capitalize, VERDICTS)],
             [
                 [

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from entityrank._runtime.progress import bar
 from entityrank._runtime.workers import Workers, in_chunks
 from entityrank.data.example import Candidate, Example
-from entityrank.data.ranking import Ranking, is_open
+from entityrank.data.ranking import Ranking, right_rank
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
 
@@ -104,10 +104,7 @@ class Scorer:
         examples, rankings = self._ranked(X, y)
         if not examples:
             raise InputError("there are no questions to score")
-        right = [
-            ranking.rank_of(answers_of(example), is_open(example)) == 1
-            for ranking, example in zip(rankings, examples, strict=True)
-        ]
+        right = list(map(is_answered_rightly, examples, rankings))
         return float(np.average(right, weights=as_weights(sample_weight, len(right))))
 
     def _ranked(self, X: Any, y: Any = None) -> tuple[list[Example], list[Ranking]]:
@@ -145,6 +142,11 @@ def answers_of(example: Example) -> tuple[str, ...]:
             "--columns answers=NAME, mark the question `unanswerable`, or use `predict` instead"
         )
     return example.answers
+
+
+def is_answered_rightly(example: Example, ranking: Ranking) -> bool:
+    """An unanswerable question is, if there is no candidate to give."""
+    return right_rank(example, ranking) == 1 if answers_of(example) else not ranking.answer
 
 
 def stream_rankings(

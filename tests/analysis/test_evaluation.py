@@ -69,8 +69,16 @@ def test_one_passage_gives_no_certainty():
 
 def test_paired_difference():
     passages, reference = [str(number) for number in range(100)], np.arange(100) < 50
-    assert paired_difference(reference, reference, passages) == (0, (0, 0), 1)
+    same = paired_difference(reference, reference, passages)
+    assert same == (0, pytest.approx((-0.019, 0.019), abs=0.001), 1)  # they may yet differ on other questions
     better = paired_difference(np.arange(100) < 70, reference, passages)
     assert 0 < better.interval[0] < better.mean == 0.2
     assert better.p_value < 0.01
     assert paired_difference(np.roll(reference, 5), reference, passages).p_value > 0.5
+
+
+def test_no_interval_claims_certainty_from_a_few_questions():
+    passages, every = list("abcdefghij"), np.ones(10)
+    assert mean_interval(every, passages) == pytest.approx((0.722, 1), abs=0.001)
+    assert mean_interval(1 - every, passages) == pytest.approx((0, 0.278), abs=0.001)
+    assert paired_difference(every, 1 - every, passages).interval[0] < 0.7
