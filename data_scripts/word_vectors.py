@@ -19,10 +19,11 @@ import numpy as np
 
 from entityrank._runtime.hashes import word_hash
 from entityrank.features.chunks import Seen
-from entityrank.features.statistics.vocabulary import FIRST_WORD, Vocabulary
+from entityrank.features.statistics.vocabulary import Vocabulary
 from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.models import find_model
 from entityrank.ranking.model import Model
+from entityrank.text.arrays import FIRST_WORD
 from entityrank.text.languages import get_language
 
 ENCODER = "Xenova/all-MiniLM-L6-v2"

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from entityrank.candidates.aliases import Chains, Key, name_key
 from entityrank.candidates.annotation import annotate
-from entityrank.candidates.entity_mentions import ADDRESS, Words, find_mentions
+from entityrank.candidates.entity_mentions import ADDRESS, RawText, find_mentions
 from entityrank.candidates.finders import Finder
 from entityrank.data.example import ENTITY_MARKER, Candidate, Example
 from entityrank.text.normalization import plain_spelling
@@ -20,7 +20,7 @@ def with_entities(examples: Sequence[Example], pipeline: str) -> list[Example]:
     """Give candidates to the questions that have none, and aliases to those given by name alone."""
     passages = dict.fromkeys((e.passage, e.tokenized, e.language) for e in examples if e.candidates is None)
     unmarked = [key for key in passages if not ENTITY_MARKER.search(key[0])]
-    mentions = find_mentions([Words(*key) for key in unmarked], pipeline, skim=True)
+    mentions = find_mentions([RawText(*key) for key in unmarked], pipeline, skim=True)
     found = {key: Entities(key[0], each).candidates for key, each in zip(unmarked, mentions, strict=True)}
     return [
         replace(
@@ -99,7 +99,7 @@ def _completed(example: Example) -> tuple[Candidate, ...]:
     bare = {c.name for c in given if c.mentions is None and not c.aliases and _is_name(c.kind)}
     if not any(" " in name for name in bare):
         return tuple(given)
-    words = Words(example.passage, example.tokenized, example.language)
+    words = RawText(example.passage, example.tokenized, example.language)
     mentions = [mention for mention in find_mentions([words])[0] if not mention.entity_type]
     names = dict.fromkeys(" ".join(words.text[slice(*mention.span)].split()) for mention in mentions)
     chains = Chains([*names, *sorted(bare)])

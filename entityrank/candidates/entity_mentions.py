@@ -11,7 +11,7 @@ import numpy as np
 from entityrank.candidates.names import Casing, NameFinder, TokenSpan
 from entityrank.data.example import Span
 from entityrank.text.lines import line_starts, sentence_openers
-from entityrank.text.ner import Labelled, proper_nouns, recognize
+from entityrank.text.ner import EntitySpans, proper_nouns, recognize
 from entityrank.text.normalization import plain_spelling
 from entityrank.text.tokens import tokenize_passage
 from entityrank.text.values import VALUE_TYPES, Mention, find_values
@@ -37,7 +37,7 @@ _OPENING_WORDS = 6  # enough for the tagger to class the first
 _SHOUTED_OR_WHISPERED = 0.003  # the share of letters in the other case
 
 
-class Words:
+class RawText:
     """A text in words. `openers` are those that open a sentence or line, whose capital proves nothing."""
 
     def __init__(self, text: str, tokenized: bool, language: str) -> None:
@@ -71,7 +71,7 @@ class _KnownOpeners(Casing):
 
 
 def find_mentions(
-    texts: Sequence[Words], pipeline: str | None = None, casing: Casing | None = None, skim: bool = False
+    texts: Sequence[RawText], pipeline: str | None = None, casing: Casing | None = None, skim: bool = False
 ) -> list[list[Mention]]:
     """Each text's mentions in reading order.
 
@@ -106,11 +106,11 @@ def _lines(text: str) -> list[Span]:
     return list(pairwise([*line_starts(text), len(text)]))
 
 
-def _can_skim(text: Words) -> bool:
+def _can_skim(text: RawText) -> bool:
     return len(text.words) > _MOST_WORDS_READ_WHOLE and not _lacks_case(text.text)
 
 
-def _skimmed(text: Words) -> list[Span]:
+def _skimmed(text: RawText) -> list[Span]:
     """Each name's first use and each relative date, with a few words of their sentence: about a fifth of a story."""
     words, bounds, seen, stretches = (
         text.words,
@@ -139,7 +139,9 @@ def _with_first_types(text: str, mentions: list[Mention]) -> list[Mention]:
     return [Mention(span, entity_type or types.get(text[slice(*span)], "")) for span, entity_type in mentions]
 
 
-def _recognize_parts(texts: Sequence[Words], parts: Sequence[list[Span]], pipeline: str) -> list[Labelled]:
+def _recognize_parts(
+    texts: Sequence[RawText], parts: Sequence[list[Span]], pipeline: str
+) -> list[EntitySpans]:
     pieces = [text.text[start:end] for text, spans in zip(texts, parts, strict=True) for start, end in spans]
     found = iter(recognize(pieces, pipeline))
     return [
@@ -155,13 +157,13 @@ def _lacks_case(text: str) -> bool:
     return min(capitals, small) <= _SHOUTED_OR_WHISPERED * max(capitals, small)
 
 
-def _capitalises_openers(text: Words) -> bool:
+def _capitalises_openers(text: RawText) -> bool:
     return not _lacks_case(text.text) and 2 * sum(text.words[at].islower() for at in text.openers) < len(
         text.openers
     )
 
 
-def _unsettled(text: Words, entities: Labelled) -> list[Span]:
+def _unsettled(text: RawText, entities: EntitySpans) -> list[Span]:
     """The stretches for the tagger: all of a text without case, or else the openings that may be names."""
     if _lacks_case(text.text):
         return [(0, len(text.text))]
@@ -192,7 +194,7 @@ def _recased(words: Sequence[str], proper: set[int]) -> list[str]:
     ]
 
 
-def _mentions(text: Words, words: Sequence[str], entities: Labelled, casing: Casing) -> list[Mention]:
+def _mentions(text: RawText, words: Sequence[str], entities: EntitySpans, casing: Casing) -> list[Mention]:
     firm, loose = find_values(text.text)
     firm = [*(Mention(found.span(), ADDRESS) for found in _ADDRESS.finditer(text.text)), *firm]
     words = list(words)

@@ -8,14 +8,14 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from entityrank.candidates.annotation import annotate
-from entityrank.candidates.constituents import WIDER_FAMILIES, Tree, noun_groups
+from entityrank.candidates.constituents import WIDER_FAMILIES, ParsedSentence, noun_groups
 from entityrank.candidates.finders import Finder
 from entityrank.candidates.patterns import whole_value
 from entityrank.data.example import Example, Span
 from entityrank.data.ranking import Phrase, answer_key, normalize_answer
 from entityrank.text import grammar
 from entityrank.text.arrays import Arcs, Ints, Tokens, is_content
-from entityrank.text.ner import Labelled, recognize
+from entityrank.text.ner import EntitySpans, recognize
 from entityrank.text.parser import Parser
 from entityrank.text.sentences import Sentence
 from entityrank.text.tokens import tokenize_passage, tokenize_phrase
@@ -49,6 +49,10 @@ class Text:
         self.text, self.tokens = text, tokenize_passage(text, tokenized, language)
         self.bounds = np.flatnonzero(np.diff(self.tokens["sentence"], prepend=-1, append=-1))
 
+    @classmethod
+    def of(cls, example: Example) -> "Text":
+        return Text(example.passage, example.tokenized, example.language)
+
     def sentence(self, number: int) -> Sentence:
         return Sentence(self.text, self.tokens[self.bounds[number] : self.bounds[number + 1]])
 
@@ -71,16 +75,16 @@ class Search(NamedTuple):
 def with_phrases(examples: Sequence[Example], parser: Parser) -> list[Example]:
     """The examples, with phrases for those that have no candidates, and each question properly closed."""
     searches = []
-    for example, text in zip(examples, texts_of(examples, Text), strict=True):
+    for example, text in zip(examples, texts_of(examples, Text.of), strict=True):
         asked = tokenize_phrase(example.question, example.tokenized, example.language)
         searches.append(Search(text, _best_sentences(text, _stems(asked)), asked))
     return found_in([replace(each, question=closed(each)) for each in examples], searches, parser)
 
 
-def texts_of(examples: Sequence[Example], kind: Callable[[str, bool, str], SomeText]) -> list[SomeText]:
+def texts_of(examples: Sequence[Example], kind: Callable[[Example], SomeText]) -> list[SomeText]:
     """Questions on one passage share its text."""
-    keys = [(example.passage, example.tokenized, example.language) for example in examples]
-    texts = {key: kind(*key) for key in dict.fromkeys(keys)}
+    keys = [(example.passage, example.tokenized, example.language, example.blocks) for example in examples]
+    texts = {key: kind(example) for key, example in dict(zip(keys, examples, strict=True)).items()}
     return [texts[key] for key in keys]
 
 
@@ -132,18 +136,18 @@ def _best_sentences(text: Text, stems: Ints) -> dict[int, bool]:
     return {n: rank < _MOST_CLOSE_SENTENCES and relevance[n] >= least for rank, n in enumerate(best)}
 
 
-def _parsed(sentence: Sentence, arcs: Arcs, entities: Labelled) -> dict[Span, Found]:
+def _parsed(sentence: Sentence, arcs: Arcs, entities: EntitySpans) -> dict[Span, Found]:
     tokens = sentence.tokens
-    tree, starts, ends = Tree(tokens, arcs), tokens["start"].tolist(), tokens["end"].tolist()
+    parsed, starts, ends = ParsedSentence(tokens, arcs), tokens["start"].tolist(), tokens["end"].tolist()
     kinds = {}
     for start, end, label in entities:
         first = int(tokens["end"].searchsorted(starts[0] + start, "right"))
         last = int(tokens["start"].searchsorted(starts[0] + end))
-        kinds[tree.trimmed(first, last) or (first, last)] = label
-    plain = {*kinds, *(tree.trimmed(*span) for span in noun_groups(tree))}
-    wider = {tree.trimmed(*span) for span in set(chain.from_iterable(f(tree) for f in WIDER_FAMILIES))}
+        kinds[parsed.trimmed(first, last) or (first, last)] = label
+    plain = {*kinds, *(parsed.trimmed(*span) for span in noun_groups(parsed))}
+    wider = {parsed.trimmed(*span) for span in set(chain.from_iterable(f(parsed) for f in WIDER_FAMILIES))}
     return {
-        (starts[tree.with_article(first, last)], ends[last - 1]): Found(
+        (starts[parsed.with_article(first, last)], ends[last - 1]): Found(
             kinds.get((first, last), ""), (first, last) in plain
         )
         for first, last in sorted(span for span in plain | wider if span and span[0] < span[1])

@@ -41,12 +41,12 @@ class Rows(NamedTuple):
     """One question's features.
 
     `matrix` has a row for each of the first candidates, which are in the order that breaks ties. Any others
-    were pruned, and `shortfalls` says how far each fell, in log-odds, behind the weakest one kept.
+    were pruned, and `margins` says how far each fell, in log-odds, behind the weakest one kept.
     """
 
     candidates: tuple[Candidate, ...]
     matrix: Floats
-    shortfalls: Floats
+    margins: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,7 +177,7 @@ class Featurizer:
             start += width
         matrix = with_ranks_and_gaps(matrix, selection.kept, self._relative_columns, in_question(case))
         return Rows(
-            tuple(map(case.candidates.__getitem__, selection.order.tolist())), matrix, selection.shortfalls
+            tuple(map(case.candidates.__getitem__, selection.order.tolist())), matrix, selection.margins
         )
 
     def ready_to_run(self, features: Features | None, pipeline: str | None, owner: object) -> "Featurizer":

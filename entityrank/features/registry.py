@@ -29,8 +29,8 @@ FINDERS = Registry[Finder](
         "names": "candidates.finders:NAMES",
         "entities": "candidates.entities:ENTITIES",
         "phrases": "candidates.phrases:PHRASES",
-        "phrases.v2": "features.wh.finder:EVERYDAY_PHRASES",
-        "zh-phrases": "features.zh.finder:CHINESE_PHRASES",
+        "phrases.v2": "candidates.everyday:EVERYDAY_PHRASES",
+        "zh-phrases": "candidates.chinese:CHINESE_PHRASES",
         "words": "candidates.finders:WORDS",
         "prose": "candidates.prose:PROSE",
     }

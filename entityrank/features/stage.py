@@ -15,12 +15,12 @@ from entityrank.text.arrays import Floats, Ints
 class Selection(NamedTuple):
     """A case between stages. `order` has the candidates that are kept, in their own order, and then the rest.
 
-    `shortfalls` says how far each of the rest fell, in log-odds, behind the weakest one kept.
+    `margins` says how far each of the rest fell, in log-odds, behind the weakest one kept.
     """
 
     case: Case
     order: Ints
-    shortfalls: Floats
+    margins: Floats
 
     @classmethod
     def of(cls, case: Case) -> "Selection":
@@ -28,7 +28,7 @@ class Selection(NamedTuple):
 
     @property
     def kept(self) -> Ints:
-        return self.order[: len(self.order) - len(self.shortfalls)]
+        return self.order[: len(self.order) - len(self.margins)]
 
 
 @dataclass(frozen=True)
@@ -84,11 +84,11 @@ class Shortlist(Stage):
         is_sure = np.exp(float(logs[0])) >= self.sure
         self.allow_parses(case, order[: 0 if is_sure else min(int(self.sentences), kept)])
         order[:kept].sort()
-        shortfalls = logs[kept - 1] - logs[kept:]
-        if len(earlier.shortfalls):
+        margins = logs[kept - 1] - logs[kept:]
+        if len(earlier.margins):
             order = np.concatenate([order, earlier.order[len(order) :]])
-            shortfalls = np.concatenate([shortfalls, earlier.shortfalls + logs[kept - 1] - logs[-1]])
-        return Selection(case, order, shortfalls)
+            margins = np.concatenate([margins, earlier.margins + logs[kept - 1] - logs[-1]])
+        return Selection(case, order, margins)
 
 
 @kernel

@@ -12,11 +12,11 @@ import numpy as np
 from entityrank._runtime.hashes import text_hash
 from entityrank._runtime.jit import uncompiled_at_first
 from entityrank._runtime.limits import MOST_QUESTION_CHARACTERS
+from entityrank.candidates.everyday import EVERYDAY_PHRASES
 from entityrank.data.example import Document, Example, find_blanks, guess_language
 from entityrank.data.fields import as_text
 from entityrank.data.io import OnBad
 from entityrank.errors import InputError
-from entityrank.features.wh.finder import EVERYDAY_PHRASES
 from entityrank.models import shipped_models
 from entityrank.qa.answers import Answers, is_yes_or_no
 from entityrank.qa.defaults import MIN_PROBABILITY, PASSAGES, TOP

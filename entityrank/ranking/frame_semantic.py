@@ -4,7 +4,6 @@ The paper's parser gives PropBank frames, such as `give.01`, with their numbered
 verb's stem, so its senses are one and an irregular form is another, and the arguments are its subjects and objects.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,7 +12,8 @@ import numpy as np
 from entityrank._runtime.hashes import word_hash
 from entityrank.candidates.case import Case, per_question
 from entityrank.text.arrays import BLANK, Arcs, Ints, Tokens
-from entityrank.text.grammar import COPULAS, LABELS, TAGS, VERB
+from entityrank.text.grammar import COPULAS, TAGS, VERB
+from entityrank.text.trees import ParseTree
 
 _BE = word_hash("be")
 _FORMS_OF_BE = COPULAS | set(map(word_hash, ("am", "being", "'re", "'m")))
@@ -79,20 +79,20 @@ def sentences_to_parse(case: Case) -> list[int]:
 
 def triples(tokens: Tokens, arcs: Arcs) -> Iterator[Triple]:
     """Each subject of a verb with each of its objects, from both sides. A passive counts as its active."""
-    tree, tags = _Tree(arcs), TAGS.number(arcs["tag"])
+    tree = ParseTree(arcs)
 
     def arguments(places: list[int]) -> list[Argument]:
         return [_argument(tokens[place]) for place in tree.with_peers(places)] or [_NOTHING]
 
-    for verb in np.flatnonzero(VERB[tags]).tolist():
-        if tree.labels[verb] in ("aux", "auxpass"):
+    for verb in np.flatnonzero(VERB[tree.tags]).tolist():
+        if tree.label(verb) in ("aux", "auxpass"):
             continue
         predicate = _BE if int(tokens["word"][verb]) in _FORMS_OF_BE else int(tokens["stem"][verb])
         subjects = tree.below([verb], "nsubj") + tree.below(tree.below([verb], "agent"), "pobj")
         objects = tree.below([verb], *_OBJECTS) + tree.below(tree.below([verb], "prep", "dative"), "pobj")
-        is_participle = tags[verb] == TAGS["VBN"] and tree.labels[verb] == "acl"
+        is_participle = tree.tags[verb] == TAGS["VBN"] and tree.label(verb) == "acl"
         is_passive = is_participle or bool(tree.below([verb], "auxpass"))
-        (objects if is_passive else subjects).extend(tree.implied_subjects(verb))
+        (objects if is_passive else subjects).extend(_implied_subjects(tree, verb))
         for x in arguments(subjects):
             for y in arguments(objects):
                 yield from (Triple(x, True, predicate, y), Triple(y, False, predicate, x))
@@ -104,30 +104,11 @@ def _argument(token: np.void) -> Argument:
     return Argument(int(token["candidate"])) if token["candidate"] >= 0 else Argument(stem=int(token["stem"]))
 
 
-class _Tree:
-    def __init__(self, arcs: Arcs) -> None:
-        self.labels = [LABELS.names[number] for number in LABELS.number(arcs["label"]).tolist()]
-        self._heads = (np.arange(len(arcs)) + arcs["head"]).tolist()
-        self._children: dict[int, list[int]] = defaultdict(list)
-        for place in np.flatnonzero(arcs["head"]).tolist():
-            self._children[self._heads[place]].append(place)
-
-    def below(self, heads: list[int], *labels: str) -> list[int]:
-        return [child for head in heads for child in self._children[head] if self.labels[child] in labels]
-
-    def with_peers(self, places: list[int]) -> list[int]:
-        """A conjunct or an apposition plays the part of its head."""
-        return places and places + self.with_peers(self.below(places, "conj", "appos"))
-
-    def implied_subjects(self, verb: int) -> list[int]:
-        """The noun that a clause describes, or the subject of the verb above one that has none."""
-        head, label = self._heads[verb], self.labels[verb]
-        if label in ("relcl", "acl"):
-            return [head]
-        if (
-            label in ("conj", "xcomp", "advcl")
-            and head != verb
-            and not self.below([verb], "nsubj", "nsubjpass")
-        ):
-            return self.below([head], "nsubj", "nsubjpass") or self.implied_subjects(head)
-        return []
+def _implied_subjects(tree: ParseTree, verb: int) -> list[int]:
+    """The noun that a clause describes, or the subject of the verb above one that has none."""
+    head, label = int(tree.heads[verb]), tree.label(verb)
+    if label in ("relcl", "acl"):
+        return [head]
+    if label in ("conj", "xcomp", "advcl") and head != verb and not tree.below([verb], "nsubj", "nsubjpass"):
+        return tree.below([head], "nsubj", "nsubjpass") or _implied_subjects(tree, head)
+    return []

@@ -1,6 +1,6 @@
 """The integer records that text becomes."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,13 @@ Tokens = Annotated[Records, TOKEN]
 Mentions = Annotated[Records, MENTION]
 Arcs = Annotated[Records, ARC]
 
+# The first term numbers stand for classes of tokens; the words follow, commonest first.
+EDGE, NAME, THE_BLANK, RARE_NUMBER, RARE_WORD, FIRST_WORD = range(6)
+
+# `symbol` is `term`, except that names are all NAME: what is learnt of one book's people fits no other.
+TERM = np.dtype([("term", np.int32), ("symbol", np.int32), ("idf", np.float32)])
+Terms = Annotated[Records, TERM]
+
 # The token flags, which are the bits of `traits`.
 STOP = 1 << 0
 PUNCTUATION = 1 << 1
@@ -45,6 +52,12 @@ FEMININE = 1 << 12
 PRONOUN = 1 << 13
 SPEECH = 1 << 14
 NOT_CONTENT = STOP | PUNCTUATION | BLANK
+
+
+class Lexicon(Protocol):
+    """What numbers words: the fitted vocabulary."""
+
+    def look_up(self, tokens: Tokens) -> Terms: ...
 
 
 def named_columns(names: str) -> Any:

@@ -18,21 +18,21 @@ _BATCH_CHARACTERS = 1 << 14
 _PIECE = re.compile(r"\S(?:.{0,5000}$|.{0,5000}[a-z]{2}[.?!](?= )|.{0,5000}(?= )|.{0,5000})", re.MULTILINE)
 
 
-Labelled = list[tuple[int, int, str]]
-_Reader = Callable[[Any, Sequence[str]], Iterator[Labelled]]
+EntitySpans = list[tuple[int, int, str]]
+_Reader = Callable[[Any, Sequence[str]], Iterator[EntitySpans]]
 
 
-def recognize(texts: Sequence[str], pipeline: str) -> list[Labelled]:
+def recognize(texts: Sequence[str], pipeline: str) -> list[EntitySpans]:
     """Each text's entities in reading order: start and end in characters, and label."""
     return _read(texts, pipeline, _entities)
 
 
-def proper_nouns(texts: Sequence[str], pipeline: str) -> list[Labelled]:
+def proper_nouns(texts: Sequence[str], pipeline: str) -> list[EntitySpans]:
     """The words of each text that are tagged as proper nouns; none if the pipeline has no tagger."""
     return _read(texts, pipeline, _proper_nouns)
 
 
-def _read(texts: Sequence[str], pipeline: str, reader: _Reader) -> list[Labelled]:
+def _read(texts: Sequence[str], pipeline: str, reader: _Reader) -> list[EntitySpans]:
     plain = {text: PlainText(text) for text in dict.fromkeys(texts)}
     pieces = {text: list(_PIECE.finditer(view.text)) for text, view in plain.items()}
     labelled = _cached({piece[0] for found in pieces.values() for piece in found}, pipeline, reader)
@@ -66,12 +66,12 @@ def _cached(pieces: set[str], pipeline: str, reader: _Reader) -> dict[str, Any]:
     return {piece: json.loads(stored[key]) for piece, key in keys.items()}
 
 
-def _entities(nlp: Any, pieces: Sequence[str]) -> Iterator[Labelled]:
+def _entities(nlp: Any, pieces: Sequence[str]) -> Iterator[EntitySpans]:
     for doc in _docs(nlp, pieces, "tagger"):
         yield [(entity.start_char, entity.end_char, entity.label_) for entity in doc.ents]
 
 
-def _proper_nouns(nlp: Any, pieces: Sequence[str]) -> Iterator[Labelled]:
+def _proper_nouns(nlp: Any, pieces: Sequence[str]) -> Iterator[EntitySpans]:
     for doc in _docs(nlp, pieces, "ner"):
         yield [(word.idx, word.idx + len(word), word.tag_) for word in doc if word.tag_.startswith("NNP")]
 

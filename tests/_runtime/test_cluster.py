@@ -13,7 +13,7 @@ from distributed import Client
 
 from entityrank import InputError, extract
 from entityrank._runtime import cluster
-from entityrank.first_stage.mention.training import Trainer
+from entityrank.first_stage.mention.training import MentionTrainer
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
@@ -66,7 +66,7 @@ def test_the_folds_are_fitted_on_the_workers_with_the_same_result(
 ):
     extract(news_dev, tmp_path / "local", features="fast")
     dask.add_workers(1)
-    monkeypatch.setattr(Trainer, "learn", None)  # here, but not in the worker
+    monkeypatch.setattr(MentionTrainer, "learn", None)  # here, but not in the worker
     extract(news_dev, tmp_path / "remote", features="fast", scheduler=dask.address)
     assert contents(tmp_path / "remote") == contents(tmp_path / "local")
 

@@ -12,9 +12,10 @@ from entityrank.candidates.case import Case
 from entityrank.features.cloze import alignment, discourse, language_model, matches, paths, shape
 from entityrank.features.cloze.references import references
 from entityrank.features.statistics.ngrams import NgramCounts, chances
-from entityrank.features.statistics.vocabulary import EDGE, FIRST_WORD, NAME, RARE_WORD, Vocabulary
+from entityrank.features.statistics.vocabulary import Vocabulary
 from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.features.template import declaration_of, with_ranks_and_gaps
+from entityrank.text.arrays import EDGE, FIRST_WORD, NAME, RARE_WORD
 from entityrank.text.parser import Parser
 from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
 

@@ -1,8 +1,8 @@
 import pytest
 
 from entityrank import Example, extract
+from entityrank.candidates import everyday
 from entityrank.features import chunks
-from entityrank.features.wh import finder
 
 QUESTIONS = [
     Example(f"Ann Lee sold {number} ships in May. Bob Roe left Leeds.", question, answers=answer)
@@ -14,13 +14,13 @@ QUESTIONS = [
 @pytest.fixture
 def searched(monkeypatch):
     """The passage of each question whose candidates are looked for, in batches of seven."""
-    passages, phrases_of = [], finder.phrases_of
+    passages, phrases_of = [], everyday.phrases_of
 
     def recording(searches, parser):
         passages.extend(search.text.text for search in searches)
         return phrases_of(searches, parser)
 
-    monkeypatch.setattr(finder, "phrases_of", recording)
+    monkeypatch.setattr(everyday, "phrases_of", recording)
     monkeypatch.setattr(chunks.Chunk.batches, "__defaults__", (7,))
     return passages
 

@@ -11,10 +11,10 @@ from entityrank import EntityRanker, Example, FeatureExtractor, evaluate, read_e
 from entityrank._runtime.hashes import word_hash
 from entityrank.features.feature_set import BUILT_IN_SETS, load_feature_set
 from entityrank.features.registry import TEMPLATES
-from entityrank.features.statistics.vocabulary import FIRST_WORD
 from entityrank.first_stage.mention.inputs import inputs_of
 from entityrank.first_stage.mention.network import POOLING, backward, forward, initial_weights, score_errors
 from entityrank.first_stage.mention.training import practice_gradient
+from entityrank.text.arrays import FIRST_WORD
 from entityrank.text.parser import Parser
 from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
 
@@ -117,7 +117,7 @@ def test_words_used_alike_get_similar_vectors():
 
 def test_pruned_candidates_are_still_ranked_below_those_kept(fast, news_dev):
     all_rows = fast.model_.featurizer.featurize(news_dev)
-    assert any(len(rows.shortfalls) for rows in all_rows)
+    assert any(len(rows.margins) for rows in all_rows)
     for rows, ranking in zip(all_rows, fast.rank(news_dev), strict=True):
         kept = len(rows.matrix)
         assert 2 <= kept <= 8

@@ -7,10 +7,10 @@ import numpy as np
 from entityrank._runtime.jit import kernel
 from entityrank._runtime.limits import MOST_OPTIONS, check_count
 from entityrank.candidates.case import Case, per_passage, per_question
-from entityrank.features.statistics.vocabulary import NAME, Vocabulary, passage_terms
+from entityrank.features.statistics.vocabulary import Vocabulary, passage_terms
 from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.text import arrays
-from entityrank.text.arrays import Bools, Floats, Ints, Tokens
+from entityrank.text.arrays import NAME, Bools, Floats, Ints, Tokens
 from entityrank.text.tokens import tokenize_phrase
 
 _LEAST_COSINE, _SYNONYM = 0.45, 0.8
@@ -18,7 +18,7 @@ _STOP_WEIGHT = 0.4
 _PRONOUN_LIKENESS = 0.7
 
 
-class Words(NamedTuple):
+class WordBag(NamedTuple):
     """An entry for each distinct stem. `same` and `alike` have a column for each token of the passage.
 
     `asked` holds the question's weights, and `offered` a row of them for each option; each sums to 1, or to 0
@@ -48,7 +48,7 @@ def spoken(tokens: Tokens) -> Tokens:
 
 
 @per_question
-def words_of(case: Case) -> Words:
+def words_of(case: Case) -> WordBag:
     check_count(case.size, MOST_OPTIONS, "a multiple-choice question", "options", "give fewer")
     texts = [spoken(case.asked), *option_tokens(case)]
     joined = np.concatenate(texts)
@@ -67,7 +67,7 @@ def words_of(case: Case) -> Words:
     asked = holds[0] * weights / same.sum(axis=1).clip(1) ** 0.4
     offered = holds[1:] * ~holds[0] * weights / holds[1:].sum(axis=0).clip(1) ** 2
     alike = np.maximum(alike, same).astype(np.float32)
-    return Words(tokens, same, alike, shares(asked), shares(offered), holds[1:], weights, vectors)
+    return WordBag(tokens, same, alike, shares(asked), shares(offered), holds[1:], weights, vectors)
 
 
 @per_passage

@@ -7,9 +7,9 @@ import numpy as np
 from entityrank._runtime.jit import kernel
 from entityrank.candidates.case import Case, per_passage, per_question
 from entityrank.features.cloze.references import references
-from entityrank.features.statistics.vocabulary import Terms, passage_terms, question_terms
+from entityrank.features.statistics.vocabulary import passage_terms, question_terms
 from entityrank.features.statistics.word_vectors import WordVectors
-from entityrank.text.arrays import BLANK, NOT_CONTENT, Floats, Ints, Mentions, Tokens
+from entityrank.text.arrays import BLANK, NOT_CONTENT, Floats, Ints, Mentions, Terms, Tokens
 
 # The match_features. Each is the best, over the passage's words, of their similarity to the question word times:
 DIRECTIONAL = 0  # exp(-distance / 12) on the same side as in the question; 0.6 of that outside the sentence

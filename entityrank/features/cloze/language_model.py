@@ -5,16 +5,20 @@ import numpy as np
 from entityrank._runtime.jit import kernel
 from entityrank.candidates.case import Case, per_question
 from entityrank.features.statistics.ngrams import ClassNgrams, NgramCounts, chances
-from entityrank.features.statistics.vocabulary import (
+from entityrank.features.statistics.vocabulary import Vocabulary, passage_terms, question_terms
+from entityrank.features.template import template
+from entityrank.text.arrays import (
     EDGE,
     RARE_WORD,
+    Floats,
+    Ints,
+    Mentions,
+    Records,
     Terms,
-    Vocabulary,
-    passage_terms,
-    question_terms,
+    Tokens,
+    as_matrix,
+    named_columns,
 )
-from entityrank.features.template import template
-from entityrank.text.arrays import Floats, Ints, Mentions, Records, Tokens, as_matrix, named_columns
 
 _PASSAGE_CACHE = named_columns("left right left_share right_share left_chance right_chance score")
 _LANGUAGE_MODEL = named_columns("left right fit sentence with_cache")

@@ -8,10 +8,10 @@ from entityrank.features.cloze import alignment
 from entityrank.features.cloze.alignment import FULL, MATCH_FEATURES, match_features, matches
 from entityrank.features.cloze.references import references
 from entityrank.features.context import matching_run
-from entityrank.features.statistics.vocabulary import Terms, Vocabulary, question_terms
+from entityrank.features.statistics.vocabulary import Vocabulary, question_terms
 from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.features.template import template
-from entityrank.text.arrays import Floats, Ints, Mentions, Tokens, as_matrix, named_columns
+from entityrank.text.arrays import Floats, Ints, Mentions, Terms, Tokens, as_matrix, named_columns
 
 NEAR_BLANK, BY_IDF, NEAR_UNSCALED, ADJACENT = range(4)  # the ways to weight the question's words
 

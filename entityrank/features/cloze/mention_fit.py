@@ -7,10 +7,10 @@ from entityrank.features.cloze import alignment
 from entityrank.features.cloze.alignment import match_features, matches
 from entityrank.features.cloze.matches import weigh_match_features
 from entityrank.features.statistics.slot_vectors import SlotVectors, mention_slots, slots_around
-from entityrank.features.statistics.vocabulary import NAME, question_terms
+from entityrank.features.statistics.vocabulary import question_terms
 from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.features.template import template
-from entityrank.text.arrays import Floats, is_content
+from entityrank.text.arrays import NAME, Floats, is_content
 
 _PARTS = ("left", "right", "names", "words", "adjacent", "nearest", "unique")
 _FEATURES = {"directional": alignment.DIRECTIONAL, "aligned": alignment.ALIGNED, "free": alignment.UNBLOCKED}

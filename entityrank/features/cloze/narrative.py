@@ -51,7 +51,7 @@ def running_text(case: Case) -> RunningText:
     return RunningText(tokens, arcs, blank, places, tokens["candidate"][places], case.size)
 
 
-class Classes:
+class LabelGroups:
     """Numbers groups of tags, or of dependency labels, from 1. Any other is 0."""
 
     def __init__(self, **groups: str) -> None:
@@ -75,11 +75,11 @@ def shifted(values: np.ndarray, by: int) -> np.ndarray:
     return np.concatenate([padding, values, padding])[abs(by) + by :][: len(values)]
 
 
-_WORD_CLASSES = Classes(
+_WORD_CLASSES = LabelGroups(
     name="NNP NNPS", noun="NN", plural="NNS", verb="VB VBD VBG VBN VBP VBZ", modifier="JJ JJR JJS RB"
 )
 # In an order that lets a tree part what a name can follow from what only a noun can.
-_NEIGHBOURS = Classes(
+_NEIGHBOURS = LabelGroups(
     determiner="DT PRP$ POS",
     adjective="JJ JJR JJS CD",
     noun="NN NNS",
@@ -90,7 +90,7 @@ _NEIGHBOURS = Classes(
     past="VBD",
     pause=", : . `` ''",
 )
-_ROLES = Classes(
+_ROLES = LabelGroups(
     subject="nsubj nsubjpass",
     object="dobj dative attr",
     after_preposition="pobj",

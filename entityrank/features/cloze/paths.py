@@ -7,7 +7,7 @@ from entityrank.candidates.case import Case, per_question
 from entityrank.features.chen2016 import NOT_PARSED
 from entityrank.features.cloze.alignment import matches
 from entityrank.features.context import head_token
-from entityrank.features.statistics.vocabulary import Terms, question_terms
+from entityrank.features.statistics.vocabulary import question_terms
 from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.features.template import template
 from entityrank.text.arrays import (
@@ -16,6 +16,7 @@ from entityrank.text.arrays import (
     Floats,
     Ints,
     Mentions,
+    Terms,
     Tokens,
     as_matrix,
     mix,

@@ -6,11 +6,11 @@ from entityrank._runtime.jit import kernel
 from entityrank.candidates.case import Case, per_passage, per_question
 from entityrank.features.cloze.alignment import matches
 from entityrank.features.cloze.references import traits_at
-from entityrank.features.statistics.vocabulary import Terms, Vocabulary, passage_terms, question_terms
+from entityrank.features.statistics.vocabulary import Vocabulary, passage_terms, question_terms
 from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.features.template import template
 from entityrank.text import arrays
-from entityrank.text.arrays import Floats, Ints, Mentions, Tokens, as_matrix, named_columns
+from entityrank.text.arrays import Floats, Ints, Mentions, Terms, Tokens, as_matrix, named_columns
 
 _NAME_SHAPE = named_columns("capital as_spelt idf after_name before_name capital_rivals")
 _QUESTION_SHAPE = named_columns("before after entities covered after_name before_name own_offset")

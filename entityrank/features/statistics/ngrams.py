@@ -12,9 +12,9 @@ from threadpoolctl import threadpool_limits
 from entityrank._runtime.jit import kernel
 from entityrank.data.splits import FOLDS
 from entityrank.features.statistics.component import Component, Corpus, distinct_sentences
-from entityrank.features.statistics.vocabulary import EDGE, FIRST_WORD, RARE_WORD, Terms, Vocabulary
+from entityrank.features.statistics.vocabulary import Vocabulary
 from entityrank.features.statistics.word_vectors import WordVectors
-from entityrank.text.arrays import Floats, Ints
+from entityrank.text.arrays import EDGE, FIRST_WORD, RARE_WORD, Floats, Ints, Terms
 
 _MOST_TOKENS = 10_000_000
 _MOST_NGRAMS = 700_000

@@ -12,8 +12,8 @@ from scipy import sparse
 
 from entityrank.candidates.case import Case
 from entityrank.features.statistics.component import Component, Corpus, TrainingExample
-from entityrank.features.statistics.vocabulary import EDGE, RARE_WORD, Terms, Vocabulary, passage_terms
-from entityrank.text.arrays import Floats, Ints
+from entityrank.features.statistics.vocabulary import Vocabulary, passage_terms
+from entityrank.text.arrays import EDGE, RARE_WORD, Floats, Ints, Terms
 
 _KNOWN_WORDS = 3000
 _PLACES = 4  # two on each side

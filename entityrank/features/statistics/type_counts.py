@@ -9,8 +9,8 @@ import numpy as np
 from entityrank.candidates.case import Case, per_passage
 from entityrank.data.splits import FOLDS
 from entityrank.features.statistics.component import Component, Corpus, TrainingExample
-from entityrank.features.statistics.vocabulary import EDGE, Terms, Vocabulary, passage_terms
-from entityrank.text.arrays import Floats, Ints, Tokens
+from entityrank.features.statistics.vocabulary import Vocabulary, passage_terms
+from entityrank.text.arrays import EDGE, Floats, Ints, Terms, Tokens
 
 _LABELS = {
     "person": ("PERSON", "PER"),

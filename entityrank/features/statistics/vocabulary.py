@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,14 +10,20 @@ from entityrank._runtime.jit import kernel
 from entityrank.candidates.case import Case, per_passage, per_question
 from entityrank.features.statistics.component import Component, Corpus, distinct_sentences
 from entityrank.text import arrays
-from entityrank.text.arrays import Bools, Floats, Ints, Records, Tokens, slot_of
-
-# The first term numbers stand for classes of tokens; the words follow, commonest first.
-EDGE, NAME, THE_BLANK, RARE_NUMBER, RARE_WORD, FIRST_WORD = range(6)
-
-# `symbol` is `term`, except that names are all NAME: what is learnt of one book's people fits no other.
-TERM = np.dtype([("term", np.int32), ("symbol", np.int32), ("idf", np.float32)])
-Terms = Annotated[Records, TERM]
+from entityrank.text.arrays import (
+    FIRST_WORD,
+    NAME,
+    RARE_NUMBER,
+    RARE_WORD,
+    TERM,
+    THE_BLANK,
+    Bools,
+    Floats,
+    Ints,
+    Terms,
+    Tokens,
+    slot_of,
+)
 
 _MOST_WORDS = 30_000
 _LEAST_SENTENCES = 3

@@ -12,8 +12,8 @@ import numpy as np
 from entityrank._runtime.jit import kernel
 from entityrank._runtime.progress import track
 from entityrank.features.statistics.component import Component, Corpus, distinct_sentences
-from entityrank.features.statistics.vocabulary import FIRST_WORD, Vocabulary
-from entityrank.text.arrays import PUNCTUATION, Floats, Ints, mix
+from entityrank.features.statistics.vocabulary import Vocabulary
+from entityrank.text.arrays import FIRST_WORD, PUNCTUATION, Floats, Ints, mix
 
 WIDTH = 64
 _WINDOW = 5

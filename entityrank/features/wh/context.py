@@ -1,63 +1,25 @@
 """Features of a mention in a document: its labels, row and headings; and its type against the question."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
 from entityrank._runtime.hashes import word_hash
 from entityrank.candidates.case import Case, per_question
-from entityrank.features.statistics.vocabulary import FIRST_WORD, Vocabulary, passage_terms, question_terms
+from entityrank.candidates.word_matches import Surroundings, greatest_in_runs
+from entityrank.features.statistics.vocabulary import Vocabulary, passage_terms, question_terms
 from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.features.wh.features import NamedFeatures, is_year, question_vector
-from entityrank.features.wh.matches import Words, passage_vectors, words_of
-from entityrank.features.wh.question import asking
+from entityrank.features.wh.matches import passage_vectors, words_of
+from entityrank.features.wh.question import analyze_question
 from entityrank.features.wh.spans import between, spans_of
 from entityrank.text import arrays, grammar
-from entityrank.text.arrays import Bools, Floats, Ints, is_content, spellings
+from entityrank.text.arrays import FIRST_WORD, Bools, Floats, Ints, is_content, spellings
 from entityrank.text.structure import Role, Structure
 
-_SUBJECT_WEIGHT = 0.3  # of a word that only says which document is meant
 _FOUND = 0.5  # the likeness at which a word counts as present
 _AXES = 10  # of a word's vector, which the network sees
-_SHORT_PARAGRAPH = 16  # in tokens; such a line leans on those around it
 _FADING = 0.96  # for each token between a word and a mention, over the ends of sentences too
-
-
-class Surroundings(NamedTuple):
-    """How well each of the question's words, in rows, is matched around each sentence."""
-
-    weights: Floats  # of the words
-    own: Floats
-    around: Floats  # in its paragraph, its neighbours and its headings, each counting less than the sentence
-
-    @classmethod
-    def of(cls, words: Words, structure: Structure, bounds: Ints) -> "Surroundings":
-        own, parts, paragraphs = (
-            _greatest(words.alike, starts)
-            for starts in (bounds[:-1], structure.starts, structure.paragraph_starts)
-        )
-        in_sections = parts[:, :-1][:, structure.role == Role.SECTION]
-        weights = words.weights * np.where(
-            (in_sections == 1).all(axis=1) & bool(in_sections.size), _SUBJECT_WEIGHT, 1
-        )
-        part = structure.part_at[bounds[:-1]]
-        paragraph, sentences = structure.paragraph[part], np.arange(len(part))
-        in_row = np.bincount(structure.paragraph, structure.column)[paragraph] > 0
-        sizes = np.diff(structure.paragraph_starts, append=bounds[-1])
-        leans = (sizes[paragraph] <= _SHORT_PARAGRAPH) & ~in_row
-        around = [
-            paragraphs[:, paragraph] * np.where(in_row, 0.85, 0.35),
-            own[:, sentences - 1] * (0.5 * ~in_row),
-            0.75 * parts[:, structure.heading[part]],
-            0.65 * parts[:, structure.section[part]],
-            *(paragraphs[:, np.maximum(paragraph + step, -1)] * (0.7 * leans) for step in (-2, -1, 1)),
-        ]
-        return cls(weights / max(weights.sum(), 1e-6), own[:, :-1], np.max(around, axis=0))
-
-    @property
-    def relevance(self) -> Floats:
-        return self.weights @ np.maximum(self.own, self.around)
 
 
 def structure_of(case: Case) -> Structure:
@@ -69,7 +31,7 @@ def phrase_context(case: Case) -> NamedFeatures:
     words, spans, structure = words_of(case), spans_of(case), structure_of(case)
     surroundings = Surroundings.of(words, structure, case.passage.bounds)
     weights, part = surroundings.weights, structure.part_at[spans.first]
-    parts, paragraph = _greatest(words.alike, structure.starts), structure.paragraph[part]
+    parts, paragraph = greatest_in_runs(words.alike, structure.starts), structure.paragraph[part]
     edges = np.append(structure.starts, len(case.tokens))
     counted = is_content(spans.tokens) | (
         passage_terms(case)["idf"].take(np.arange(len(spans.tokens)), mode="clip") > 5
@@ -86,7 +48,7 @@ def phrase_context(case: Case) -> NamedFeatures:
     is_cell = structure.role[part] >= Role.LABEL
     # A cell is not matched by its neighbours' labels, although they share its sentence.
     in_labels = np.append(structure.role[structure.part_at] == Role.LABEL, False)
-    unlabelled = _greatest(words.alike * ~in_labels, case.passage.bounds[:-1])[:, spans.sentence]
+    unlabelled = greatest_in_runs(words.alike * ~in_labels, case.passage.bounds[:-1])[:, spans.sentence]
     near = np.maximum(unlabelled, np.maximum(parts[:, label], parts[:, key]))
     around = surroundings.around[:, spans.sentence] * ~((key >= 0) & is_cell)
     total = np.maximum(np.maximum(near, around), 0.75 * np.maximum(parts[:, heading], parts[:, section]))
@@ -96,7 +58,7 @@ def phrase_context(case: Case) -> NamedFeatures:
     is_number = case.asked["traits"][words.places] & arrays.NUMBER > 0
     other_years = np.add.reduceat(is_year(case) & (asked < 1), case.passage.bounds[:-1], dtype=np.int64)
     paragraphs, relevance = (
-        weights @ _greatest(words.alike, structure.paragraph_starts),
+        weights @ greatest_in_runs(words.alike, structure.paragraph_starts),
         surroundings.relevance,
     )
     compared = {
@@ -124,7 +86,7 @@ def phrase_context(case: Case) -> NamedFeatures:
         "missing": (weights[:, None] * (1 - total)).max(axis=0, initial=0),
         "label_cover": cover[label],
         "label_behind_row": best_label[paragraph] - cover[label],
-        "label_focus": (words.places == asking(case).focus) @ parts[:, label],
+        "label_focus": (words.places == analyze_question(case).focus) @ parts[:, label],
         "label_odd_numbers": odd_numbers[label].clip(0, 3),
         "key_odd_numbers": odd_numbers[key].clip(0, 3),
         "heading_precision": precision[heading],
@@ -149,7 +111,7 @@ def phrase_context(case: Case) -> NamedFeatures:
 
 
 def value_type(case: Case) -> NamedFeatures:
-    spans, asks, vectors = spans_of(case), asking(case), passage_vectors(case)
+    spans, asks, vectors = spans_of(case), analyze_question(case), passage_vectors(case)
     unit = case.component(WordVectors).unit
     asked = unit[question_terms(case)["term"]]
     terms, types = _type_words(case.component(Vocabulary))
@@ -196,11 +158,6 @@ def _meanings(case: Case, starts: Ints) -> Floats:
     weights = passage_terms(case)["idf"] * is_content(case.tokens)
     lengths = np.sqrt(np.add.reduceat(weights**2, starts)).clip(1e-6)
     return np.append(np.add.reduceat(weights * _like_question(case)[:-1], starts) / lengths, 0)
-
-
-def _greatest(alike: Floats, starts: Ints) -> Floats:
-    """For each run of tokens; and a last column of zeros, which -1 finds."""
-    return np.maximum.reduceat(alike, np.append(starts, alike.shape[1] - 1), axis=1)
 
 
 def _fading(alike: Floats) -> Floats:

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from entityrank.candidates.case import Case, per_question
-from entityrank.features.statistics.vocabulary import FIRST_WORD, Vocabulary, passage_terms, question_terms
+from entityrank.features.statistics.vocabulary import Vocabulary, passage_terms, question_terms
 from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.features.wh.matches import MATCH_FEATURES, matches_of, passage_vectors, words_of
-from entityrank.features.wh.question import NOWHERE, asking
+from entityrank.features.wh.question import NOWHERE, analyze_question
 from entityrank.features.wh.spans import Spans, between, spans_of
 from entityrank.text import arrays, grammar
-from entityrank.text.arrays import Bools, Floats, Ints
+from entityrank.text.arrays import FIRST_WORD, Bools, Floats, Ints
 from entityrank.text.grammar import LABELS, TAGS
 
 NamedFeatures = dict[str, Any]
@@ -47,7 +47,7 @@ _PLURAL = TAGS.among("NNS NNPS")
 
 
 def answer_type(case: Case) -> NamedFeatures:
-    asks, spans, vectors = asking(case), spans_of(case), passage_vectors(case)
+    asks, spans, vectors = analyze_question(case), spans_of(case), passage_vectors(case)
     fitting, focus = grammar.FITTING_TYPES[asks.topic], question_vector(case, asks.focus)
     topics = _topic_vectors(case.component(Vocabulary), case.component(WordVectors))
     like_focus, like_topics = vectors @ focus, vectors[spans.root] @ topics.T
@@ -73,8 +73,8 @@ def answer_type(case: Case) -> NamedFeatures:
         "root_like_verb": vectors[spans.root] @ question_vector(case, asks.verb),
         "root_like_topic": like_topics[:, asks.topic - 1] * (asks.topic > 0),
         "has_focus": asks.focus != NOWHERE,
-        "plural_focus": _PLURAL[asks.forest.tags[asks.focus]],
-        "asks_several": (asks.forest.tags[: max(asks.focus, 0)][-4:] == TAGS["CD"]).any(),
+        "plural_focus": _PLURAL[asks.tree.tags[asks.focus]],
+        "asks_several": (asks.tree.tags[: max(asks.focus, 0)][-4:] == TAGS["CD"]).any(),
         "offers_choice": grammar.OR in case.asked["word"],
         **{f"root_{name}": column for name, column in zip(grammar.TOPICS, like_topics.T, strict=True)},
         **{f"focus_{name}": value for name, value in zip(grammar.TOPICS, topics @ focus, strict=True)},
@@ -83,7 +83,7 @@ def answer_type(case: Case) -> NamedFeatures:
 
 def phrase_shape(case: Case) -> NamedFeatures:
     spans = spans_of(case)
-    tags, traits, entity = spans.forest.tags, spans.traits, spans.entity_at
+    tags, traits, entity = spans.tree.tags, spans.traits, spans.entity_at
     idf = np.append(passage_terms(case)["idf"], 0)
     is_capital = (traits & arrays.CAPITAL > 0) & ~spans.is_article
     opens_entity = (entity >= 0) & (entity != np.roll(entity, 1))
@@ -128,7 +128,7 @@ def phrase_sentence(case: Case) -> NamedFeatures:
     pairs = np.add.reduceat(in_pair, bounds, dtype=np.float32)
     groups = dict(zip(_GROUP_FEATURES, word_groups(case) @ alike, strict=True))
     verb, focus, subject, names = (groups[name] for name in ("verb", "focus", "subject", "names"))
-    opens_with_pronoun = grammar.POINTS_BACK[spans.forest.tags[bounds]]
+    opens_with_pronoun = grammar.POINTS_BACK[spans.tree.tags[bounds]]
     return {
         "soft": soft[own],
         "exact": exact[own],
@@ -156,7 +156,7 @@ def phrase_sentence(case: Case) -> NamedFeatures:
 
 
 def phrase_match(case: Case) -> NamedFeatures:
-    spans, asks = spans_of(case), asking(case)
+    spans, asks = spans_of(case), analyze_question(case)
     grouped = (word_groups(case) @ matches_of(case).match_features)[:, _GROUP_ROWS, _FEATURE_COLUMNS]
     is_asked, likeness = _is_asked(case), words_of(case).alike.max(axis=0, initial=0)
     is_content = spans.traits & arrays.NOT_CONTENT == 0
@@ -189,33 +189,33 @@ def phrase_match(case: Case) -> NamedFeatures:
 
 
 def phrase_syntax(case: Case) -> NamedFeatures:
-    spans, asks, words = spans_of(case), asking(case), words_of(case)
-    forest, root, governor = spans.forest, spans.root, spans.governor
+    spans, asks, words = spans_of(case), analyze_question(case), words_of(case)
+    tree, root, governor = spans.tree, spans.root, spans.governor
     likeness = words.alike.max(axis=0, initial=0)
     weight = (words.weights[:, None] * words.alike).max(axis=0, initial=0)
     is_content = spans.traits & arrays.NOT_CONTENT == 0
-    left, right = np.minimum(forest.left[root], spans.start), np.maximum(forest.right[root], spans.end)
+    left, right = np.minimum(tree.left[root], spans.start), np.maximum(tree.right[root], spans.end)
     grandparent = spans.above(governor)
     inside = (spans.first[:, None], spans.end[:, None])
     members = np.minimum(inside[0] + np.arange(spans.length.max()), inside[1])
-    heads = forest.heads[members]
+    heads = tree.heads[members]
     leaving = ((heads < inside[0]) | (heads >= inside[1]) | (heads == members)) & (members < inside[1])
-    asked_governor = case.asked["stem"][asks.forest.heads[asks.node]]
+    asked_governor = case.asked["stem"][asks.tree.heads[asks.node]]
     return {
-        "depth": np.log1p(forest.depths[root]),
+        "depth": np.log1p(tree.depths[root]),
         "roots": np.minimum(leaving.sum(axis=1), 4),
         "left_out_left": np.log1p(between(is_content, left, spans.start)),
         "left_out_right": np.log1p(between(is_content, spans.end, right)),
         "asked_left_out_left": between(likeness, left, spans.start).clip(0, 3),
         "asked_left_out_right": between(likeness, spans.end, right).clip(0, 3),
-        "cuts_last_subtree": forest.right[spans.last] > spans.end,
+        "cuts_last_subtree": tree.right[spans.last] > spans.end,
         "cuts_list": _has_child(spans, "conj")[root] & (right > spans.end),
         "governor_asked": likeness[governor],
         "grandparent_asked": likeness[grandparent],
         "agent_asked": likeness[spans.agent] * (spans.agent != root),
-        "asked_under_governor": between(weight, forest.left[governor], forest.right[governor]),
-        "asked_under_grandparent": between(weight, forest.left[grandparent], forest.right[grandparent]),
-        "same_role": forest.roles[spans.agent] == asks.forest.roles[asks.node],
+        "asked_under_governor": between(weight, tree.left[governor], tree.right[governor]),
+        "asked_under_grandparent": between(weight, tree.left[grandparent], tree.right[grandparent]),
+        "same_role": tree.roles[spans.agent] == asks.tree.roles[asks.node],
         "same_governor": spans.tokens["stem"][governor] == asked_governor,
         "governor_distance": np.tanh((governor - root) / 4) * (governor >= 0),
     }
@@ -233,7 +233,7 @@ FAMILIES: tuple[Callable[[Case], NamedFeatures], ...] = (
 @per_question
 def word_groups(case: Case) -> Floats:
     """For each of `_GROUP_FEATURES`, the weight of each of the question's words."""
-    words, asks = words_of(case), asking(case)
+    words, asks = words_of(case), analyze_question(case)
     places = words.places.tolist()
     nearest = next((p for side in _sides(asks.before, asks.after) for p in side if p in places), NOWHERE)
     is_name = (case.asked["traits"][places] & (arrays.CAPITAL | arrays.NUMBER) > 0) & (words.places > 0)
@@ -274,8 +274,8 @@ def _topic_vectors(vocabulary: Vocabulary, vectors: WordVectors) -> Floats:
 
 
 def _has_child(spans: Spans, label: str) -> Bools:
-    heads = spans.forest.heads
-    return np.bincount(heads, spans.forest.labels == LABELS[label], len(heads)) > 0
+    heads = spans.tree.heads
+    return np.bincount(heads, spans.tree.labels == LABELS[label], len(heads)) > 0
 
 
 def _run(case: Case, spans: Spans, side: list[int], edge: Ints, step: int) -> Ints:

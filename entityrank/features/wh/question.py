@@ -7,7 +7,7 @@ from entityrank.candidates.case import Case, per_question
 from entityrank.text import arrays, grammar
 from entityrank.text.arrays import Tokens
 from entityrank.text.grammar import LABELS, QUESTION_WORDS, TAGS
-from entityrank.text.trees import Forest, forest_of
+from entityrank.text.trees import ParseTree
 
 NOWHERE = -1
 HOW_MANY, HOW_MUCH, HOW_ELSE, BLANK = range(len(QUESTION_WORDS.names), len(QUESTION_WORDS.names) + 4)
@@ -30,7 +30,7 @@ class Order(IntEnum):
     COPULAR = 4  # What is the name of the airline?
 
 
-class Asking(NamedTuple):
+class QuestionAnalysis(NamedTuple):
     """`form` numbers the question word, and `topic` what its answer should be.
 
     The rest count the question's tokens, or are NOWHERE. `opener` is the question word or the blank, and `node`
@@ -49,20 +49,20 @@ class Asking(NamedTuple):
     subject: int
     before: list[int]
     after: list[int]
-    forest: Forest
+    tree: ParseTree
 
 
 @per_question
-def asking(case: Case) -> Asking:
-    return _Reader(case.asked, forest_of(case.question_arcs())).read(case.blank)
+def analyze_question(case: Case) -> QuestionAnalysis:
+    return _Reader(case.asked, ParseTree(case.question_arcs())).read(case.blank)
 
 
 class _Reader:
-    def __init__(self, tokens: Tokens, forest: Forest) -> None:
-        self.tokens, self.forest = tokens, forest
+    def __init__(self, tokens: Tokens, tree: ParseTree) -> None:
+        self.tokens, self.tree = tokens, tree
         # Padding lets every rule look a word or two ahead.
-        self.words, self.tags = [*tokens["word"].tolist(), 0, 0], [*forest.tags.tolist(), 0]
-        self.labels, self.heads = forest.labels.tolist(), forest.heads.tolist()
+        self.words, self.tags = [*tokens["word"].tolist(), 0, 0], [*tree.tags.tolist(), 0]
+        self.labels, self.heads = tree.labels.tolist(), tree.heads.tolist()
         self.spoken = [
             place
             for place, traits in enumerate(tokens["traits"].tolist())
@@ -70,7 +70,7 @@ class _Reader:
             and self.words[place] not in grammar.DUMMY_VERBS
         ]
 
-    def read(self, blank: int) -> Asking:
+    def read(self, blank: int) -> QuestionAnalysis:
         start, form = self._question_word(blank)
         end, focus, form = self._question_phrase(start, form)
         node = self.heads[start] if start < self.heads[start] < end else start
@@ -85,8 +85,10 @@ class _Reader:
         rest = [place for place in self.spoken if not start - len(fronted) <= place < end]
         before, after = [p for p in rest if p < gap] + fronted, [p for p in rest if p >= gap]
         subjects = [p for p in rest if grammar.SUBJECT[self.labels[p]]]
-        subject = min(subjects, key=self.forest.depths.__getitem__, default=NOWHERE)
-        return Asking(form, topic, order, start, node, focus, verb, subject, before[::-1], after, self.forest)
+        subject = min(subjects, key=self.tree.depths.__getitem__, default=NOWHERE)
+        return QuestionAnalysis(
+            form, topic, order, start, node, focus, verb, subject, before[::-1], after, self.tree
+        )
 
     def _question_word(self, blank: int) -> tuple[int, int]:
         if self.tokens["end"][blank] > self.tokens["start"][blank]:
@@ -133,7 +135,7 @@ class _Reader:
             for place in self.spoken
             if grammar.VERB[self.tags[place]] and not self._is_auxiliary(place) and not start <= place < end
         ]
-        return min(verbs, key=self.forest.depths.__getitem__, default=NOWHERE)
+        return min(verbs, key=self.tree.depths.__getitem__, default=NOWHERE)
 
     def _gap(self, start: int, end: int, form: int, verb: int) -> tuple[Order, int]:
         """The question's order, and the token before which the answer belongs."""

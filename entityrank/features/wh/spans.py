@@ -8,7 +8,7 @@ from entityrank.candidates.annotation import Question
 from entityrank.candidates.case import Case, per_question
 from entityrank.text import grammar
 from entityrank.text.arrays import Ints
-from entityrank.text.trees import forest_of
+from entityrank.text.trees import ParseTree
 
 _TYPE_NUMBERS = {name: number for number, name in enumerate(grammar.ENTITY_TYPES.names)}
 # Models with the finder `phrases`, whose questions are plain `Question`s, learnt no later type.
@@ -31,7 +31,7 @@ class Spans:
         self.tokens = np.zeros(len(case.tokens) + 1, case.tokens.dtype)
         self.tokens[:-1] = case.tokens
         self.traits = self.tokens["traits"]
-        self.forest = forest_of(case.passage_arcs(mentioned_sentences(case)))
+        self.tree = ParseTree(case.passage_arcs(mentioned_sentences(case)))
         self.is_article = grammar.ARTICLES.number(self.tokens["word"]) > 0
         self.candidate, self.sentence = case.mentions["candidate"], case.mentions["sentence"]
         bounds = case.passage.bounds.astype(np.int64)
@@ -43,7 +43,7 @@ class Spans:
         self.previous = np.where(self.start > self.opening, self.start - 1, -1)
         self.following = np.where(self.end < self.closing, self.end, -1)
         self._edges = np.column_stack([self.first, self.end]).ravel()
-        heights = (-self.forest.depths << _ROOT_BITS) + np.arange(len(self.tokens))
+        heights = (-self.tree.depths << _ROOT_BITS) + np.arange(len(self.tokens))
         self.root = self.greatest(heights) & ((1 << _ROOT_BITS) - 1)
         numbers = _FIRST_RELEASE_TYPE_NUMBERS if type(case.question) is Question else _TYPE_NUMBERS
         self.kind = np.array([numbers.get(c.kind, 0) for c in case.candidates], np.int64)[self.candidate]
@@ -56,15 +56,15 @@ class Spans:
         return np.maximum.reduceat(values, self._edges)[::2]
 
     def above(self, tokens: Ints) -> Ints:
-        heads = self.forest.heads[tokens]
+        heads = self.tree.heads[tokens]
         return np.where((heads == tokens) | (tokens < 0), -1, heads)
 
     @cached_property
     def agent(self) -> Ints:
         """The root, or the word whose part it plays as a conjunct or an apposition."""
         agent = self.root
-        while (shares := grammar.SAME_ROLE[self.forest.labels[agent]] & (self.above(agent) >= 0)).any():
-            agent = np.where(shares, self.forest.heads[agent], agent)
+        while (shares := grammar.SAME_ROLE[self.tree.labels[agent]] & (self.above(agent) >= 0)).any():
+            agent = np.where(shares, self.tree.heads[agent], agent)
         return agent
 
     @cached_property

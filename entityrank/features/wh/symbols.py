@@ -7,7 +7,7 @@ from entityrank.features.statistics.vocabulary import question_terms
 from entityrank.features.wh.context import structure_of
 from entityrank.features.wh.features import is_year, word_groups
 from entityrank.features.wh.matches import matches_of, words_of
-from entityrank.features.wh.question import NOWHERE, asking
+from entityrank.features.wh.question import NOWHERE, analyze_question
 from entityrank.features.wh.spans import spans_of
 from entityrank.text import arrays, grammar
 from entityrank.text.arrays import Ints
@@ -57,8 +57,8 @@ ASKED_BAGS, MENTION_BAGS, BAG_WORDS = 4, 5, 3
 
 @across_passes
 def classes_of(case: Case) -> dict[str, Ints]:
-    asks, spans = asking(case), spans_of(case)
-    tags, labels, traits = spans.forest.tags, spans.forest.labels, spans.traits
+    asks, spans = analyze_question(case), spans_of(case)
+    tags, labels, traits = spans.tree.tags, spans.tree.labels, spans.traits
     is_content, years = traits & arrays.NOT_CONTENT == 0, is_year(case)
     sorts = (
         is_content & (traits & (arrays.CAPITAL | arrays.NUMBER) == 0),
@@ -68,7 +68,7 @@ def classes_of(case: Case) -> dict[str, Ints]:
     )
     structure = structure_of(case)
     part = structure.part_at[spans.first]
-    asked = (asks.form, asks.topic, asks.order, asks.forest.labels[asks.node])
+    asked = (asks.form, asks.topic, asks.order, asks.tree.labels[asks.node])
     values = (
         *(np.full(len(spans.root), value) for value in asked),
         spans.kind,
@@ -104,7 +104,7 @@ def cross_slots(case: Case, bits: int) -> Ints:
 
 def word_bags(case: Case) -> tuple[Ints, Ints]:
     """For each mention, the terms of its head, ends, neighbours and governors; and of the question's main words."""
-    asks, spans, words, structure = asking(case), spans_of(case), words_of(case), structure_of(case)
+    asks, spans, words, structure = analyze_question(case), spans_of(case), words_of(case), structure_of(case)
     part, steps = structure.part_at[spans.first], np.arange(BAG_WORDS)[:, None]
     label, heading, nothing = structure.label[part], structure.heading[part], np.full(len(part), -1)
     before, after = spans.start - 1 - steps, spans.end + steps
@@ -126,7 +126,7 @@ def word_bags(case: Case) -> tuple[Ints, Ints]:
 
 
 def _words(case: Case) -> dict[str, Ints | int]:
-    asks, spans = asking(case), spans_of(case)
+    asks, spans = analyze_question(case), spans_of(case)
     # What is learnt of one article's names and numbers fits no other.
     is_name = (spans.traits & (arrays.CAPITAL | arrays.STOP) == arrays.CAPITAL) & (spans.kind_at > 0)
     stems = np.where(is_name | (spans.traits & arrays.NUMBER > 0), spans.kind_at + 1, spans.tokens["stem"])

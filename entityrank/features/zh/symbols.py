@@ -5,10 +5,9 @@ import numpy as np
 from entityrank._runtime.hashes import word_hash
 from entityrank.candidates.case import Case, per_question
 from entityrank.features.wh.spans import spans_of
-from entityrank.features.zh.features import reading_of
-from entityrank.features.zh.marks import MARKS
-from entityrank.features.zh.question import characters
+from entityrank.features.zh.features import chinese_case
 from entityrank.text.arrays import Ints
+from entityrank.text.chinese import MARKS, characters
 
 _PLACES = ("first", "last", "previous", "following")
 CLASSES = (
@@ -37,7 +36,7 @@ CROSSES = [cross.split("+") for cross in _CROSSES.split()]
 @per_question
 def classes_of(case: Case) -> dict[str, Ints]:
     """Small numbers. `order` says whether the question word opens the question, closes it, or neither."""
-    reading, spans = reading_of(case), spans_of(case)
+    reading, spans = chinese_case(case), spans_of(case)
     asked, places = reading.asked, [getattr(spans, place) for place in _PLACES]
     order = (
         (asked.gap[0] == 0) + 2 * (asked.gap[1] == len(asked.text)) + 4 * (asked.after[1] == len(asked.text))
@@ -53,7 +52,7 @@ def classes_of(case: Case) -> dict[str, Ints]:
 
 def symbols_of(case: Case) -> dict[str, Ints | int]:
     """The parts of `CROSSES`. `opener` and `closer` are the mention's own characters, and `kind` ends the focus."""
-    reading, spans = reading_of(case), spans_of(case)
+    reading, spans = chinese_case(case), spans_of(case)
     asked, codes = reading.asked, np.append(characters(case.passage.text), 0)
     # What is learnt of one article's numbers and Latin names fits no other.
     is_open_class = (reading.marks >= MARKS["year"]) & (reading.marks <= MARKS["latin"])

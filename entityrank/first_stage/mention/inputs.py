@@ -12,17 +12,23 @@ from entityrank.features.cloze import matches as matching
 from entityrank.features.cloze.alignment import match_features, matches
 from entityrank.features.cloze.language_model import symbol_at
 from entityrank.features.cloze.references import is_speaker, references, traits_at
-from entityrank.features.statistics.vocabulary import (
+from entityrank.features.statistics.vocabulary import passage_terms, question_terms
+from entityrank.features.template import TemplateFunction, declaration_of
+from entityrank.text import arrays
+from entityrank.text.arrays import (
     FIRST_WORD,
     NAME,
     RARE_WORD,
+    Bools,
+    Floats,
+    Ints,
+    Mentions,
     Terms,
-    passage_terms,
-    question_terms,
+    Tokens,
+    as_matrix,
+    mix,
+    named_columns,
 )
-from entityrank.features.template import TemplateFunction, declaration_of
-from entityrank.text import arrays
-from entityrank.text.arrays import Bools, Floats, Ints, Mentions, Tokens, as_matrix, mix, named_columns
 
 SLOT_ROWS = 1 << 17
 EMPTY_ROW = 0  # stays zero, and stands for a feature that is missing or dropped
@@ -59,7 +65,7 @@ _CLASS_TRAITS = (
 )
 
 
-class Inputs(NamedTuple):
+class MentionInputs(NamedTuple):
     """One question. The `*_rows` are rows of the model's tables, to be summed."""
 
     owners: Ints  # each reference's candidate
@@ -74,7 +80,7 @@ class Inputs(NamedTuple):
     candidate_features: Floats
 
 
-def inputs_of(case: Case) -> Inputs:
+def inputs_of(case: Case) -> MentionInputs:
     owners, context_rows, name_rows, places = _passage_inputs(case)
     terms, found = question_terms(case), matches(case)
 
@@ -82,7 +88,7 @@ def inputs_of(case: Case) -> Inputs:
         values = function(case) if values is None else values
         return np.zeros_like(values) if function.__name__ in case._hidden else values
 
-    return Inputs(
+    return MentionInputs(
         owners,
         len(case.mentions),
         _shown_matches(case),

@@ -10,9 +10,9 @@ from entityrank.candidates.case import Case
 from entityrank.features.statistics.component import Component, Corpus
 from entityrank.features.statistics.ngrams import NgramCounts
 from entityrank.features.statistics.word_vectors import WordVectors
-from entityrank.first_stage.mention.inputs import Inputs, inputs_of
-from entityrank.first_stage.mention.network import Weights
-from entityrank.first_stage.mention.training import Trainer
+from entityrank.first_stage.mention.inputs import MentionInputs, inputs_of
+from entityrank.first_stage.mention.network import MentionWeights
+from entityrank.first_stage.mention.training import MentionTrainer
 from entityrank.first_stage.training import Shards, train_folds
 from entityrank.text.arrays import Bools, Floats, Ints
 
@@ -44,24 +44,26 @@ class MentionModel(Component):
         return self._train(corpus, 1, self.weights)
 
     @classmethod
-    def _train(cls, corpus: Corpus, least_passes: int, start: Weights | None) -> list[Self]:
+    def _train(cls, corpus: Corpus, least_passes: int, start: MentionWeights | None) -> list[Self]:
         shards = Shards(corpus, _inputs, np.random.default_rng(corpus.seed))
         passes = int(np.clip(_LEAST_STEPS // shards.questions(), least_passes, _MOST_PASSES))
         sample = np.concatenate([inputs.candidate_features for inputs in shards.sample()])
-        trainer_for = partial(Trainer, features=sample, seed=corpus.seed, start=start)
+        trainer_for = partial(MentionTrainer, features=sample, seed=corpus.seed, start=start)
         trainers = train_folds(corpus, shards, passes, trainer_for, "Training the mention model")
         return [cls._packed(trainer.result()) for trainer in trainers]
 
     @classmethod
-    def _packed(cls, weights: Weights) -> Self:
+    def _packed(cls, weights: MentionWeights) -> Self:
         step = np.abs(weights.slots).max() / np.float32(127)
         slots = np.round(weights.slots / step).astype(np.int8)
         return cls(slots, np.array([step]), weights.gates.astype(np.float16), weights.dense, weights.standard)
 
     @cached_property
-    def weights(self) -> Weights:
-        return Weights(self.slots * self.step, self.gates.astype(np.float32), self.dense, self.standard)
+    def weights(self) -> MentionWeights:
+        return MentionWeights(
+            self.slots * self.step, self.gates.astype(np.float32), self.dense, self.standard
+        )
 
 
-def _inputs(case: Case, right: Bools, fold: int) -> Inputs:
+def _inputs(case: Case, right: Bools, fold: int) -> MentionInputs:
     return inputs_of(case)

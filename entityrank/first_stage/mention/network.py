@@ -22,7 +22,7 @@ from entityrank.first_stage.mention.inputs import (
     GATE_ROWS,
     REFERENCE_FEATURES,
     SLOT_ROWS,
-    Inputs,
+    MentionInputs,
 )
 from entityrank.text.arrays import Bools, Floats, Ints
 
@@ -37,7 +37,7 @@ _CANDIDATE_INPUTS = CANDIDATE_FEATURES + 2 * WIDTH + 1
 _NEGLIGIBLE = 3e-3
 
 
-class Weights(NamedTuple):
+class MentionWeights(NamedTuple):
     """`dense` holds the rows of W, then those of U, then `out`.
 
     `standard` has each candidate feature's mean and scale.
@@ -72,13 +72,13 @@ class Gradient(NamedTuple):
     gates: Floats
 
 
-def initial_weights(random: np.random.Generator, features: Floats) -> Weights:
+def initial_weights(random: np.random.Generator, features: Floats) -> MentionWeights:
     """`features` is a sample of the candidates' features."""
     standard = np.array([features.mean(axis=0), 0.5 / (features.std(axis=0) + 0.05)], np.float32)
     dense = random.normal(0, 0.1, (_REFERENCE_INPUTS + _CANDIDATE_INPUTS + 1, HIDDEN)).astype(np.float32)
     slots = random.standard_normal((SLOT_ROWS, WIDTH), np.float32) * np.float32(0.01)
     slots[EMPTY_ROW] = 0
-    return Weights(slots, np.zeros((GATE_ROWS, _GATES), np.float32), dense, standard)
+    return MentionWeights(slots, np.zeros((GATE_ROWS, _GATES), np.float32), dense, standard)
 
 
 @kernel
@@ -94,7 +94,7 @@ def sum_rows(table: Floats, rows: Ints) -> Floats:
 
 
 @kernel
-def forward(weights: Weights, inputs: Inputs) -> Pass:
+def forward(weights: MentionWeights, inputs: MentionInputs) -> Pass:
     owners, references, size = inputs.owners, len(inputs.owners), len(inputs.name_rows)
     blank = sum_rows(weights.slots, inputs.blank_rows.reshape(1, -1))[0]
     contexts, entities = (
@@ -164,7 +164,9 @@ def score_errors(scores: Floats, right_references: Bools) -> Floats:
 
 
 @kernel
-def backward(weights: Weights, inputs: Inputs, values: Pass, errors: Floats, dense: Floats) -> Gradient:
+def backward(
+    weights: MentionWeights, inputs: MentionInputs, values: Pass, errors: Floats, dense: Floats
+) -> Gradient:
     """Adds the gradient of `weights.dense` to `dense`."""
     owners, blank, out = inputs.owners, values.blank, weights.dense[-1]
     active: Ints = np.flatnonzero(errors)

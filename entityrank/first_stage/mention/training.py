@@ -3,10 +3,10 @@
 import numpy as np
 
 from entityrank._runtime.jit import kernel
-from entityrank.first_stage.mention.inputs import EMPTY_ROW, Inputs
+from entityrank.first_stage.mention.inputs import EMPTY_ROW, MentionInputs
 from entityrank.first_stage.mention.network import (
     POOLING,
-    Weights,
+    MentionWeights,
     backward,
     forward,
     initial_weights,
@@ -23,45 +23,47 @@ _TUNING_PACE = 0.5
 _PRACTICE_EVERY, _PRACTICE_WEIGHT = 4, 0.3  # a passage has about four questions
 
 
-class Trainer:
+class MentionTrainer:
     """The rates fall to nearly zero over `steps` questions. `features` is a sample of the candidates' features.
 
     With `start`, training goes on from those weights, at lower rates.
     """
 
-    def __init__(self, steps: int, features: Floats, seed: int, start: Weights | None = None) -> None:
+    def __init__(self, steps: int, features: Floats, seed: int, start: MentionWeights | None = None) -> None:
         if start is None:
             self._weights, self._pace = initial_weights(np.random.default_rng(seed), features), 1.0
         else:
             slots = start.slots / np.float32(1 - _DROPOUT)
-            self._weights = Weights(slots, start.gates.copy(), start.dense.copy(), start.standard.copy())
+            self._weights = MentionWeights(
+                slots, start.gates.copy(), start.dense.copy(), start.standard.copy()
+            )
             self._pace = _TUNING_PACE
         self._squares = tuple(np.full(len(table), _FIRST_SQUARES, np.float32) for table in self._weights[:2])
         self._adam = Adam.of(self._weights.dense, memory=0.999, epsilon=0.0, decay=0.01)
         self._steps, self._done = steps, 0
 
-    def learn(self, examples: list[tuple[Inputs, Bools]]) -> None:
+    def learn(self, examples: list[tuple[MentionInputs, Bools]]) -> None:
         for inputs, right in examples:
             self._done += 1
             left = self._pace * max(1 - self._done / (self._steps + 1), 0.02)
             _learn(self._weights, inputs, right, self._squares, self._adam, left, self._done)
 
-    def result(self) -> Weights:
+    def result(self) -> MentionWeights:
         """The weights to use without dropout."""
         return self._weights._replace(slots=self._weights.slots * np.float32(1 - _DROPOUT))
 
 
 @kernel
 def _learn(
-    weights: Weights,
-    whole: Inputs,
+    weights: MentionWeights,
+    whole: MentionInputs,
     right: Bools,
     squares: tuple[Floats, ...],
     adam: Adam,
     left: float,
     step: int,
 ) -> None:
-    inputs = Inputs(
+    inputs = MentionInputs(
         whole.owners,
         whole.mentions,
         whole.match_features,

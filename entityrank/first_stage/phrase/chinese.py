@@ -14,7 +14,7 @@ from entityrank.features.wh.features import NamedFeatures
 from entityrank.features.wh.symbols import CLASS_SLOTS
 from entityrank.features.zh import features, symbols
 from entityrank.first_stage.phrase.model import PhraseModel, table_of
-from entityrank.first_stage.phrase.network import CROSS_BITS, Inputs
+from entityrank.first_stage.phrase.network import CROSS_BITS, PhraseInputs
 from entityrank.first_stage.phrase.stage import VERDICT, Choice, choice_by, verdicts_by
 from entityrank.text.arrays import Floats, Ints, Records, as_matrix
 
@@ -28,12 +28,12 @@ class ChinesePhraseModel(PhraseModel):
     parses = None  # the finder has parsed its sentences, and the question needs no parse
 
     @staticmethod
-    def inputs_of(case: Case) -> Inputs:
+    def inputs_of(case: Case) -> PhraseInputs:
         rows = [
             table_of(family)(case)[1] * (family.__name__ not in case._hidden) for family in features.FAMILIES
         ]
         classes = np.array(list(symbols.classes_of(case).values())).T * ("zh_classes" not in case._hidden)
-        return Inputs.without_words(
+        return PhraseInputs.without_words(
             np.concatenate(rows).T,
             classes + CLASS_SLOTS * np.arange(len(symbols.CLASSES)),
             _cross_slots(case),

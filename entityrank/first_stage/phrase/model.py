@@ -26,10 +26,10 @@ from entityrank.first_stage.phrase.network import (
     BATCH,
     CROSS_BITS,
     Encoding,
-    Inputs,
+    PhraseInputs,
+    PhraseTrainer,
+    PhraseWeights,
     Sample,
-    Trainer,
-    Weights,
 )
 from entityrank.first_stage.training import Encoded, Shards, train_folds
 from entityrank.text.arrays import Bools, Floats, Ints
@@ -83,7 +83,7 @@ class PhraseModel(Component):
         table = np.concatenate([each.inputs.features[::5] for each, _, _ in samples], dtype=np.float32)
         standard = np.array([table.mean(axis=0), 1 / table.std(axis=0).clip(0.05)])
         encoding, count = cls._encoding(standard, corpus), max(corpus.folds, 1)
-        start = Weights.drawn(encoding, samples[0][0].inputs.classes.shape[1], corpus.seed)
+        start = PhraseWeights.drawn(encoding, samples[0][0].inputs.classes.shape[1], corpus.seed)
         folds = [[each for each in samples if each[2] % count == fold] for fold in range(count)]
         pilots = [cls._of(each, standard) for each in corpus.run(partial(_pilot, start, encoding), folds)]
         del samples, folds
@@ -93,16 +93,16 @@ class PhraseModel(Component):
         return self._trained(corpus, [self], self._weights, _TUNING_PACE)
 
     @staticmethod
-    def inputs_of(case: Case) -> Inputs:
+    def inputs_of(case: Case) -> PhraseInputs:
         """A subclass for another language gives its own."""
-        return Inputs(_features(case, _FAMILIES), *_symbols(case))
+        return PhraseInputs(_features(case, _FAMILIES), *_symbols(case))
 
     def scores(self, case: Case) -> Floats:
         """A score for each mention."""
         return self._weights.scores(self._inputs(case), self._encoding(self.standard, case))
 
     @classmethod
-    def _of(cls, weights: Weights, standard: Floats) -> Self:
+    def _of(cls, weights: PhraseWeights, standard: Floats) -> Self:
         return cls(
             **weights._replace(crosses=weights.crosses.astype(np.float16))._asdict(), standard=standard
         )
@@ -115,12 +115,12 @@ class PhraseModel(Component):
         )
 
     @classmethod
-    def _trained(cls, corpus: Corpus, pilots: list[Self], start: Weights, pace: float) -> list[Self]:
+    def _trained(cls, corpus: Corpus, pilots: list[Self], start: PhraseWeights, pace: float) -> list[Self]:
         shards = Shards(corpus, partial(cls._sample, pilots), np.random.default_rng(corpus.seed))
         passes = max(_PASSES, min(_LEAST_STEPS * BATCH // shards.questions(), _LEAST_STEPS))
         pace = max(pace, _HANDFUL_PACE) if passes > _PASSES else pace
         encoding = cls._encoding(pilots[0].standard, corpus)
-        trainer_for = partial(Trainer, start=start, encoding=encoding, seed=corpus.seed, pace=pace)
+        trainer_for = partial(PhraseTrainer, start=start, encoding=encoding, seed=corpus.seed, pace=pace)
         trainers = train_folds(corpus, shards, passes, trainer_for, "Training the phrase model")
         return [cls._of(each.weights, encoding.standard) for each in trainers]
 
@@ -135,10 +135,10 @@ class PhraseModel(Component):
         kept = np.random.default_rng(int(inputs.crosses[0].sum())).random(len(owners)) < chances
         return Sample(_packed(inputs, kept), owners[kept], -np.log(chances[kept], dtype=np.float32))
 
-    def _inputs(self, case: Case) -> Inputs:
+    def _inputs(self, case: Case) -> PhraseInputs:
         if self.middle.size:
             return self.inputs_of(case)
-        return Inputs(
+        return PhraseInputs(
             _features(case, features.FAMILIES),
             class_slots(case)[:, : len(self.classes) // CLASS_SLOTS],
             cross_slots(case, len(self.crosses).bit_length() - 1)[:, :FIRST_RELEASE_CROSSES],
@@ -146,10 +146,10 @@ class PhraseModel(Component):
         )
 
     @cached_property
-    def _weights(self) -> Weights:
+    def _weights(self) -> PhraseWeights:
         middle = self.middle.reshape(self.features.shape[1], -1)
         layers = self.features, self.classes, middle, self.output, self.asking, self.expecting
-        return Weights(*layers, self.crosses.astype(np.float32))
+        return PhraseWeights(*layers, self.crosses.astype(np.float32))
 
 
 @cache
@@ -179,12 +179,16 @@ def _symbols(case: Case) -> tuple[Ints, ...]:
     return tuple(each.astype(np.int32, "C") for each in symbols)
 
 
-def _packed(inputs: Inputs, rows: Bools | slice) -> Inputs:
+def _packed(inputs: PhraseInputs, rows: Bools | slice) -> PhraseInputs:
     types = np.float16, np.int16, np.int32, np.int32, np.int32
-    return Inputs(*(np.ascontiguousarray(each[rows], kind) for each, kind in zip(inputs, types, strict=True)))
+    return PhraseInputs(
+        *(np.ascontiguousarray(each[rows], kind) for each, kind in zip(inputs, types, strict=True))
+    )
 
 
-def _whole_samples(inputs_of: Callable[[Case], Inputs], examples: list[TrainingExample]) -> list[Encoded]:
+def _whole_samples(
+    inputs_of: Callable[[Case], PhraseInputs], examples: list[TrainingExample]
+) -> list[Encoded]:
     samples = []
     for case, right, _, fold in examples:
         if len(owners := case.mentions["candidate"].copy()):
@@ -193,9 +197,12 @@ def _whole_samples(inputs_of: Callable[[Case], Inputs], examples: list[TrainingE
     return samples
 
 
-def _pilot(start: Weights, encoding: Encoding, samples: list[Encoded]) -> Weights:
+def _pilot(start: PhraseWeights, encoding: Encoding, samples: list[Encoded]) -> PhraseWeights:
     answered = [(sample, right) for sample, right, _ in samples if right[sample.owners].any()]
-    trainer, random = Trainer(_PILOT_PASSES * len(answered), start, encoding, 0), np.random.default_rng(0)
+    trainer, random = (
+        PhraseTrainer(_PILOT_PASSES * len(answered), start, encoding, 0),
+        np.random.default_rng(0),
+    )
     for _ in range(_PILOT_PASSES):
         trainer.learn([answered[number] for number in random.permutation(len(answered))])
     return trainer.weights

@@ -24,7 +24,7 @@ _WORD_DROPOUT = 0.25  # this share of the questions must be answered by the feat
 _NEGLIGIBLE = 1e-3  # most mentions are plainly wrong, and leaving them out of the gradient halves the work
 
 
-class Inputs(NamedTuple):
+class PhraseInputs(NamedTuple):
     """A row for each mention. `words` and `asked` are bags of terms, end to end."""
 
     features: Floats
@@ -34,7 +34,7 @@ class Inputs(NamedTuple):
     asked: Ints
 
     @classmethod
-    def without_words(cls, features: Floats, classes: Ints, crosses: Ints) -> "Inputs":
+    def without_words(cls, features: Floats, classes: Ints, crosses: Ints) -> "PhraseInputs":
         """For a language that has no word vectors."""
         bags = (
             np.zeros((len(features), BAG_WORDS * count), np.int32) for count in (MENTION_BAGS, ASKED_BAGS)
@@ -60,12 +60,12 @@ class Encoding(NamedTuple):
 class Sample(NamedTuple):
     """Some of a training question's mentions. `lifts` is minus the log of the chance that each had to be kept."""
 
-    inputs: Inputs
+    inputs: PhraseInputs
     owners: Ints  # their candidates
     lifts: Floats
 
 
-class Weights(NamedTuple):
+class PhraseWeights(NamedTuple):
     """`output` reads both layers. A model of the first release has no units in `middle` or `asking`."""
 
     features: Floats
@@ -77,7 +77,7 @@ class Weights(NamedTuple):
     crosses: Floats
 
     @classmethod
-    def drawn(cls, encoding: Encoding, classes: int, seed: int) -> "Weights":
+    def drawn(cls, encoding: Encoding, classes: int, seed: int) -> "PhraseWeights":
         random, width = np.random.default_rng(seed), encoding.vectors.shape[1]
         shapes = (
             (encoding.standard.shape[1], _HIDDEN),
@@ -100,7 +100,7 @@ class Weights(NamedTuple):
     def read_out(self, first: Floats, second: Floats) -> Floats:
         return first @ self.output[: first.shape[1]] + second @ self.output[first.shape[1] :]
 
-    def scores(self, inputs: Inputs, encoding: Encoding) -> Floats:
+    def scores(self, inputs: PhraseInputs, encoding: Encoding) -> Floats:
         """For the mentions of one question."""
         scores = self.read_out(*self.hidden(encoding.standardised(inputs.features), inputs.classes))
         if self.asking.size:
@@ -109,17 +109,17 @@ class Weights(NamedTuple):
         return scores + self.crosses[inputs.crosses].sum(axis=1)
 
 
-class Trainer:
+class PhraseTrainer:
     """AdamW for the layers and AdaGrad for the crosses, on the log-probability of the right mentions.
 
     Adam's rate, times `pace`, falls to zero over this many `questions`.
     """
 
     def __init__(
-        self, questions: int, start: Weights, encoding: Encoding, seed: int, pace: float = 1.0
+        self, questions: int, start: PhraseWeights, encoding: Encoding, seed: int, pace: float = 1.0
     ) -> None:
         self._random, self._encoding, self._pace = np.random.default_rng(seed), encoding, pace
-        self.weights = Weights(*(layer.astype(np.float32) for layer in start))
+        self.weights = PhraseWeights(*(layer.astype(np.float32) for layer in start))
         self._adams = [Adam.of(layer, memory=0.99, epsilon=1e-3, decay=0.05) for layer in self.weights[:-1]]
         self._cross_sums = np.tile(np.array([0, 1], np.float32), (len(start.crosses), 1))
         self._step, self._done, self._questions = 0, 0, questions
@@ -131,9 +131,11 @@ class Trainer:
                 for (inputs, owners, lifts), right in examples[start : start + BATCH]
             ]
             *joined, right, lifts = map(np.concatenate, zip(*batch, strict=True))
-            self._descend(Inputs(*joined), right, lifts, np.array([len(features) for features, *_ in batch]))
+            self._descend(
+                PhraseInputs(*joined), right, lifts, np.array([len(features) for features, *_ in batch])
+            )
 
-    def _descend(self, inputs: Inputs, right: Bools, lifts: Floats, sizes: Ints) -> None:
+    def _descend(self, inputs: PhraseInputs, right: Bools, lifts: Floats, sizes: Ints) -> None:
         """One step, on some questions' mentions end to end."""
         weights, encoding, question = self.weights, self._encoding, np.repeat(np.arange(len(sizes)), sizes)
         # A question's mentions lose the same units and crosses, so that they stay comparable.

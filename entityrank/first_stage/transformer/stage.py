@@ -102,7 +102,7 @@ class TransformerStage(Stage):
             kept, [n for n, each in enumerate(case.candidates) if answer_key(each.name) in favoured]
         ).astype(np.int64)
         stays_pruned = ~np.isin(pruned, kept)
-        return Selection(case, np.concatenate([kept, pruned[stays_pruned]]), earlier.shortfalls[stays_pruned])
+        return Selection(case, np.concatenate([kept, pruned[stays_pruned]]), earlier.margins[stays_pruned])
 
 
 class Excerpt:

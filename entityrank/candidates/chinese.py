@@ -1,8 +1,9 @@
-"""`zh-phrases`: the runs of words that could stand alone, in the sentences that best match the question."""
+"""`zh-phrases`: the runs of words that could stand alone, in the sentences that repeat most of the question."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,13 +13,72 @@ from entityrank.candidates.patterns import whole_value
 from entityrank.candidates.phrases import Text, texts_of
 from entityrank.data.example import Example, Span
 from entityrank.data.ranking import Phrase
-from entityrank.features.statistics.vocabulary import Vocabulary
-from entityrank.features.zh.marks import MARKS, TAGS, ends_clause, marks_of, nesting
-from entityrank.features.zh.matches import GROUPS, Matches
-from entityrank.features.zh.question import asking
-from entityrank.text.arrays import Arcs
+from entityrank.text.arrays import BLANK, PUNCTUATION, Arcs, Bools, Floats, Ints, Lexicon, Tokens
+from entityrank.text.chinese import (
+    MARKS,
+    TAGS,
+    ChineseQuestion,
+    analyze_question,
+    characters,
+    ends_clause,
+    marks_of,
+    nesting,
+)
 from entityrank.text.parser import Parser
 from entityrank.text.sentences import Sentence
+
+# Ways to weigh the question's characters. `new` leaves out the passage's subject, which a sentence seldom repeats.
+GROUPS = ("all", "rare", "new", "before", "after", "focus", "predicate")
+_LONE = 0.4  # what a character counts without a neighbour that matches too
+_NEAR_GAP = 0.75  # what is left of a character's weight with each step away from the question word
+_SUBJECT = re.compile(r"[^（(，。是为]{0,30}")
+
+
+class CharacterMatches(NamedTuple):
+    """`equal` and `strength` have a row for each character of the passage and a column for each of the question.
+
+    `weights` has a column for each of `GROUPS`, which sums to 1 or 0. `sentences` is `strength` by sentence.
+    """
+
+    equal: Bools
+    strength: Floats
+    sentences: Floats
+    weights: Floats
+
+    @classmethod
+    def of(
+        cls, asked: ChineseQuestion, text: str, tokens: Tokens, bounds: Ints, vocabulary: Lexicon
+    ) -> "CharacterMatches":
+        codes, places = characters(asked.text), np.arange(len(asked.text))
+        weight = np.zeros(len(codes))
+        idfs = vocabulary.look_up(asked.tokens)["idf"].tolist()
+        for (start, end, traits), idf in zip(
+            asked.tokens[["start", "end", "traits"]].tolist(), idfs, strict=True
+        ):
+            if not traits & (PUNCTUATION | BLANK):
+                weight[start:end] = idf / np.sqrt(end - start)
+        equal = characters(text)[:, None] == codes
+        equal[:, slice(*asked.gap)] = False
+        pairs, strength = (
+            equal[:-1, :-1] & equal[1:, 1:],
+            equal * np.where(codes < 128, 0, _LONE).astype(np.float32),
+        )
+        strength[:-1, :-1][pairs] = strength[1:, 1:][pairs] = 1
+        sentences = np.maximum.reduceat(strength, tokens["start"][bounds[:-1]])
+        rare = weight / np.sqrt((sentences**2).sum(axis=0).clip(1))
+        subject = _SUBJECT.match(text, tokens["start"][0])
+        in_subject = (strength[: subject.end() if subject else 0] == 1).any(axis=0)
+        (start, end), evened = asked.gap, np.sqrt(weight)
+        weights = np.column_stack(
+            [
+                *(weight, rare, rare * ~in_subject),
+                evened * (places < start) * _NEAR_GAP ** (start - places).clip(0),
+                evened * (places >= end) * _NEAR_GAP ** (places - end).clip(0),
+                *((first <= places) & (places < last) for first, last in (asked.focus, asked.predicate)),
+            ]
+        )
+        return cls(equal, strength, sentences, (weights / weights.sum(axis=0).clip(1e-9)).astype(np.float32))
+
 
 _MOST_SENTENCES, _LEAST_SHARE = 6, 0.3  # of the best sentence's relevance
 _MOST_PHRASES = 900
@@ -33,9 +93,9 @@ def _find(
     searches = [
         (
             text,
-            _best_sentences(example, text, components[Vocabulary.name]) if example.candidates is None else [],
+            _best_sentences(example, text, components["vocabulary"]) if example.candidates is None else [],
         )
-        for example, text in zip(examples, texts_of(examples, Text), strict=True)
+        for example, text in zip(examples, texts_of(examples, Text.of), strict=True)
     ]
     sentences = {(text, number): text.sentence(number) for text, numbers in searches for number in numbers}
     parser.prepare(sentences.values())
@@ -48,10 +108,10 @@ def _find(
     )
 
 
-def _best_sentences(example: Example, text: Text, vocabulary: Vocabulary) -> list[int]:
+def _best_sentences(example: Example, text: Text, vocabulary: Lexicon) -> list[int]:
     """With the one after the best, and the first, which tell of the subject without naming it."""
-    asked = asking(example.question, example.tokenized, example.language)
-    matches = Matches.of(asked, text.text, text.tokens, text.bounds, vocabulary)
+    asked = analyze_question(example.question, example.tokenized, example.language)
+    matches = CharacterMatches.of(asked, text.text, text.tokens, text.bounds, vocabulary)
     relevance = matches.sentences @ matches.weights[:, [GROUPS.index("rare"), GROUPS.index("new")]].sum(
         axis=1
     )

@@ -1,4 +1,4 @@
-"""What a Chinese question asks. Its question word stands where the answer would."""
+"""Chinese: the parser's tags and labels, the punctuation that bounds an answer, and what a question asks."""
 
 import re
 from functools import lru_cache
@@ -7,8 +7,57 @@ from typing import NamedTuple
 import numpy as np
 
 from entityrank.data.example import Span, find_blanks
-from entityrank.text.arrays import PUNCTUATION, Tokens
+from entityrank.text.arrays import PUNCTUATION, Ints, Tokens, spellings
+from entityrank.text.grammar import Inventory
 from entityrank.text.tokens import tokenize_phrase
+
+# Those of the Penn Chinese Treebank. Kindred entries stand together, for the trees.
+TAGS = Inventory(
+    "NR NN NT FW URL CD OD M JJ VA VV VE VC AD P BA LB SB LC DT PN CC CS DEC DEG DEV DER AS MSP SP ETC PU"
+)
+LABELS = Inventory(
+    "nsubj nsubjpass nmod:topic dobj nmod:prep nmod:range nmod:tmod conj appos dep compound:nn name nmod:assmod "
+    "nmod nummod mark:clf amod acl det advmod advcl:loc ccomp xcomp ROOT cop case mark cc etc punct"
+)
+_MARKS = {
+    "period": "[。！？!?]+",
+    "semicolon": "[；;]",
+    "comma": "[，,]",
+    "colon": "[：:]",
+    "pause": "、",
+    "conjunction": "和|及|以及|与|與|或|跟|或者",
+    "opening_bracket": r"[（(\[]",
+    "closing_bracket": r"[）)\]]",
+    "opening_quote": "[《「『“〈‘【]",
+    "closing_quote": "[》」』”〉’】]",
+    "year": r"\d{3,4}年",
+    "date": r"[\d一二三四五六七八九十]+[月日号]",
+    "number": r".*\d.*",
+    "numeral": "第?[一二两三四五六七八九十百千万亿]+",
+    "latin": ".*[A-Za-z].*",
+    "other_punctuation": r"\W+",
+}
+MARKS = {name: number for number, name in enumerate(_MARKS, 1)}
+_MARK = re.compile("|".join(f"({rule})" for rule in _MARKS.values()))
+
+
+def marks_of(text: str, tokens: Tokens) -> Ints:
+    """Each token's number in `MARKS`, or 0."""
+    found = map(_MARK.fullmatch, spellings(text, tokens))
+    return np.array([each.lastindex if each else 0 for each in found], np.int64)
+
+
+def ends_clause(marks: Ints) -> np.ndarray:
+    return (marks > 0) & (marks <= MARKS["colon"])
+
+
+def nesting(marks: Ints) -> Ints:
+    """1 at an opening bracket or quote, and -1 at a closing one."""
+    steps = np.zeros(len(MARKS) + 1, np.int64)
+    steps[[MARKS["opening_bracket"], MARKS["opening_quote"]]] = 1
+    steps[[MARKS["closing_bracket"], MARKS["closing_quote"]]] = -1
+    return steps[marks]
+
 
 # The first that matches wins. Traditional forms stand beside the simplified.
 FORMS = {
@@ -30,7 +79,7 @@ _LIGHT = re.compile("[的是为為了有在于於个個呢叫做都又还還]+|�
 _CLOSING = re.compile(r"[呢啊呀]?\W*$")
 
 
-class Asking(NamedTuple):
+class ChineseQuestion(NamedTuple):
     """Spans of `text`. `focus` names the kind of thing wanted; the words beside the `gap` may be empty."""
 
     text: str
@@ -47,9 +96,9 @@ class Asking(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def asking(question: str, tokenized: bool, language: str) -> Asking:
+def analyze_question(question: str, tokenized: bool, language: str) -> ChineseQuestion:
     """
-    >>> asked = asking("小林 毕业 于 哪个 大学 ？", True, "zh")
+    >>> asked = analyze_question("小林 毕业 于 哪个 大学 ？", True, "zh")
     >>> [asked.word(name) for name in ("gap", "focus", "before", "predicate")]
     ['哪个', '大学', '于', '毕业']
     """
@@ -76,7 +125,7 @@ def asking(question: str, tokenized: bool, language: str) -> Asking:
     predicate = next(each for each in weighty(right[::-1] + left) if each != focus or each == (0, 0))
     if _REASON.search(text) and list(FORMS)[form - 1] == "what":
         form = 1
-    return Asking(
+    return ChineseQuestion(
         text, tokens, form, gap, focus, next(iter(left), (0, 0)), next(iter(right), (0, 0)), predicate
     )
 

@@ -15,13 +15,11 @@ from entityrank.candidates.mentions import find_candidates
 from entityrank.candidates.name_matching import NameMatcher
 from entityrank.candidates.patterns import EMOJI, find_atoms, find_patterns
 from entityrank.candidates.phrases import Found, Search, Text, closed, phrases_of, texts_of
+from entityrank.candidates.synonyms import Phrasing, likeness
+from entityrank.candidates.word_matches import MatchedQuestion, PassageWords, Surroundings, WordMatches
 from entityrank.data.example import PLACEHOLDER, Example, Span, find_blanks
 from entityrank.data.ranking import Phrase
-from entityrank.features.statistics.vocabulary import Vocabulary
-from entityrank.features.statistics.word_vectors import WordVectors
-from entityrank.features.wh.context import Surroundings
-from entityrank.features.wh.matches import MatchedQuestion, PassageWords, Words
-from entityrank.features.wh.synonyms import Phrasing, likeness
+from entityrank.documents.blocks import Block
 from entityrank.text import arrays
 from entityrank.text.parser import Parser
 from entityrank.text.sentences import Sentence
@@ -52,20 +50,31 @@ _TRIMMED = re.compile(r"[-*•#>\s]*?(\S(?<![*•#>])(?<!-(?=\s)).*?)(?:[:;,\s]|
 class DocumentText(Text):
     """A passage that may hold headings, fields and rows."""
 
-    def __init__(self, text: str, tokenized: bool, language: str, components: Mapping[str, Any]) -> None:
-        super().__init__(_MISLEADING.sub(" ", text), tokenized, language)
+    def __init__(self, example: Example, components: Mapping[str, Any]) -> None:
+        text = example.passage
+        super().__init__(_MISLEADING.sub(" ", text), example.tokenized, example.language)
         self.text = text
-        self._rejoin_sentences()
-        self._vocabulary = components[Vocabulary.name]
-        self._words = PassageWords(text, self.tokens, self._vocabulary, components[WordVectors.name])
+        self._rejoin_sentences(example.blocks)
+        self._vocabulary = components["vocabulary"]
+        self._words = PassageWords(
+            text, self.tokens, self._vocabulary, components["vectors"].unit, example.blocks
+        )
         self.structure, self._phrasing = self._words.structure, Phrasing(text, self.tokens)
 
-    def _rejoin_sentences(self) -> None:
-        """The full stop of `No.: 5` or `approx. 20` ends nothing."""
+    def _rejoin_sentences(self, blocks: Sequence[Block]) -> None:
+        """The full stop of `No.: 5` or `approx. 20` ends nothing, nor does one in a short cell or its label."""
+        in_cell = np.zeros(len(self.text), np.bool_)
+        for block in blocks:
+            if block.kind in ("cell", "field") and len(block.text) <= _LONGEST_PART:
+                is_labelled = self.text.endswith(label := f"{block.label}: ", 0, block.start)
+                in_cell[block.start - is_labelled * len(label) + 1 : block.end] = True
         starts, bounds = self.tokens["start"].tolist(), [0]
         for first, stop in pairwise(self.bounds[1:].tolist()):
             seam = self.text[max(starts[first] - 9, 0) : starts[first] + 1]
-            if not _FALSE_END.search(seam) or stop - bounds[-1] > LONGEST_SENTENCE:
+            if (
+                not (in_cell[starts[first]] or _FALSE_END.search(seam))
+                or stop - bounds[-1] > LONGEST_SENTENCE
+            ):
                 bounds.append(first)
         self.bounds = np.array([*bounds, len(starts)])
         self.tokens["sentence"] = np.repeat(np.arange(len(bounds)), np.diff(self.bounds))
@@ -111,7 +120,7 @@ class DocumentText(Text):
             sound &= ~((shift + start < spans) & (spans < shift + end)).any(axis=1)
         return {span: each for (span, each), is_sound in zip(found.items(), sound, strict=True) if is_sound}
 
-    def best_sentences(self, words: Words, question: str) -> dict[int, bool]:
+    def best_sentences(self, words: WordMatches, question: str) -> dict[int, bool]:
         """Each with whether it is close."""
         relevance = Surroundings.of(words, self.structure, self.bounds).relevance
         lengths = np.diff(self.bounds)

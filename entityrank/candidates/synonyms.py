@@ -6,10 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from entityrank.features.statistics.vocabulary import FIRST_WORD, Vocabulary
-from entityrank.features.wh.matches import Words
+from entityrank.candidates.word_matches import WordMatches
 from entityrank.text import arrays
-from entityrank.text.arrays import Floats, Tokens, is_content, spellings
+from entityrank.text.arrays import FIRST_WORD, Floats, Lexicon, Tokens, is_content, spellings
 from entityrank.text.structure import DEFINED_TERM
 
 _LIKENESS = 0.9
@@ -50,7 +49,7 @@ class Phrasing:
     def __init__(self, text: str, tokens: Tokens) -> None:
         self._text, self._tokens = text, tokens
 
-    def respelt(self, question: str, tokens: Tokens, vocabulary: Vocabulary) -> str:
+    def respelt(self, question: str, tokens: Tokens, vocabulary: Lexicon) -> str:
         """The question with the passage's capitals if it has none, and its spelling of a word that is a slip.
 
         Thus "who wrote tsne" is read as "who wrote t-SNE".
@@ -70,7 +69,7 @@ class Phrasing:
                 )
         return question
 
-    def widened(self, words: Words, question: str, asked: Tokens) -> Words:
+    def widened(self, words: WordMatches, question: str, asked: Tokens) -> WordMatches:
         """`words`, with these other ways to say them counted as alike."""
         alike, said = words.alike, spellings(question, asked[words.places])
         content, initials = self._initials
