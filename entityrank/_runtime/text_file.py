@@ -4,16 +4,14 @@ import io
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, TypeVar
-
-from charset_normalizer import from_bytes
 
 from entityrank._runtime.limits import MOST_BLANK_LINES, MOST_OBJECT_CHARACTERS, MOST_RECORD_CHARACTERS
 from entityrank._runtime.sources import HEAD_BYTES, SourceFile, neighbours
 from entityrank.errors import InputError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_MAX_CHAOS = 1.0  # at the default, 0.2, a short line with curly quotes is not text
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "gb18030")
 _OPENING_BYTES = 1 << 16
 
 Line = tuple[int, str]
@@ -30,23 +28,15 @@ class TextFile:
         self.limit = MOST_RECORD_CHARACTERS  # of one record; a reader of larger ones raises it
         self.head, self._stream, self.on_bad = file.head, file.stream, on_bad
         self._source = file
-        matches = from_bytes(
-            _whole_characters(file.head),
-            cp_isolation=_ENCODINGS,
-            threshold=_MAX_CHAOS,
-            preemptive_behaviour=False,
-        )
-        # Not `best()`, which takes about one CNN story in 2,000 for Windows-1252 though it is sound UTF-8.
-        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-        self._encoding = match.encoding if match else "utf_8"
+        self._encoding = "utf-8" if file.head.isascii() else _encoding(file.head)
         start = file.head[:_OPENING_BYTES].decode(self._encoding, "replace").lstrip("\ufeff")
-        self.is_text = match is not None and "\0" not in start
+        self.is_text = "\0" not in start
         self.opening = [line.strip() for line in start.splitlines() if line.strip()][:50]
 
     def lines(self) -> Iterator[Line]:
         """Yield every line with its number. Any kind of line ending becomes a newline."""
         # Damage becomes lone surrogates, which `composed` finds, so that only their record is lost.
-        errors = "surrogatepass" if self._encoding in ("utf_16", "utf_32") else "surrogateescape"
+        errors = "surrogatepass" if self._encoding in ("utf-16", "utf-32") else "surrogateescape"
         text = io.TextIOWrapper(self._stream, self._encoding, errors)
         number, last_filled = 1, 0
         try:
@@ -106,21 +96,33 @@ class TextFile:
     @contextmanager
     def seekable(self) -> Iterator[tuple[IO[bytes], int]]:
         """The file's bytes and their number. Those of a compressed file or an archive's member are in memory."""
-        path = self._source.path
-        if path and path.is_file() and not self._source.is_member:
+        if path := self._plain_path():
             with path.open("rb") as stream:
-                if stream.peek(8)[:8] == self.head[:8]:
-                    yield stream, path.stat().st_size
-                    return
-        content = self.content(MOST_OBJECT_CHARACTERS)
-        yield io.BytesIO(content), len(content)
+                yield stream, path.stat().st_size
+        else:
+            content = self.content(MOST_OBJECT_CHARACTERS)
+            yield io.BytesIO(content), len(content)
 
     def content(self, most_bytes: int) -> bytes:
-        """Return the whole of a file that is not text."""
+        """Return the whole of a file that is not text. One that is too large on disk is refused unread."""
+        self.check_bytes(most_bytes)
         content = self._stream.read(most_bytes + 1)
-        if len(content) > most_bytes:
-            raise self.error(f"the file is over the limit of {most_bytes:,} bytes; split it up")
+        self.check_bytes(most_bytes, len(content))
         return content
+
+    def check_bytes(self, most: int, size: int | None = None) -> None:
+        if size is None:
+            size = path.stat().st_size if (path := self._plain_path()) else 0
+        if size > most:
+            raise self.error(f"the file is over the limit of {most:,} bytes; split it up")
+
+    def _plain_path(self) -> Path | None:
+        """Where these very bytes lie on disk: not compressed, in an archive or in a pipe."""
+        path = self._source.path
+        if not path or self._source.is_member or not path.is_file():
+            return None
+        with path.open("rb") as stream:
+            return path if stream.read(8) == self.head[:8] else None
 
     def check_size(self, characters: int, line: int) -> None:
         if characters > self.limit:
@@ -173,8 +175,7 @@ def unescaped(argument: str) -> str:
     return argument.encode(errors="surrogateescape").decode(errors="replace")
 
 
-def _whole_characters(head: bytes) -> bytes:
-    """Cut a long file's head between characters: beside an ASCII byte for UTF-8, evenly for UTF-16."""
-    if len(head) < HEAD_BYTES:
-        return head
-    return head[: (max(map(head.rfind, b'\n "')) + 1) // 2 * 2]
+def _encoding(head: bytes) -> str:
+    from chardet import detect
+
+    return (detect(head, max_bytes=HEAD_BYTES, include_encodings=_ENCODINGS)["encoding"] or "utf-8").lower()

@@ -29,6 +29,20 @@ def xlsx_blocks(content: bytes) -> Iterator[Block]:
             )
 
 
+def sheet_rows(content: bytes) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:
+    """Each sheet's name, and its numbered rows with each value as its cell shows it."""
+    from openpyxl import load_workbook
+
+    with warnings.catch_warnings(action="ignore"):
+        sheets = load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets
+    for sheet in sheets:
+        rows = (
+            ["" if cell.value is None else shown(cell.value, cell.number_format) for cell in row]
+            for row in sheet.iter_rows()
+        )
+        yield sheet.title, enumerate(rows, 1)
+
+
 def _grid(sheet: Any) -> Grid:
     hidden = {
         n for each in sheet.column_dimensions.values() if each.hidden for n in range(each.min, each.max + 1)

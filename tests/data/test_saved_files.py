@@ -47,6 +47,7 @@ def test_same_result_as_the_clean_file(save, each_format, way):
     "text",
     [
         "id;passage;question;answers\n7;Yes, in 1969.;When?;1969\n",
+        "sep=;\nid;passage;question;answers\n7;Yes, in 1969.;When?;1969\n",
         "id\tpassage\tquestion\tanswers\n7\tYes, in 1969.\tWhen?\t1969\n",
         'ID, Context, QUESTION, Answer\n7, "Yes, in 1969.", When?, 1969\n',
         'Passage and question list;;;\n;;;\n"id";"passage";"question";"answer"\n7;Yes, in 1969.;When?;1969\n;;;\n',
@@ -59,19 +60,51 @@ def test_spreadsheet_exports(save, text):
     ]
 
 
+@pytest.mark.parametrize(("name", "mark"), [("a.tsv", "\t"), ("a.csv", ",")])
+@pytest.mark.parametrize(
+    "notes", [('"as seen', "brass"), ('"as" seen', '5" wide'), ('"as seen', '"new" 5" bar')]
+)
+def test_stray_quotes_are_text(save, name, mark, notes):
+    rows = [("Item", "Note", "Price"), ("Shelf", notes[0], "$35"), ("Lamp", notes[1], "$48")]
+    index = build_index(save(name, "\n".join(map(mark.join, rows))))
+    assert [index.passage(n).text for n in range(len(index))] == [
+        "Item: {}; Note: {}; Price: {}".format(*row) for row in rows[1:]
+    ]
+
+
+def test_tsv_quotes_join_lines_only_within_a_cell(save):
+    text = 'passage\tquestion\n"Two\nlines"\tWho?\n"Ada left\tWho left?\nIt is 5"\tHow long?\n'
+    passages = [example.passage for example in read_examples(save("q.tsv", text))]
+    assert passages == ["Two\nlines", '"Ada left', 'It is 5"']
+
+
 @pytest.mark.parametrize("name", ["deepmind.question", "chen.txt", "cbt.txt"])
 def test_tokenised_formats_take_doubled_spaces_and_lines(save, samples, name):
     clean = list(read_examples(save(name, samples[name])))
     assert list(read_examples(save(name, samples[name].replace(" ", "  ").replace("\n", "\n\n")))) == clean
 
 
-@pytest.mark.parametrize("text", ["“Hi” — José’s €5", "the ½ price ÅÄÖ café"])
+@pytest.mark.parametrize(
+    "text", ["“Hi” — José’s €5", "the ½ price ÅÄÖ café", "it’s", "Peña", "5°C", "£5,£10"]
+)
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_short_text_full_of_symbols(save, text, encoding):
     assert list(read_documents(save("a.txt", text.encode(encoding)))) == [Document("a", text)]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("text", ["仓库经理是王堃，他在北京工作。", "id,name\n1,王伟\n2,李娜", "你好"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])
+def test_short_chinese_text(save, text, encoding):
+    assert list(read_documents(save("a.txt", text.encode(encoding)))) == [Document("a", text)]
+
+
+@pytest.mark.parametrize("lines", [1, 200, HEAD_BYTES // 20])
+def test_control_characters_leave_a_log_in_utf_8(save, lines):
+    text = "\x1b[31mfailed\x1b[0m\f\n" + "the job ran as planned\n" * lines + "José left"
+    assert next(read_documents(save("a.log", text))).text == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gb18030"])
 @pytest.mark.parametrize("shift", range(2))
 def test_long_file_whose_head_ends_inside_a_character(save, encoding, shift):
     text = "x" * shift + "小明见了小红，他们去了公园。😀\n" * (HEAD_BYTES // 30)
