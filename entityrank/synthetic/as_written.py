@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from entityrank._runtime.hashes import word_hash
 from entityrank.candidates.entities import Entities
-from entityrank.candidates.entity_mentions import Words, find_mentions
+from entityrank.candidates.entity_mentions import RawText, find_mentions
 from entityrank.candidates.names import Casing
 from entityrank.data.example import BLANK, PLACEHOLDER, Example, Span
 from entityrank.text.values import Mention
@@ -29,7 +29,7 @@ def written_questions(stories: Iterable[WrittenStory], recogniser: str | None) -
     """`recogniser` is the spaCy pipeline that finds and classes the articles' names, or None for rules."""
     stories, casing = iter(stories), Casing()
     while batch := list(islice(stories, _BATCH_STORIES)):
-        texts = [Words(story.text, story.tokenized, "en") for story in batch]
+        texts = [RawText(story.text, story.tokenized, "en") for story in batch]
         for text in texts:
             casing.add(text.words, text.openers)
         for story, found in zip(batch, find_mentions(texts, recogniser, casing), strict=True):
@@ -40,7 +40,7 @@ def _story_questions(story: WrittenStory, entities: Entities, casing: Casing) ->
     for number, highlight in enumerate(story.highlights):
         if BLANK.search(highlight) or not highlight.strip():
             continue
-        for mention in find_mentions([Words(highlight, story.tokenized, "en")], casing=casing)[0]:
+        for mention in find_mentions([RawText(highlight, story.tokenized, "en")], casing=casing)[0]:
             answer = entities.find(highlight[slice(*mention.span)], mention.entity_type)
             if answer and mention.span != (0, len(highlight)):
                 id = f"{story.id}-{number}-{mention.span[0]}"
