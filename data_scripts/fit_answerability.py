@@ -18,7 +18,7 @@ from entityrank import EntityRanker, ask, read_examples
 from entityrank.qa.ask import PASSAGES, read_for
 from entityrank.qa.calibrate import OWN, read_pairings
 from entityrank.qa.tally import is_right
-from entityrank.ranking.answerability import Features, NoAnswer
+from entityrank.ranking.abstention import Features, NoAnswer
 
 # A column that is seldom set would get a wild weight.
 _STEADY = re.compile(r"(?!winner)|winner\.(?:phrase_model|transformer)")

@@ -14,9 +14,9 @@ from .data.io import write_examples as write_examples
 from .data.ranking import Ranking as Ranking
 from .errors import InputError as InputError
 from .features.export import export as export
-from .features.export import feature_frame as feature_frame
 from .features.extract import extract as extract
 from .features.extractor import FeatureExtractor as FeatureExtractor
+from .features.frame import feature_frame as feature_frame
 from .features.template import template as template
 from .neural.estimator import NeuralReader as NeuralReader
 from .qa.adapt import adapt as adapt

@@ -14,10 +14,8 @@ import numpy as np
 
 from entityrank._runtime.files import replacing_file
 from entityrank._runtime.limits import check_expansion
+from entityrank._runtime.migrate import FORMAT_VERSION, upgraded_members
 from entityrank.errors import InputError
-
-# Version 2 added the release, and checksums for the files of a folder. A zip has always had its own.
-FORMAT_VERSION = 2
 
 
 def stamp(kind: str) -> dict[str, Any]:
@@ -60,8 +58,9 @@ def reading_members(path: str | Path, kind: str) -> Iterator[Members]:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             check_expansion(path, len(content), sum(member.file_size for member in archive.infolist()))
-            check_stamp(json.loads(archive.read("format.json")), kind, path)
-            yield {name: _decode(name, archive.read(name)) for name in archive.namelist()}
+            check_stamp(stated := json.loads(archive.read("format.json")), kind, path)
+            members = {name: _decode(name, archive.read(name)) for name in archive.namelist()}
+            yield upgraded_members(members, stated["version"])
     except InputError:
         raise
     except _SIGNS_OF_DAMAGE as error:

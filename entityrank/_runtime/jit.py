@@ -1,6 +1,6 @@
-"""Inner loops. numba compiles them, except for a program's first few questions, which they answer as plain Python.
+"""Inner loops, which numba compiles. A caller with little work can have them run as plain Python instead.
 
-Loading compiled code takes longer than such a question does, and compiling it a hundred times longer.
+Loading compiled code takes longer than one question does, and compiling it a hundred times longer.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,8 +13,7 @@ from entityrank._runtime.interpreter import interpreted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_characters_left = 100_000  # that may still be read uncompiled: a few seconds' work
-_is_uncompiled = ContextVar("is_uncompiled", default=False)
+_is_compiled = ContextVar("is_compiled", default=True)
 
 
 class Kernel:
@@ -23,7 +22,7 @@ class Kernel:
         update_wrapper(self, function)
 
     def __call__(self, *arguments: Any) -> Any:
-        return (self.interpreted if _is_uncompiled.get() else self.compiled)(*arguments)
+        return (self.compiled if _is_compiled.get() else self.interpreted)(*arguments)
 
     def __reduce__(self) -> str:
         return self.function.__qualname__
@@ -32,16 +31,11 @@ class Kernel:
     def compiled(self) -> Any:
         from entityrank._runtime.numba_cache import compiled
 
-        return compiled(self.function)
+        return compiled(self)
 
     @cached_property
     def interpreted(self) -> Callable[..., Any]:
         return interpreted(self.function)
-
-    @property
-    def _numba_type_(self) -> Any:
-        """How numba sees it, when another kernel calls it."""
-        return self.compiled._numba_type_
 
 
 def kernel(function: Function) -> Function:
@@ -50,22 +44,25 @@ def kernel(function: Function) -> Function:
 
 
 @contextmanager
-def uncompiled_at_first(characters: int) -> Iterator[None]:
-    """For work on this much text. Sums may round otherwise than when compiled, so nothing is fitted this way."""
-    global _characters_left
-    _characters_left -= characters
-    before = _is_uncompiled.set(_characters_left > 0)
+def kernels(*, compiled: bool) -> Iterator[None]:
+    """Choose how the block's kernels run. Plain Python may round sums otherwise, so nothing is fitted that way."""
+    before = _is_compiled.set(compiled)
     try:
         yield
     finally:
-        _is_uncompiled.reset(before)
+        _is_compiled.reset(before)
 
 
-def is_uncompiled() -> bool:
-    return _is_uncompiled.get()
+def is_compiled() -> bool:
+    return _is_compiled.get()
+
+
+def uncompiled_at_first(characters: int) -> Any:
+    return kernels(compiled=bool(_always))
+
+
+_always: list[bool] = []
 
 
 def always_compile() -> None:
-    """For a program that will answer many questions."""
-    global _characters_left
-    _characters_left = 0
+    _always.append(True)

@@ -1,4 +1,4 @@
-"""Compile kernels with numba, and keep them between runs.
+"""Compile kernels with numba, and keep them between runs. Every use of numba's private API is here.
 
 numba's own cache watches only a kernel's own file, so it would serve code built on an earlier release's helpers and
 constants. It also fails on a damaged entry, and where nothing is writable.
@@ -20,6 +20,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import caching, compiler, serialize
+from numba.extending import typeof_impl
 
 from entityrank._runtime.cache import cache_folder, sealed, unsealed
 from entityrank._runtime.files import check_writable, replacing_file
@@ -37,10 +38,12 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def compiled(function: Callable[..., Any]) -> Any:
+def compiled(kernel: Any) -> Any:
     """Compile on first use, keep the result on disk, and run without the GIL."""
-    dispatcher: Any = numba.njit(function, **_OPTIONS)
-    dispatcher._cache = _KernelCache(function)
+    dispatcher: Any = numba.njit(kernel.function, **_OPTIONS)
+    dispatcher._cache = _KernelCache(kernel.function)
+    # So that numba knows a kernel that another calls.
+    typeof_impl.register(type(kernel), lambda called, _: numba.typeof(called.compiled))
     return dispatcher
 
 
@@ -66,7 +69,7 @@ class _KernelCache(caching.NullCache):
             return
         with (
             suppress(OSError, InputError),
-            replacing_file(self._path(signature, result.codegen)) as partial,
+            replacing_file(self._path(signature, result.codegen), sources=()) as partial,
         ):
             partial.write_bytes(sealed(serialize.dumps(result._reduce())))
 

@@ -21,7 +21,7 @@ from joblib.externals.loky import process_executor
 from threadpoolctl import threadpool_limits
 
 from entityrank._runtime.cluster import Cluster
-from entityrank._runtime.sparing_torch import spare_torch
+from entityrank._runtime.start_up import import_thinc_without_torch
 from entityrank.errors import InputError
 
 Shared = TypeVar("Shared")
@@ -102,7 +102,7 @@ class Workers(Generic[Shared]):
 
 
 def _start_worker(parent: int, scratch_prefix: str) -> None:
-    spare_torch()
+    import_thinc_without_torch()
     # Or loky takes a loaded model for a leak: it warns, and starts a new worker, which must load it again.
     process_executor._USE_PSUTIL = False
     _end_with(parent, scratch_prefix)

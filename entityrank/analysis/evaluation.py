@@ -20,6 +20,7 @@ from entityrank.data.ranking import Ranking, is_open, right_rank
 from entityrank.data.records import stream_examples
 from entityrank.errors import InputError
 from entityrank.features.diagnosis import Coverage
+from entityrank.ranking.reading import read_passages
 from entityrank.ranking.scorer import CHUNK_QUESTIONS, Scorer, answers_of
 from entityrank.report import elements
 from entityrank.report.elements import Figure, Report, Section
@@ -309,6 +310,4 @@ def _has_answerability(scorer: Scorer) -> bool:
 
 def _rank_with_answerability(scorer: Scorer, examples: list[Example]) -> list[tuple[Ranking, float | None]]:
     """Each ranking, with the probability that none of its candidates is right."""
-    from entityrank.ranking.reading import read_passages  # which loads LightGBM
-
     return [(each.ranking, float(1 - expit(each.log_odds))) for each in read_passages(scorer, examples)]

@@ -1,21 +1,21 @@
 """Why a scorer chose one candidate over another."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from entityrank.analysis.attribution import Attribution, attribute
-from entityrank.analysis.evidence import Overlap
-from entityrank.candidates.annotation import annotate
 from entityrank.data.example import Candidate, Example, find_blanks
 from entityrank.data.fields import Columns
 from entityrank.data.ranking import Ranking, mark_right, right_rank
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
+from entityrank.ranking.evidence import Overlap, with_mentions
 from entityrank.ranking.scorer import Scorer
 from entityrank.report import elements
 from entityrank.report.elements import Bar, Figure, Report, Section
-from entityrank.report.highlights import MarkedSentence, mark_passage
+from entityrank.report.highlights import Highlight, highlights
 from entityrank.report.result import Result
 
 _CANDIDATES_SHOWN = 5
@@ -46,7 +46,6 @@ class _Shade(NamedTuple):
     label: str
     probability: float
     role: str
-    evidence: int | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,8 +62,8 @@ class Explanation(Result):
     base: float
     contributions: tuple[Contribution, ...]
     note: str
-    _sentences: list[MarkedSentence]
-    _shades: dict[int, _Shade]
+    _passage: list[tuple[bool, list[Highlight]]]  # what is before, in and after the evidence
+    _shades: list[_Shade]
 
     _page = "explanation.html"
 
@@ -167,22 +166,22 @@ def explain(
     attribution = attribute(scorer, example)
     ranking = attribution.ranking
     chosen = ranking.distinct().candidates[:2] if against is None else _winner_and(against, ranking)
-    passage, asked = next(annotate([replace(example, candidates=ranking.candidates)]))
-    overlap = Overlap(passage, asked)
-    numbers = {candidate: number for number, candidate in enumerate(passage.candidates)}
-    sentences = mark_passage(passage, overlap.matched, [numbers[each] for each in ranking.candidates])
-
+    overlap, mentioned = Overlap(example, None), with_mentions(ranking, example)
+    mentions = {each.name: each.mentions for each in mentioned.candidates}
     roles = dict(zip(chosen, ("winner", "rival"), strict=False))
-    shades, contenders = {}, {}
+    shades, contenders, evidence = [], {}, {}
     for candidate, score, chance in zip(
         ranking.candidates, ranking.scores, ranking.probabilities, strict=True
     ):
-        role = roles.get(candidate, "")
-        sentence = overlap.evidence(numbers[candidate]) if role else None
-        shades[numbers[candidate]] = _Shade(_label(candidate.name, example), chance, role, sentence)
+        shades.append(_Shade(_label(candidate.name, example), chance, role := roles.get(candidate, "")))
         if role:
-            evidence = None if sentence is None else sentences[sentence].text
-            contenders[role] = Contender(candidate.name, score, chance, evidence)
+            spans = candidate.mentions or mentions.get(candidate.name)
+            evidence[role] = sentence = overlap.evidence(spans).sentence if spans else None
+            quote = sentence and " ".join(example.passage[slice(*sentence)].split())
+            contenders[role] = Contender(candidate.name, score, chance, quote)
+    whole = 0, len(example.passage)
+    shown = [each.mentions or mentions.get(each.name) or () for each in ranking.candidates]
+    marked = highlights(example.passage, whole, shown, overlap.matches(whole), evidence.get("winner"))
     return Explanation(
         example,
         ranking,
@@ -191,7 +190,7 @@ def explain(
         attribution.base,
         _contributions(attribution, chosen),
         _note(attribution, chosen),
-        sentences,
+        [(key, list(run)) for key, run in groupby(marked, lambda each: each.in_evidence)],
         shades,
     )
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from entityrank._runtime.progress import track
+from entityrank.analysis.clues import UNANSWERABLE, Clues, kind_of, supports_by_words
 from entityrank.analysis.duplicates import Leak, Repetition, find_leaks, find_repetitions
 from entityrank.analysis.evaluation import Outcome, quiet_evaluation
-from entityrank.analysis.evidence import UNANSWERABLE, Overlap, kind_of, supports_by_words
 from entityrank.candidates.annotation import Passage, Question, annotate
 from entityrank.data.example import Example
 from entityrank.data.ranking import Ranking, is_open, judged, mark_right
@@ -108,8 +108,8 @@ def _finding(
     right = np.array(list(judged(example, passage.candidates)), np.bool_)
     answers = np.flatnonzero(right).tolist()
     counts = np.bincount(passage.mentions["candidate"], minlength=len(right))
-    overlap = Overlap(passage, question)
-    supports = [support for answer in answers for support in overlap.supports(answer)]
+    clues = Clues(passage, question)
+    supports = [support for answer in answers for support in clues.supports(answer)]
     if has_options or (is_open(example) and not supports):
         supports += [
             each for answer in example.answers for each in supports_by_words(passage, question, answer)
@@ -123,7 +123,7 @@ def _finding(
     )
     doubts = [
         "a copy has another answer" if repetition.conflict else "",
-        "" if any(each.is_exact for each in supports) else _copied_around_another(overlap, passage, right),
+        "" if any(each.is_exact for each in supports) else _copied_around_another(clues, passage, right),
         *(mark.doubt for mark in scored.values()),
     ]
     listed = np.array(mark_right(example.candidates or (), example.answers))
@@ -156,8 +156,8 @@ def _has_options(example: Example, passage: Passage) -> bool:
     return bool(example.candidates and unquoted)
 
 
-def _copied_around_another(overlap: Overlap, passage: Passage, right: np.ndarray) -> str:
-    runs = [(overlap.run(start, end), c) for c, start, end, _ in passage.mentions.tolist() if not right[c]]
+def _copied_around_another(clues: Clues, passage: Passage, right: np.ndarray) -> str:
+    runs = [(clues.run(start, end), c) for c, start, end, _ in passage.mentions.tolist() if not right[c]]
     run, candidate = max(runs, key=lambda pair: pair[0], default=(0, 0))
     if run < _COPIED_TOKENS:
         return ""

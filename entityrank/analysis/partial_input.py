@@ -11,7 +11,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
-from entityrank.analysis.evidence import stems_of
+from entityrank.analysis.clues import stems_of
 from entityrank.candidates.annotation import Passage, Question, annotate
 from entityrank.data.example import ENTITY_MARKER, Example
 from entityrank.data.ranking import judged

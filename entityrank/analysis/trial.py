@@ -1,18 +1,20 @@
 """One run of an ablation: fit a learner on some columns, and mark its answers."""
 
 from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from entityrank.data.example import Example
+from entityrank.data.ranking import judged
 from entityrank.errors import InputError
 from entityrank.features.diagnosis import Coverage
 from entityrank.features.extractor import FeatureExtractor, featurize_all
 from entityrank.features.feature_set import FeatureSet
 from entityrank.features.featurizer import Featurizer
-from entityrank.features.rows import Labelled
-from entityrank.features.table import FeatureTable
+from entityrank.features.rows import Labelled, training_parts
+from entityrank.features.table import FeatureTable, stored_parts
 from entityrank.ranking.learners import fit_learner
 from entityrank.ranking.ranker import EntityRanker
 from entityrank.ranking.scorer import Scores
@@ -43,18 +45,7 @@ class Trial(NamedTuple):
         featurizer = tables[0].featurizer()
         needs_own = not all(template.function for template in featurizer.feature_set.templates)
         featurizer = featurizer.ready_to_run(ranker.features if needs_own else None, None, tables[0].folder)
-        room = limit or sum(table.questions for table in tables)
-        training, stopping = [], []
-        for kept, held_out in (
-            pair for t in tables for pair in zip(t.parts(False), t.parts(True), strict=True)
-        ):
-            kept = kept.instructive()
-            training.append(kept.select(np.arange(len(kept.sizes)) < room))
-            stopping.append(held_out.instructive())
-            room -= len(kept.sizes)
-            if room <= 0:
-                break
-        return cls._of(Labelled.join(training), Labelled.join(stopping), featurizer, scored, settings)
+        return cls._of(*stored_parts(tables, limit=limit), featurizer, scored, settings)
 
     @classmethod
     def of_questions(
@@ -73,11 +64,8 @@ class Trial(NamedTuple):
             random_state=settings.seed,
             n_jobs=settings.jobs,
         )
-        features = extractor.fit_transform(training)
-        questions = Labelled.of(training, [each._rows for each in features])
-        held_out = np.array([each.set_aside for each in features])
-        kept, stopping = (questions.select(part).instructive() for part in (~held_out, held_out))
-        return cls._of(kept, stopping, extractor.featurizer_, scored, settings)
+        parts = training_parts(extractor.fit_transform(training), training)
+        return cls._of(*parts, extractor.featurizer_, scored, settings)
 
     @classmethod
     def _of(
@@ -90,7 +78,13 @@ class Trial(NamedTuple):
     ) -> "Trial":
         rows = [each._rows for each in featurize_all(featurizer, scored, settings.jobs, frozenset())]
         coverage = Coverage.of(scored, (each.candidates for each in rows))
-        return cls(training, stopping, Labelled.of(scored, rows), coverage, featurizer.feature_set, settings)
+        right = [
+            is_right
+            for example, each in zip(scored, rows, strict=True)
+            for is_right in islice(judged(example, each.candidates), len(each.matrix))
+        ]
+        marked = Labelled.of(scored, rows)._replace(labels=np.array(right, np.bool_))
+        return cls(training, stopping, marked, coverage, featurizer.feature_set, settings)
 
     def right_with_all(self) -> Bools:
         learner = fit_learner(self.training, self.stopping, self.settings)

@@ -176,7 +176,7 @@ def ensemble(
     with showing_progress():
         joined = entityrank.Ensemble(scorers).fit(source.examples(limit))
     joined.save(output)
-    _report(output, dict(zip(models, joined.weights.tolist(), strict=True)))
+    _report(output, dict(zip(models, joined.weights_.tolist(), strict=True)))
 
 
 def rerank(
@@ -202,7 +202,7 @@ def rerank(
     with showing_progress():
         reranker.fit(source.examples(limit), valid=options.Input([valid], None, skip_bad, columns).examples())
     reranker.save(output)
-    _report(output, reranker.weights)
+    _report(output, reranker.weights_)
 
 
 def _report(output: Path, weights: dict[str, float]) -> None:

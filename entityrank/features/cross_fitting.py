@@ -54,7 +54,7 @@ def keep_cases(folder: Path, batch: Batch, cases: Sequence[Case]) -> None:
     annotated = [(case.passage, case.question) for case in cases]
     with (
         suppress(OSError),
-        replacing_file(folder / f"{batch.first}.cases") as partial,
+        replacing_file(folder / f"{batch.first}.cases", sources=()) as partial,
         pa.output_stream(partial, compression="zstd") as file,
     ):
         file.write(pickle.dumps((annotated, [case._kept for case in cases]), pickle.HIGHEST_PROTOCOL))

@@ -1,9 +1,9 @@
 """Features as flat rows, one for each candidate, for other ranking tools."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal
+from typing import BinaryIO, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -14,40 +14,10 @@ import pyarrow.parquet as pq
 from entityrank._runtime.files import replacing_file
 from entityrank._runtime.guard import check_outputs
 from entityrank.errors import InputError
-from entityrank.features.table import KEY_COLUMNS, FeatureTable, shard_of
-
-if TYPE_CHECKING:
-    from entityrank.features.extractor import QuestionFeatures
+from entityrank.features.table import KEY_COLUMNS, FeatureTable, as_table
 
 _RENAMED = {"question_number": "qid", "set_aside": "held_out"}
 _PARTS = {"all": (False, True), "training": (False,), "held-out": (True,)}
-
-
-def feature_frame(features: "Sequence[QuestionFeatures] | FeatureTable | str | Path") -> Any:
-    """Give features as one flat data frame. It needs pandas.
-
-    Parameters
-    ----------
-    features : a `FeatureExtractor`'s output, or a feature table or its folder
-
-    Returns
-    -------
-    pandas.DataFrame
-        A row for each candidate that was not pruned: `qid` (the question's place, from 1), `question_id`,
-        `group`, `held_out`, `candidate`, `label` (1 for a right answer), and then the features.
-    """
-    if isinstance(features, FeatureTable | str | Path):
-        return pa.concat_tables(map(_flat, _opened(features).shards())).to_pandas()
-    if not isinstance(features, list | tuple) or not features or not hasattr(features[0], "_rows"):
-        raise InputError(
-            "feature_frame takes a feature table, or a FeatureExtractor's output for at least one question, "
-            "as in feature_frame(FeatureExtractor().fit_transform(questions))"
-        )
-    examples, rows = [each.example for each in features], [each._rows for each in features]
-    held_out = {each.example.group for each in features if each.set_aside}
-    return _flat(
-        shard_of(features[0]._featurizer.feature_set.columns, examples, rows, 0, held_out)
-    ).to_pandas()
 
 
 def export(
@@ -71,7 +41,7 @@ def export(
     int
         The number of rows.
     """
-    table, write = _opened(table), _WRITERS.get(Path(output).suffix.lower())
+    table, write = as_table(table), _WRITERS.get(Path(output).suffix.lower())
     if write is None:
         raise InputError(f"{output} must end in one of {', '.join(_WRITERS)}, which gives its format")
     if part not in _PARTS:
@@ -81,22 +51,18 @@ def export(
 
     def shards() -> Iterator[pa.Table]:
         nonlocal rows
-        for shard in map(_flat, table.shards()):
+        for shard in map(flat_rows, table.shards()):
             yield (chosen := shard.filter(pc.field("held_out").isin(_PARTS[part])))
             rows += len(chosen)
 
-    with replacing_file(output) as partial, partial.open("wb") as file:
+    with replacing_file(output, [table.folder]) as partial, partial.open("wb") as file:
         write(shards(), file)
         if not rows:
             raise InputError(f"{table.folder} has no rows in the part {part!r}, so there is nothing to write")
     return rows
 
 
-def _opened(table: FeatureTable | str | Path) -> FeatureTable:
-    return table if isinstance(table, FeatureTable) else FeatureTable(table)
-
-
-def _flat(shard: pa.Table) -> pa.Table:
+def flat_rows(shard: pa.Table) -> pa.Table:
     names = [_RENAMED.get(name, name) for name in shard.column_names]
     if clashes := [name for name in names if names.count(name) > 1]:
         raise InputError(f"a template's column is called {clashes[0]!r}, as a key column is; rename it")

@@ -178,5 +178,3 @@ def _keep_only_if_same(draft: Path, recipe: str) -> None:
         shutil.rmtree(draft, ignore_errors=True)
         stamp.write_text(recipe)
     draft.mkdir(exist_ok=True)
-    for leftover in draft.glob(".*"):
-        leftover.unlink()

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -18,31 +17,11 @@ from entityrank.data.splits import RandomState, choose_validation_groups, seed_f
 from entityrank.errors import InputError
 from entityrank.features.chunks import Spool
 from entityrank.features.cross_fitting import fit_featurizer
-from entityrank.features.export import feature_frame
 from entityrank.features.feature_set import Features, load_feature_set
-from entityrank.features.featurizer import Featurizer, Rows
-from entityrank.text.arrays import Floats
+from entityrank.features.featurizer import Featurizer
+from entityrank.features.rows import QuestionFeatures
 
 _CHUNK_QUESTIONS = 1000
-_SOURCE = "_entityrank_features"  # of a frame; not in its `attrs`, which pandas copies and writes to files
-
-
-@dataclass(frozen=True, eq=False)
-class QuestionFeatures:
-    """One question's features: `matrix` has a row for each of `candidates`. `set_aside` marks it as held out."""
-
-    example: Example = field(repr=False)
-    set_aside: bool
-    _rows: Rows = field(repr=False)
-    _featurizer: Featurizer = field(repr=False)
-
-    @property
-    def matrix(self) -> Floats:
-        return self._rows.matrix
-
-    @property
-    def candidates(self) -> list[str]:
-        return [candidate.name for candidate in self._rows.candidates[: len(self.matrix)]]
 
 
 class FeatureExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -162,9 +141,9 @@ class FeatureExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
     def _output(self, features: list[QuestionFeatures]) -> Any:
         if getattr(self, "_sklearn_output_config", {}).get("transform") != "pandas":
             return features
-        frame = feature_frame(features)
-        vars(frame)[_SOURCE] = features
-        return frame
+        from entityrank.features.frame import FeatureFrame
+
+        return FeatureFrame.of(features)
 
     def _fit(self, examples: Sequence[Example]) -> tuple[list[Example], frozenset[str]]:
         feature_set, seed = load_feature_set(self.features), seed_from(self.random_state)
@@ -185,13 +164,12 @@ class FeatureExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
 def as_features(X: Any) -> list[QuestionFeatures]:
     """The features, if `X` is an extractor's output, and otherwise an empty list."""
     if {"qid", "candidate"} <= set(getattr(X, "columns", ())) and "passage" not in X.columns:
-        features = vars(X).get(_SOURCE)
-        if not features or not X.equals(feature_frame(features)):
+        if not (hasattr(type(X), "is_unchanged") and X.is_unchanged()):
             raise InputError(
                 "a ranker takes a frame of features only as its FeatureExtractor gave it, since it must make "
                 "the same features of new questions; to change the columns, change `features`"
             )
-        return features
+        return list(X.questions)
     return list(X) if isinstance(X, list | tuple) and X and isinstance(X[0], QuestionFeatures) else []
 
 

@@ -1,16 +1,35 @@
-"""Many questions' rows in one matrix, as the learners take them."""
+"""Rows of features: one question's, and many questions' in one matrix, as the learners take them."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from entityrank.data.example import Example
 from entityrank.data.ranking import mark_right
-from entityrank.features.featurizer import Rows
+from entityrank.features.featurizer import Featurizer, Rows
 from entityrank.text.arrays import Bools, Floats, Ints
 
 _MOST_ROWS = 10_000  # LightGBM's limit for one question
+
+
+@dataclass(frozen=True, eq=False)
+class QuestionFeatures:
+    """One question's features: `matrix` has a row for each of `candidates`. `set_aside` marks it as held out."""
+
+    example: Example = field(repr=False)
+    set_aside: bool
+    _rows: Rows = field(repr=False)
+    _featurizer: Featurizer = field(repr=False)
+
+    @property
+    def matrix(self) -> Floats:
+        return self._rows.matrix
+
+    @property
+    def candidates(self) -> list[str]:
+        return [candidate.name for candidate in self._rows.candidates[: len(self.matrix)]]
 
 
 class Labelled(NamedTuple):
@@ -70,3 +89,16 @@ class Labelled(NamedTuple):
         question = np.repeat(np.arange(len(self.sizes)), self.sizes)
         right = np.bincount(question[self.labels], minlength=len(self.sizes))
         return self.select((right > 0) & (right < self.sizes) & (self.sizes <= _MOST_ROWS))
+
+
+def training_parts(
+    features: Sequence[QuestionFeatures],
+    examples: Sequence[Example],
+    weights: np.ndarray | None = None,
+    *,
+    hold_out: bool = True,
+) -> tuple[Labelled, Labelled]:
+    """The instructive questions to learn from, and those that were held out to stop early on."""
+    questions = Labelled.of(examples, [each._rows for each in features])._replace(weights=weights)
+    held_out = np.array([each.set_aside and hold_out for each in features])
+    return questions.select(~held_out).instructive(), questions.select(held_out).instructive()

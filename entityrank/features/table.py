@@ -109,19 +109,30 @@ class FeatureTable:
                 table = table.select([*KEY_COLUMNS, *self.columns])
             yield table
 
-    def parts(
-        self, set_aside: bool | None = None, columns: Sequence[str] | None = None
-    ) -> Iterator[Labelled]:
-        """Each shard's questions: all of them, or those that were or were not held out."""
-        columns = list(self.columns if columns is None else columns)
-        for whole in self.shards():
-            table = whole if set_aside is None else whole.filter(whole["set_aside"].to_numpy() == set_aside)
-            numbers, labels, groups = (
-                table[name].to_numpy() for name in ("question_number", "label", "group")
-            )
-            matrix = np.array([table[name].to_numpy() for name in columns], np.float32).T
-            _, firsts, sizes = np.unique(numbers, return_index=True, return_counts=True)
-            yield Labelled(matrix, labels > 0, sizes, groups[firsts])
+    def _rows(self, shard: pa.Table) -> Labelled:
+        numbers, labels, groups = (shard[name].to_numpy() for name in ("question_number", "label", "group"))
+        matrix = np.array([shard[name].to_numpy() for name in self.columns], np.float32).T
+        _, firsts, sizes = np.unique(numbers, return_index=True, return_counts=True)
+        return Labelled(matrix, labels > 0, sizes, groups[firsts]).instructive()
+
+
+def stored_parts(
+    tables: Sequence[FeatureTable], *, hold_out: bool = True, limit: int | None = None
+) -> tuple[Labelled, Labelled]:
+    """As `training_parts`, for the first `limit` training questions and the shards that hold them."""
+    training, held_out, room = [], [], limit or sum(table.questions for table in tables)
+    for table, shard in ((table, shard) for table in tables for shard in table.shards()):
+        is_held_out = shard["set_aside"].to_numpy() & hold_out
+        kept = table._rows(shard.filter(~is_held_out))
+        training.append(kept if len(kept.sizes) <= room else kept.select(np.arange(len(kept.sizes)) < room))
+        held_out.append(table._rows(shard.filter(is_held_out)))
+        if (room := room - len(kept.sizes)) <= 0:
+            break
+    return Labelled.join(training), Labelled.join(held_out)
+
+
+def as_table(table: FeatureTable | str | Path) -> FeatureTable:
+    return table if isinstance(table, FeatureTable) else FeatureTable(table)
 
 
 def open_tables(folders: Sequence[str | Path]) -> list[FeatureTable]:

@@ -1,15 +1,16 @@
 """A user's template: loading it from a Python file, and telling whether its code has changed."""
 
+import ast
 import inspect
 import os
 import re
 import runpy
-import sys
 import sysconfig
 from dataclasses import dataclass
 from functools import cache, partial
+from numbers import Number
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -59,66 +60,52 @@ def _run_file(path: Path, source_hash: str) -> dict[str, Any]:
     return runpy.run_path(str(path))
 
 
-def code_digest(function: TemplateFunction) -> str:
-    """Changes with the function's code, and with the user's helpers and the constants that it reads.
+def code_digest(function: TemplateFunction) -> str | None:
+    """Changes with the function's source, and with that of the user's helpers and the constants that it names.
 
-    Comments and layout do not count. Digests compare only within a version of Python, which is their first part.
+    Comments and layout do not count. A function typed at a prompt that keeps no source has no digest.
     """
     own = function.function if isinstance(function, FunctionInFile) else function
-    return f"{sys.implementation.cache_tag}:{text_hash(repr(_described(own, set())))}"
+    try:
+        return f"source:{text_hash(repr(_source_of(own, set())))}"
+    except (OSError, SyntaxError):
+        return None
 
 
-def _described(value: Any, met: set[int], name: str = "CONSTANT") -> object:
+def _source_of(value: Any, met: set[int], name: str = "CONSTANT") -> object:
     """A list, dict or set counts only under a name in capitals; any other may be a cache that the template fills."""
-    if value is None or isinstance(value, str | bytes | int | float | np.generic | re.Pattern):
-        return value
-    if isinstance(value, np.ndarray):
-        return value.tobytes() if value.dtype != object else None
+    if isinstance(value, str | bytes | Number | re.Pattern | np.ndarray):
+        return np.asarray(value).tolist() if isinstance(value, np.ndarray | np.generic) else value
     if isinstance(value, tuple | frozenset) or (isinstance(value, list | dict | set) and name.isupper()):
         parts = [
-            repr(_described(each, met)) for each in (value.items() if isinstance(value, dict) else value)
+            repr(_source_of(each, met)) for each in (value.items() if isinstance(value, dict) else value)
         ]
         return sorted(parts) if isinstance(value, set | frozenset) else parts
-    if isinstance(value, CodeType):
-        return value.co_code, value.co_names, _described(value.co_consts, met)
+    if isinstance(value, partial):
+        return _source_of((value.func, value.args, value.keywords), met)
+    value = inspect.unwrap(getattr(value, "__self__", value) if inspect.ismethod(value) else value)
     if id(value) in met:
         return None
     met.add(id(value))
-    if isinstance(value, partial):
-        return _described((value.func, value.args, value.keywords), met)
-    if isinstance(value, MethodType):
-        return _described((value.__func__, value.__self__), met)
-    if hasattr(value, "__wrapped__"):  # as under functools.cache or numba.njit
-        return _described(value.__wrapped__, met)
-    if isinstance(value, FunctionType) and _is_users(value.__code__.co_filename):
-        code, seen = value.__code__, inspect.getclosurevars(value).nonlocals
-        seen = {
-            **seen,
-            **{each: value.__globals__[each] for each in _names_in(code) if each in value.__globals__},
-        }
-        owners = [
-            each
-            for each in seen.values()
-            if isinstance(each, ModuleType) and _is_users(getattr(each, "__file__", None))
-        ]
-        seen |= {
-            each: vars(owner)[each] for owner in owners for each in _names_in(code) if each in vars(owner)
-        }
-        named = [(each, _described(seen[each], met, each)) for each in sorted(seen)]
-        return _described((code, value.__defaults__, value.__kwdefaults__), met), named
-    owner = value if isinstance(value, type) else type(value)
-    methods = [
-        each
-        for each in vars(owner).values()
-        if isinstance(each, FunctionType) and _is_users(each.__code__.co_filename)
-    ]
-    state = getattr(value, "__dict__", {}) if methods and value is not owner else {}
-    return _described(tuple(methods), met), [_described(state[each], met, each) for each in sorted(state)]
+    if inspect.isfunction(value):
+        return _function_source(value, met) if _is_users(value.__code__.co_filename) else None
+    members = vars(value if inspect.isclass(value) else type(value)).values()
+    methods = [each for each in members if inspect.isfunction(each) and _is_users(each.__code__.co_filename)]
+    state = getattr(value, "__dict__", {}) if methods and not inspect.isclass(value) else {}
+    return _source_of(tuple(methods), met), [_source_of(state[each], met, each) for each in sorted(state)]
 
 
-def _names_in(code: CodeType) -> list[str]:
-    inner = (name for each in code.co_consts if isinstance(each, CodeType) for name in _names_in(each))
-    return [*code.co_names, *inner]
+def _function_source(function: FunctionType, met: set[int]) -> object:
+    source = inspect.getsource(function)
+    if function.__name__ == "<lambda>":  # its lines need not be a whole statement
+        source = " ".join(source.split())
+    else:
+        source = ast.unparse(ast.parse(f"if True:\n{source}" if source[0].isspace() else source))
+    names = sorted(set(re.findall(r"\w+", source)) - {function.__name__})
+    scope = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
+    for module in [scope[name] for name in names if inspect.ismodule(scope.get(name))]:
+        scope = vars(module) | scope if _is_users(getattr(module, "__file__", None)) else scope
+    return source, [_source_of(scope[name], met, name) for name in names if name in scope]
 
 
 def _is_users(file: str | None) -> bool:

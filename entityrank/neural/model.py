@@ -1,6 +1,5 @@
 """A reader's network with its vocabulary, the device that it runs on, and their file."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -117,11 +116,6 @@ def tensor_bytes(tensors: dict[str, Tensor]) -> bytes:
 
 def tensors_in(content: bytes) -> dict[str, Tensor]:
     try:
-        return {_present_name(name): tensor for name, tensor in safetensors.torch.load(content).items()}
+        return safetensors.torch.load(content)
     except safetensors.SafetensorError as error:
         raise ValueError(error) from error  # which `reading_members` reports as damage
-
-
-def _present_name(name: str) -> str:
-    """Older files have a layer for each direction."""
-    return re.sub(r"\.leftward\.(\w+)$", r".both.\1_reverse", name).replace(".rightward.", ".both.")

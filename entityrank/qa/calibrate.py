@@ -15,7 +15,7 @@ from entityrank.data.ranking import mark_right
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
 from entityrank.qa.indexer import build_index
-from entityrank.ranking.answerability import NoAnswer
+from entityrank.ranking.abstention import NoAnswer
 from entityrank.ranking.ranker import EntityRanker
 from entityrank.ranking.reading import Reading, read_passages
 from entityrank.ranking.scorer import Scorer, answers_of

@@ -32,7 +32,7 @@ class Ensemble(mixture.Combination):
     Attributes
     ----------
     scorers_, weights_
-        The loaded scorers and the weights in use, which `scorers` and `weights` also give.
+        The loaded scorers and the weights in use.
 
     Examples
     --------
@@ -40,8 +40,6 @@ class Ensemble(mixture.Combination):
     >>> Ensemble(["frequency", "word-distance"]).fit([question]).predict([question])
     array(['Ada'], dtype=object)
     """
-
-    scorers, weights = mixture.Resolved(), mixture.Resolved()
 
     def __init__(
         self, scorers: Sequence[Scorer | str | Path], *, weights: Sequence[float] | None = None
@@ -51,14 +49,14 @@ class Ensemble(mixture.Combination):
 
     @cached_property
     def scorers_(self) -> list[Scorer]:
-        scorers = vars(self)["scorers"]
+        scorers = self.scorers
         if isinstance(scorers, str | Path | Scorer) or not scorers:
             raise InputError("an ensemble needs a list of at least one scorer")
         return list(map(mixture.as_scorer, scorers))
 
     @cached_property
     def weights_(self) -> Scores:
-        given, count = vars(self)["weights"], len(self.scorers)
+        given, count = self.weights, len(self.scorers_)
         weights = np.full(count, 1 / count) if given is None else np.array(given, float)
         if weights.shape != (count,) or not np.isfinite(weights).all():
             raise InputError(f"give one finite weight for each of the {count} scorers, not {given}")
@@ -83,20 +81,20 @@ class Ensemble(mixture.Combination):
         """
         examples = as_examples(X, y)
         answers = list(map(answers_of, examples))
-        opinions = list(zip(*(scorer.rank(examples) for scorer in self.scorers), strict=True))
+        opinions = list(zip(*(scorer.rank(examples) for scorer in self.scorers_), strict=True))
         right = [mark_right(each[0].candidates, own) for each, own in zip(opinions, answers, strict=True)]
-        usual = np.full(len(self.scorers), 1 / len(self.scorers))
+        usual = np.full(len(self.scorers_), 1 / len(self.scorers_))
         self.weights_ = mixture.fit_weights(list(map(_log_probabilities, opinions)), right, usual)
         return self
 
     def rank_batch(self, examples: Sequence[Example]) -> list[Ranking]:
         return [
-            ranking_of(each[0].id, each[0].candidates, (_log_probabilities(each) * self.weights).sum(axis=1))
-            for each in zip(*(scorer.rank_batch(examples) for scorer in self.scorers), strict=True)
+            ranking_of(each[0].id, each[0].candidates, (_log_probabilities(each) * self.weights_).sum(axis=1))
+            for each in zip(*(scorer.rank_batch(examples) for scorer in self.scorers_), strict=True)
         ]
 
     def warm_up(self) -> None:
-        for scorer in self.scorers:
+        for scorer in self.scorers_:
             scorer.warm_up()
 
     def save(self, path: str | Path) -> None:
@@ -106,8 +104,8 @@ class Ensemble(mixture.Combination):
         ----------
         path : path
         """
-        members: dict[str, Any] = {"weights.json": self.weights.tolist()}
-        for number, scorer in enumerate(self.scorers):
+        members: dict[str, Any] = {"weights.json": self.weights_.tolist()}
+        for number, scorer in enumerate(self.scorers_):
             members |= mixture.scorer_members(f"scorer-{number}", scorer)
         write_members(path, KIND, members, compress=False)
 

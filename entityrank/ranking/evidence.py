@@ -1,10 +1,13 @@
-"""Where a passage repeats a question's words: the evidence for an answer, and the signs that there is none."""
+"""Where a passage repeats a question's words: the evidence for an answer."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from entityrank.data.example import Example, Span, find_blanks
+from entityrank.candidates.annotation import annotate
+from entityrank.data.example import Candidate, Example, Span, find_blanks
+from entityrank.data.ranking import Ranking
 from entityrank.features.statistics.vocabulary import Vocabulary
 from entityrank.text import arrays
 from entityrank.text.arrays import Bools, is_content
@@ -57,8 +60,8 @@ class Overlap:
             each for each, own in zip(mentions, closeness, strict=True) if own >= _AS_CLOSE * max(closeness)
         ]
 
-    def features(self, best: Evidence) -> dict[str, float]:
-        """What answerability is judged by. None depends on the passage's length, which says nothing of it."""
+    def measures(self, best: Evidence) -> dict[str, float]:
+        """How much of the question the passage and this evidence hold. None depends on the passage's length."""
         sentence = self._tokens["sentence"][self._token_span(best.mention)[0]]
         anywhere, own = self._found(self._sentences >= 0), self._found(self._sentences == sentence)
         nearby = self._found(abs(self._sentences - sentence) <= 1)
@@ -106,3 +109,21 @@ class Overlap:
 
 def _pairs(stems: np.ndarray) -> set[tuple[int, int]]:
     return set(zip(stems[:-1].tolist(), stems[1:].tolist(), strict=True))
+
+
+def with_mentions(ranking: Ranking, example: Example) -> Ranking:
+    """The ranking with each candidate's mentions, and without those that have none."""
+    if all(candidate.mentions for candidate in ranking.candidates):
+        return ranking
+    passage, _ = next(annotate([replace(example, candidates=ranking.candidates)]))
+    spans: dict[Candidate, list[Span]] = {}
+    for number, first, stop, _ in passage.mentions.tolist():
+        span = int(passage.tokens["start"][first]), int(passage.tokens["end"][stop - 1])
+        spans.setdefault(passage.candidates[number], []).append(span)
+    kept = [place for place, candidate in enumerate(ranking.candidates) if candidate in spans]
+    return Ranking(
+        ranking.id,
+        tuple(replace(each := ranking.candidates[place], mentions=tuple(spans[each])) for place in kept),
+        tuple(ranking.scores[place] for place in kept),
+        tuple(ranking.probabilities[place] for place in kept),
+    )

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from entityrank._runtime.archive import Members
-from entityrank._runtime.jit import is_uncompiled
-from entityrank._runtime.progress import bar, log
+from entityrank._runtime.jit import is_compiled
+from entityrank._runtime.progress import bar
 from entityrank.errors import InputError
 from entityrank.features.rows import Labelled
+from entityrank.ranking.plain_trees import PlainTree, usual_trees, walk
 from entityrank.ranking.scorer import Scores
 from entityrank.ranking.settings import Settings
-from entityrank.ranking.tree_walking import Tree, usual_trees, walk
 from entityrank.text.arrays import Floats
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Trees:
             raise InputError(f"LightGBM cannot read the model's trees ({error}); make it anew") from error
 
     @cached_property
-    def _usual(self) -> list[Tree] | None:
+    def _usual(self) -> list[PlainTree] | None:
         return usual_trees(self.stored)
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
@@ -75,7 +75,7 @@ class Trees:
         return cls(text + end)
 
     def score(self, matrix: Floats) -> Scores:
-        if is_uncompiled() and self._usual:
+        if not is_compiled() and self._usual:
             return walk(self._usual, matrix)
         return np.asarray(self._booster.predict(matrix, num_threads=1))
 
@@ -119,8 +119,8 @@ def by_main_names(parameters: Mapping[str, Any]) -> dict[str, Any]:
 
 def _parameters(settings: Settings, rows: int, stops_early: bool) -> dict[str, Any]:
     given = by_main_names(settings.lightgbm_params)
-    if given.get("bagging_fraction", 1) != 1 and not given.get("bagging_freq"):
-        log.warning("LightGBM ignores bagging_fraction (subsample) unless you also set bagging_freq")
+    if given.get("bagging_fraction", 1) != 1:
+        given.setdefault("bagging_freq", 1)  # or LightGBM would ignore it
     return {
         "objective": "lambdarank",
         "metric": "map",  # with one right answer, the reciprocal rank: steadier than accuracy

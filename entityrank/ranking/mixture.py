@@ -20,36 +20,24 @@ LEAST_PROBABILITY = 1e-8  # so that no one scorer has a veto
 _PENALTY = 1.0
 
 
-class Resolved:
-    """A parameter that is stored as given, and read as its namesake with an underscore: loaded, or tuned."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, instance: Any, owner: type) -> Any:
-        return self if instance is None else getattr(instance, f"{self._name}_")
-
-    def __set__(self, instance: Any, value: Any) -> None:
-        vars(instance)[self._name] = value
-        vars(instance).pop(f"{self._name}_", None)
-
-
 class Combination(Scorer, BaseEstimator):
     """A scorer made of trained scorers, which `fit` and `clone` leave trained."""
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The constructor's arguments, as they were given."""
-        return {name: vars(self)[name] for name in self._get_param_names()}
+    def set_params(self, **params: Any) -> Self:
+        """Change the constructor's arguments, and forget what was loaded or tuned for the old ones."""
+        for name in params:
+            vars(self).pop(f"{name}_", None)
+        return super().set_params(**params)
 
     def __sklearn_clone__(self) -> Self:
-        copy = type(self)(**self.get_params())
+        copy = type(self)(**self.get_params(deep=False))
         if hasattr(self, "_metadata_request"):
             copy._metadata_request = self._metadata_request
         return copy
 
     def __getstate__(self) -> dict[str, Any]:
-        for name in list(vars(self)):
-            getattr(self, name)  # loads the scorers, since another machine may lack their files
+        for name in self._get_param_names():
+            getattr(self, f"{name}_", None)  # loads the scorers, since another machine may lack their files
         return super().__getstate__()
 
 

@@ -12,7 +12,7 @@ from entityrank.data.ranking import Ranking
 from entityrank.errors import InputError
 from entityrank.features.featurizer import Featurizer, Rows, featurizer_from, featurizer_members
 from entityrank.features.rows import Labelled
-from entityrank.ranking.answerability import NoAnswer
+from entityrank.ranking.abstention import NoAnswer
 from entityrank.ranking.learners import Learner, fit_learner, fit_temperature, learner_from
 from entityrank.ranking.scorer import Scorer, ranking_of
 from entityrank.ranking.settings import Settings

@@ -19,10 +19,10 @@ from entityrank.data.splits import RandomState, seed_from
 from entityrank.errors import InputError
 from entityrank.features import table
 from entityrank.features.diagnosis import Coverage, constant_column_warnings
-from entityrank.features.extractor import FeatureExtractor, QuestionFeatures, as_features, featurize_all
+from entityrank.features.extractor import FeatureExtractor, as_features, featurize_all
 from entityrank.features.feature_set import Features
 from entityrank.features.featurizer import Featurizer
-from entityrank.features.rows import Labelled
+from entityrank.features.rows import Labelled, QuestionFeatures, training_parts
 from entityrank.models import find_model
 from entityrank.ranking.baselines import BASELINES
 from entityrank.ranking.lambdamart import by_main_names
@@ -127,17 +127,14 @@ class EntityRanker(ModelScorer, BaseEstimator):
             extractor = FeatureExtractor(**shared, random_state=settings.seed)
             features = extractor.fit_transform(examples)
         featurizer = features[0]._featurizer
-        questions = _labelled(featurizer, features, examples)._replace(weights=weights)
-        if valid is None:
-            held_out = np.array([each.set_aside for each in features])
-            questions, validation = questions.select(~held_out), questions.select(held_out)
-        else:
+        _check_made_by(featurizer, features)
+        training, validation = training_parts(features, examples, weights, hold_out=valid is None)
+        if valid is not None:
             validation = self._validation_rows(featurizer, valid)
-        training = questions.instructive()
         self._diagnose(
             Coverage.of(examples, (each._rows.candidates for each in features)), featurizer, training
         )
-        self.model_ = Model.fit(featurizer, training, validation.instructive(), settings)
+        self.model_ = Model.fit(featurizer, training, validation, settings)
         return self
 
     def fit_tables(self, *folders: str | Path, valid: Any = None) -> Self:
@@ -159,14 +156,13 @@ class EntityRanker(ModelScorer, BaseEstimator):
             raise InputError("give at least one feature table")
         tables = table.open_tables([*folders, valid] if isinstance(valid, str | Path) else folders)
         featurizer = tables[0].featurizer()
-        if valid is None:
-            validation = _instructive(tables, held_out=True)
-        elif isinstance(valid, str | Path):
-            validation = _instructive([tables.pop()], held_out=None)
-        else:
+        valid_tables = [tables.pop()] if isinstance(valid, str | Path) else []
+        training, validation = table.stored_parts(tables, hold_out=valid is None)
+        if valid_tables:
+            validation, _ = table.stored_parts(valid_tables, hold_out=False)
+        elif valid is not None:
             featurizer = featurizer.ready_to_run(self.features, None, folders[0])
-            validation = self._validation_rows(featurizer, valid).instructive()
-        training = _instructive(tables, held_out=False if valid is None else None)
+            validation = self._validation_rows(featurizer, valid)
         coverage = Coverage()
         for each in tables:
             coverage.update(each.coverage())
@@ -284,7 +280,8 @@ class EntityRanker(ModelScorer, BaseEstimator):
         )
         if not any(each.example.answers for each in features):
             raise InputError("the validation questions have no answers")
-        return _labelled(featurizer, features, [each.example for each in features])
+        _check_made_by(featurizer, features)
+        return training_parts(features, [each.example for each in features], hold_out=False)[0]
 
 
 def _plain(value: Any) -> Any:
@@ -304,14 +301,3 @@ def _check_made_by(featurizer: Featurizer, features: Sequence[QuestionFeatures])
             "these features come from another feature set, or other fitted components, than the model's; "
             "make them all with one fitted FeatureExtractor"
         )
-
-
-def _labelled(
-    featurizer: Featurizer, features: Sequence[QuestionFeatures], examples: Sequence[Example]
-) -> Labelled:
-    _check_made_by(featurizer, features)
-    return Labelled.of(examples, [each._rows for each in features])
-
-
-def _instructive(tables: Sequence[table.FeatureTable], held_out: bool | None) -> Labelled:
-    return Labelled.join(part.instructive() for each in tables for part in each.parts(held_out))

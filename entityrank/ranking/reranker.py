@@ -40,10 +40,9 @@ class Reranker(mixture.Combination):
     Attributes
     ----------
     scorer_, weights_
-        The loaded scorer, and a weight for it and for each language model. `scorer` and `weights` give them too.
+        The loaded scorer, and a weight for it and for each language model.
     """
 
-    scorer = mixture.Resolved()
     featurizer_: Featurizer
 
     def __init__(self, scorer: Scorer | str | Path, *, best: int = 5) -> None:
@@ -52,15 +51,11 @@ class Reranker(mixture.Combination):
 
     @cached_property
     def scorer_(self) -> Scorer:
-        return mixture.as_scorer(vars(self)["scorer"])
+        return mixture.as_scorer(self.scorer)
 
     @cached_property
-    def weights(self) -> dict[str, float]:
-        return dict(zip(("scorer", *_COLUMNS), _UNCHANGED.tolist(), strict=True))
-
-    @property
     def weights_(self) -> dict[str, float]:
-        return self.weights
+        return dict(zip(("scorer", *_COLUMNS), _UNCHANGED.tolist(), strict=True))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "featurizer_")
@@ -86,19 +81,19 @@ class Reranker(mixture.Combination):
         templates = [column.partition(".")[0] for column in _COLUMNS.values()]
         extractor = FeatureExtractor(features=templates, validation_fraction=0, n_jobs=self.n_jobs).fit(X, y)
         self.featurizer_ = extractor.featurizer_.without_folds()
-        rankings = self.scorer.rank(examples)
+        rankings = self.scorer_.rank(examples)
         right = [mark_right(r.candidates, own)[: self.best] for r, own in zip(rankings, answers, strict=True)]
         weights = mixture.fit_weights(list(map(self._evidence, examples, rankings)), right, _UNCHANGED)
-        self.weights = dict(zip(self.weights, weights.tolist(), strict=True))
+        self.weights_ = dict(zip(self.weights_, weights.tolist(), strict=True))
         return self
 
     def rank_batch(self, examples: Sequence[Example]) -> list[Ranking]:
-        return list(map(self._reranked, examples, self.scorer.rank_batch(examples)))
+        return list(map(self._reranked, examples, self.scorer_.rank_batch(examples)))
 
     def _reranked(self, example: Example, ranking: Ranking) -> Ranking:
         if not ranking.candidates:
             return ranking
-        best = (self._evidence(example, ranking) * list(self.weights.values())).sum(axis=1)
+        best = (self._evidence(example, ranking) * list(self.weights_.values())).sum(axis=1)
         logs = _logs(ranking.probabilities)
         rest = best.min() - (logs[len(best) - 1] - logs[len(best) :])
         return ranking_of(ranking.id, ranking.candidates, np.concatenate([best, rest]))
@@ -124,8 +119,8 @@ class Reranker(mixture.Combination):
         ----------
         path : path
         """
-        members = {"reranker.json": {"best": int(self.best), "weights": self.weights}}
-        scorer = mixture.scorer_members("scorer", self.scorer)
+        members = {"reranker.json": {"best": int(self.best), "weights": self.weights_}}
+        scorer = mixture.scorer_members("scorer", self.scorer_)
         write_members(path, KIND, members | featurizer_members(self._fitted()) | scorer)
 
     @classmethod
@@ -145,7 +140,7 @@ class Reranker(mixture.Combination):
         with reading_members(path, KIND) as members:
             stored = members["reranker.json"]
             reranker = cls(mixture.scorer_from(members, "scorer", **loading), best=stored["best"])
-            reranker.weights = {name: float(stored["weights"][name]) for name in reranker.weights}
+            reranker.weights_ = {name: float(stored["weights"][name]) for name in reranker.weights_}
             reranker.featurizer_ = featurizer_from(members)
             return reranker
 

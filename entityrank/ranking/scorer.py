@@ -22,6 +22,7 @@ class Scorer:
     """Turns questions into rankings. A subclass gives `rank_batch`."""
 
     n_jobs: int | None = None
+    _characters_asked = 0  # of the texts that `ask` has given it
 
     def rank_batch(self, examples: Sequence[Example]) -> list[Ranking]:
         """`rank`, for a list of `Example`s, in this process."""

@@ -1,52 +1,47 @@
-"""Cut a passage into the pieces that an explanation shades and marks."""
+"""Cut a text into the stretches that a page shades and underlines."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from entityrank.candidates.annotation import Passage
-from entityrank.text.arrays import Bools
+from entityrank.data.example import Span
 
 
-class Piece(NamedTuple):
-    """A mention, a run of words, or the space between two pieces."""
+class Highlight(NamedTuple):
+    """A stretch of text: a mention of the candidate of this `rank`, a word of the question, both or neither."""
 
     text: str
-    candidate: int | None = None
-    matched: bool = False
+    rank: int | None
+    matched: bool
+    in_evidence: bool
 
 
-class MarkedSentence(NamedTuple):
-    space: str  # what parts it from the sentence before
-    pieces: list[Piece]
+def highlights(
+    text: str,
+    within: Span,
+    mentions: Sequence[Iterable[Span]],
+    matches: Iterable[Span],
+    evidence: Span | None,
+) -> list[Highlight]:
+    """`mentions` are each candidate's, best first. Where two overlap, the better one's is shown.
 
-    @property
-    def text(self) -> str:
-        return " ".join("".join(piece.text for piece in self.pieces).split())
-
-
-def mark_passage(passage: Passage, matched: Bools, best_first: Sequence[int]) -> list[MarkedSentence]:
-    """Where mentions overlap, the better candidate's is shown."""
-    text, mentions = passage.text, passage.mentions
-    mention_at = np.full(len(passage.tokens), -1)
-    for candidate in reversed(best_first):
-        for number in np.flatnonzero(mentions["candidate"] == candidate):
-            mention_at[mentions["start"][number] : mentions["end"][number]] = number
-    starts, ends = passage.tokens["start"].tolist(), passage.tokens["end"].tolist()
-
-    def space_before(place: int) -> str:
-        return text[ends[place - 1] : starts[place]] if place else ""
-
-    sentences = []
-    for first, stop in zip(passage.bounds[:-1], passage.bounds[1:], strict=True):
-        pieces: list[Piece] = []
-        for (mention, is_matched), run in groupby(range(first, stop), lambda p: (mention_at[p], matched[p])):
-            places = list(run)
-            if pieces:
-                pieces.append(Piece(space_before(places[0])))
-            owner = int(mentions["candidate"][mention]) if mention >= 0 else None
-            pieces.append(Piece(text[starts[places[0]] : ends[places[-1]]], owner, bool(is_matched)))
-        sentences.append(MarkedSentence(space_before(first), pieces))
-    return sentences
+    >>> [each[:3] for each in highlights("Bo left.", (0, 8), [[(0, 2)]], [(3, 7)], None)]
+    [('Bo', 0, False), (' ', None, False), ('left', None, True), ('.', None, False)]
+    """
+    marks = np.zeros((3, len(text)), np.int32)
+    for number, spans in reversed(list(enumerate(mentions, 1))):
+        for start, end in spans:
+            marks[0, start:end] = number
+    for row, spans in ((1, matches), (2, filter(None, [evidence]))):
+        for start, end in spans:
+            marks[row, start:end] = 1
+    first, last = within
+    changes = first + 1 + np.flatnonzero(np.diff(marks[:, first:last]).any(axis=0))
+    return [
+        Highlight(text[start:end], number - 1 if number else None, bool(matched), bool(in_evidence))
+        for start, end in pairwise([first, *changes.tolist(), last])
+        if start < end
+        for number, matched, in_evidence in [marks[:, start].tolist()]
+    ]

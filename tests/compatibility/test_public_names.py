@@ -12,7 +12,8 @@ import typer
 
 import entityrank
 from entityrank.cli.app import app
-from entityrank.data.formats import QUESTION_FORMATS
+from entityrank.data.fields import Renaming
+from entityrank.data.formats import question_formats
 from entityrank.data.formats.documents import DOCUMENT_FORMATS
 from entityrank.features.feature_set import BUILT_IN_SETS
 from entityrank.features.registry import TEMPLATES
@@ -72,7 +73,7 @@ def command_lines(command, path):
 
 def public_lines():
     tables = {
-        "question format": QUESTION_FORMATS,
+        "question format": question_formats(Renaming()),
         "document format": DOCUMENT_FORMATS,
         "baseline": BASELINES,
         "feature set": BUILT_IN_SETS,

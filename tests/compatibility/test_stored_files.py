@@ -13,7 +13,7 @@ import pytest
 
 import entityrank
 from entityrank import EntityRanker, load_scorer, read_examples
-from entityrank._runtime.archive import FORMAT_VERSION
+from entityrank._runtime.migrate import FORMAT_VERSION
 
 HERE = Path(__file__).parent
 FOLDERS = sorted(HERE.glob("version-*"))

@@ -1,5 +1,7 @@
 """A change to a user's template must not go unseen."""
 
+import runpy
+
 import pytest
 
 from entityrank import EntityRanker, InputError, extract
@@ -25,9 +27,14 @@ others = Length(3), partial(weigh, scale=4), scaled(5)
 """
 
 
-def digests(source):
-    exec(compile(source, "mine.py", "exec"), namespace := {})
-    return [code_digest(function) for function in (namespace["length"], *namespace["others"])]
+@pytest.fixture
+def digests(tmp_path):
+    def of(source):
+        (path := tmp_path / f"mine{len(list(tmp_path.iterdir()))}.py").write_text(source)
+        namespace = runpy.run_path(str(path))
+        return [code_digest(function) for function in (namespace["length"], *namespace["others"])]
+
+    return of
 
 
 @pytest.mark.parametrize(
@@ -44,27 +51,30 @@ def digests(source):
         ("scaled(5)", "scaled(6)"),
     ],
 )
-def test_the_digest_follows_helpers_and_constants(old, new):
+def test_the_digest_follows_helpers_and_constants(old, new, digests):
     assert digests(SOURCE.replace(old, new)) != digests(SOURCE)
 
 
-def test_comments_other_functions_and_working_state_do_not_count():
+def test_comments_other_functions_and_working_state_do_not_count(digests):
     assert digests("# Mine.\ndef other(): pass\n" + SOURCE.replace("1, []", "1, [7]")) == digests(SOURCE)
 
 
-def test_changed_code_mixes_with_no_old_table_and_an_old_model_warns(news_train, news_dev, tmp_path, caplog):
-    file, features = tmp_path / "mine.py", ["frequency", f"{tmp_path}/mine.py:length"]
+def test_changed_code_is_refused_by_old_tables_and_models(cli, chen, news_train, news_dev, tmp_path):
+    file, features, model = tmp_path / "mine.py", tmp_path / "mine.toml", tmp_path / "model"
     file.write_text(SOURCE)
+    features.write_text('templates = ["frequency", "mine.py:length"]')
     old = extract(news_train, tmp_path / "old", features=features).folder
     same = extract(news_dev, tmp_path / "same", like=old, features=features).folder
-    EntityRanker(learner="linear").fit_tables(old, same).save(tmp_path / "model")
-    EntityRanker.load(tmp_path / "model", features=features)
-    assert "has changed" not in caplog.text
+    EntityRanker(learner="linear").fit_tables(old, same).save(model)
+    file.write_text(f"# A comment.\n{SOURCE}")
+    cli("evaluate", model, chen.dev, "--features", features)
 
     file.write_text(SOURCE.replace("[sign *", "[-sign *"))
-    EntityRanker.load(tmp_path / "model", features=features)
-    assert "The code of the template 'length' has changed" in caplog.text
-    for like in (None, old):
-        new = extract(news_dev, tmp_path / "new", like=like, features=features).folder
-        with pytest.raises(InputError, match="template"):
-            EntityRanker(learner="linear").fit_tables(old, new)
+    for command in ("evaluate", "predict"):
+        assert "'length' has changed" in cli(command, model, chen.dev, "--features", features, status=2).err
+    with pytest.raises(InputError, match="'length' has changed"):
+        extract(news_dev, tmp_path / "new", like=old, features=features)
+    with pytest.raises(InputError, match="template"):
+        EntityRanker(learner="linear").fit_tables(
+            old, extract(news_dev, tmp_path / "new", features=features).folder
+        )

@@ -33,7 +33,7 @@ def test_tuning_silences_a_scorer_that_is_always_wrong():
     ensemble = Ensemble([Fixed({"Ann": 0.9, "Bo": 0.1}), Fixed({"Ann": 0.4, "Bo": 0.6})])
     assert ensemble.score([QUESTION]) == 0
     assert ensemble.fit([QUESTION] * 20).score([QUESTION]) == 1
-    assert ensemble.weights[0] == 0
+    assert ensemble.weights_[0] == 0
 
 
 def test_bad_ensembles_are_refused(tmp_path):
@@ -56,11 +56,11 @@ def test_an_ensembles_file_holds_its_models(cli, chen, news_dev, tmp_path):
 
 def test_a_clone_keeps_the_scorers_trained_and_forgets_the_tuning(chen_ranker, news_dev):
     ensemble = Ensemble([chen_ranker, "frequency"]).fit(news_dev)
-    assert ensemble.get_params() == {"scorers": [chen_ranker, "frequency"], "weights": None}
-    assert ensemble.scorers[1].name == "frequency"
-    assert ensemble.weights.tolist() != clone(ensemble).weights.tolist() == [0.5, 0.5]
+    assert ensemble.get_params(deep=False) == {"scorers": [chen_ranker, "frequency"], "weights": None}
+    assert ensemble.scorers_[1].name == "frequency"
+    assert ensemble.weights_.tolist() != clone(ensemble).weights_.tolist() == [0.5, 0.5]
     assert clone(ensemble).fit(news_dev).rank(news_dev) == ensemble.rank(news_dev)
-    ensemble.weights = [1, 0]
+    ensemble.set_params(weights=[1, 0])
     assert ensemble.predict(news_dev).tolist() == chen_ranker.predict(news_dev).tolist()
 
 
@@ -103,13 +103,13 @@ def test_reranking_prefers_the_sentence_that_the_training_text_would_hold(cli, t
         "a dog sat by a bird and a dog", "the ___ flew", candidates=("dog", "bird"), tokenized=True
     )
     for model, answer in (("global", "bird"), ("word_class", "bird"), ("scorer", "dog")):
-        reranker.weights = {name: float(name == model) for name in reranker.weights}
+        reranker.weights_ = {name: float(name == model) for name in reranker.weights_}
         assert reranker.predict([unseen]).tolist() == [answer]
 
 
 def test_reranking_leaves_the_rest_in_order(news_train, news_dev):
     reranker = Reranker("word-distance", best=2).fit(news_train, valid=news_train)
-    for before, after in zip(reranker.scorer.rank(news_dev), reranker.rank(news_dev), strict=True):
+    for before, after in zip(reranker.scorer_.rank(news_dev), reranker.rank(news_dev), strict=True):
         assert after.candidates[2:] == before.candidates[2:]
         assert sum(after.probabilities) == pytest.approx(1)
     with pytest.raises(InputError, match="call `fit` first"):

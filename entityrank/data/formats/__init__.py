@@ -44,6 +44,3 @@ def question_formats(renaming: Renaming) -> dict[str, Format[Example]]:
         # These are other names for the above, since a record's keys show its layout.
         **dict.fromkeys(("json", "arrow", *_LAYOUTS), Format(lambda _: False, read, binary=True)),
     }
-
-
-QUESTION_FORMATS = question_formats(Renaming())

@@ -6,6 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from entityrank.data.example import Candidate
+from entityrank.data.ranking import Ranking
+from entityrank.errors import InputError
+from entityrank.ranking.evidence import Overlap
+
 Features = Mapping[str, float]
 
 _INVERSE_PENALTY = 0.02
@@ -20,7 +25,13 @@ class NoAnswer:
     questions: int
 
     def log_odds(self, features: Features) -> float:
-        """That one of the passage's candidates is right."""
+        """That one of the passage's candidates is right. A passage without any has no features."""
+        if not features:
+            return -np.inf
+        if unknown := self.weights.keys() - features.keys():
+            raise InputError(
+                f"the no-answer score uses {sorted(unknown)}, which this release lacks; upgrade entityrank"
+            )
         return self.bias + sum(weight * features[name] for name, weight in self.weights.items())
 
     @classmethod
@@ -47,3 +58,18 @@ class NoAnswer:
             float(fitted.intercept_[0] - slopes @ mean),
             questions,
         )
+
+
+def no_answer_features(
+    overlap: Overlap, best: Candidate, ranking: Ranking, temperature: float, columns: Features
+) -> dict[str, float]:
+    """What the score is judged by: the best candidate's evidence, its lead, and its own `columns`."""
+    scores, row = np.array(ranking.scores) / temperature, np.nan_to_num(list(columns.values()))
+    tamed = np.copysign(np.log1p(np.abs(row)), row).tolist()
+    return {
+        **overlap.measures(overlap.evidence(best.mentions or ())),
+        "best_score": float(scores[0]),
+        "total_score": float(np.logaddexp.reduce(scores)),
+        "best_probability": ranking.probabilities[0],
+        **{f"winner.{name}": value for name, value in zip(columns, tamed, strict=True)},
+    }

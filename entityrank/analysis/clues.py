@@ -1,4 +1,4 @@
-"""How a candidate's sentences match the question. These are rules, and no model takes part."""
+"""The kind of a question, as Chen et al. sorted them by hand, from the clues that its passage gives. No model takes part."""
 
 from functools import lru_cache
 from itertools import pairwise
@@ -30,16 +30,16 @@ class Support(NamedTuple):
         return self.run >= EXACT_MATCH_TOKENS
 
 
-class Overlap:
-    """The words that a question shares with its passage: equal stems, or names of one candidate."""
+class Clues:
+    """What speaks for each mention. Two names of one candidate count as one word."""
 
     def __init__(self, passage: Passage, question: Question) -> None:
         self._passage, self._question = passage, question
         self._keys = _keys(passage.tokens)
         self._asked = np.unique(_keys(question.tokens)[_is_content(question.tokens)])
-        self.matched: Bools = np.isin(self._keys, self._asked) & _is_content(passage.tokens)
+        matched = np.isin(self._keys, self._asked) & _is_content(passage.tokens)
         self._shared: list[set[int]] = [set() for _ in passage.bounds]  # the last is beyond either end
-        sentences, keys = passage.tokens["sentence"][self.matched], self._keys[self.matched]
+        sentences, keys = passage.tokens["sentence"][matched], self._keys[matched]
         for sentence, key in zip(sentences.tolist(), keys.tolist(), strict=True):
             self._shared[sentence].add(key)
 
@@ -53,12 +53,6 @@ class Overlap:
             nearby = own.union(self._shared[sentence - 1], self._shared[sentence + 1]) - itself
             supports.append(Support(self.run(start, end), len(own) / words, len(nearby) / words, sentence))
         return supports
-
-    def evidence(self, candidate: int) -> int | None:
-        """The candidate's sentence with the most question words, an exact match first; None if it has none."""
-        supports = self.supports(candidate)
-        best = max(supports, key=lambda s: (s.is_exact, s.share, s.run, s.nearby_share), default=None)
-        return None if best is None else best.sentence
 
     def run(self, start: int, end: int) -> int:
         """`Support.run` for the mention of these tokens."""
