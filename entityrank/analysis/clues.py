@@ -1,4 +1,4 @@
-"""The kind of a question, as Chen et al. sorted them by hand, from the clues that its passage gives. No model takes part."""
+"""The kinds of question of Chen et al., told by rule from the clues that the passage gives."""
 
 from functools import lru_cache
 from itertools import pairwise

@@ -121,7 +121,7 @@ def stored_parts(
 ) -> tuple[Labelled, Labelled]:
     """As `training_parts`, for the first `limit` training questions and the shards that hold them."""
     training, held_out, room = [], [], limit or sum(table.questions for table in tables)
-    for table, shard in ((table, shard) for table in tables for shard in table.shards()):
+    for table, shard in ((each, part) for each in tables for part in each.shards()):
         is_held_out = shard["set_aside"].to_numpy() & hold_out
         kept = table._rows(shard.filter(~is_held_out))
         training.append(kept if len(kept.sizes) <= room else kept.select(np.arange(len(kept.sizes)) < room))

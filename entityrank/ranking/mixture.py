@@ -26,7 +26,7 @@ class Combination(Scorer, BaseEstimator):
     def set_params(self, **params: Any) -> Self:
         """Change the constructor's arguments, and forget what was loaded or tuned for the old ones."""
         for name in params:
-            vars(self).pop(f"{name}_", None)
+            self.__dict__.pop(f"{name}_", None)
         return super().set_params(**params)
 
     def __sklearn_clone__(self) -> Self:

@@ -39,7 +39,6 @@ def read_passages(scorer: Scorer, examples: Sequence[Example]) -> list[Reading]:
         if located.candidates:
             winner = dict(zip(columns, matrix[candidates.index(ranking.candidates[0])], strict=True))
             features = no_answer_features(overlap, located.candidates[0], ranking, model.temperature, winner)
-        readings.append(
-            Reading(located, overlap, features, model.no_answer and model.no_answer.log_odds(features))
-        )
+        log_odds = model.no_answer.log_odds(features) if model.no_answer else None
+        readings.append(Reading(located, overlap, features, log_odds))
     return readings

@@ -57,6 +57,7 @@ def encoded(examples: Iterable[Example], settings: Settings, key: str | None = N
     dataset = Dataset.of(track(examples, "Reading questions"), settings)
     if key and dataset.passages.rows.nbytes < limit:
         with suppress(OSError, InputError):
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)  # it holds the questions' text
             _write(dataset, path)
             _forget_oldest(path.parent, limit)
     return dataset
