@@ -7,7 +7,7 @@ import numpy as np
 
 from entityrank import EntityRanker, Example, Ranking, compare, read_examples
 from entityrank.features.featurizer import Featurizer
-from entityrank.first_stage.mention.stage import MentionStage
+from entityrank.first_stage.mention.model import MentionStage
 from entityrank.ranking.scorer import Scorer, ranking_of
 from entityrank.text.parser import Parser
 

@@ -1,6 +1,6 @@
 """What a template sees: one question, its passage and the fitted components. Never the answer."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import wraps
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
 
@@ -43,12 +43,7 @@ class Case:
     """
 
     def __init__(
-        self,
-        passage: Passage,
-        question: Question,
-        components: Mapping[str, Named],
-        parser: Parser,
-        hidden: frozenset[str] = frozenset(),
+        self, passage: Passage, question: Question, components: Mapping[str, Named], parser: Parser
     ) -> None:
         self.passage, self.question = passage, question
         self.tokens, self.mentions, self.candidates = passage.tokens, passage.mentions, passage.candidates
@@ -56,10 +51,9 @@ class Case:
         self.size = len(passage.candidates)
         self.parsable: Bools = np.ones(len(passage.bounds) - 1, np.bool_)
         self._components, self._parser, self._pipeline = components, parser, parser.pipeline
-        self._hidden = hidden  # templates that an ablation left out, whose values a first stage must not read
         self.scores: dict[str, Any] = {}
         self._memo: dict[Callable[..., Any], Any] = {}
-        self._kept: dict[tuple[str, str], Any] = {}
+        self._kept: dict[tuple[Hashable, ...], Any] = {}
         parser.docs.expect((passage.text, passage.tokens), (question.text, question.tokens))
 
     @property
@@ -79,6 +73,10 @@ class Case:
         for candidate, start, end in self.mentions[["candidate", "start", "end"]].tolist():
             spans[candidate].append(doc[start:end])
         return spans
+
+    def with_passage(self, passage: Passage) -> "Case":
+        """The same question with other candidates. Nothing worked out so far carries over."""
+        return Case(passage, self.question, self._components, self._parser)
 
     def component(self, wanted: type[Fitted]) -> Fitted:
         """A fitted component that the template declared among its `needs`."""
@@ -129,17 +127,16 @@ def per_question(function: Callable[[Case], Value]) -> Callable[[Case], Value]:
     return remembering
 
 
-def across_passes(function: Callable[[Case], Value]) -> Callable[[Case], Value]:
+def across_passes(function: Callable[..., Value]) -> Callable[..., Value]:
     """As `per_question`, but fitting may keep the value on disk for its later passes.
 
     It must not depend on a stage, or on a component that can be tuned.
     """
-    key = function.__module__, function.__qualname__
 
     @wraps(function)
-    def remembering(case: Case) -> Value:
-        if key not in case._kept:
-            case._kept[key] = function(case)
+    def remembering(case: Case, *settings: Hashable) -> Value:
+        if (key := (function.__module__, function.__qualname__, *settings)) not in case._kept:
+            case._kept[key] = function(case, *settings)
         return case._kept[key]
 
     return remembering

@@ -94,13 +94,7 @@ class Featurizer:
         whole, *without_fold = self._views
         folds = (self.seen.fold_of(example) if training else None for example in examples)
         cases = [
-            Case(
-                passage,
-                question,
-                whole if fold is None else without_fold[fold],
-                parser,
-                self.feature_set.ablated,
-            )
+            Case(passage, question, whole if fold is None else without_fold[fold], parser)
             for (passage, question), fold in zip(annotated, folds, strict=True)
         ]
         parse_ahead(cases, map(type, whole.values()), parser)

@@ -52,8 +52,8 @@ COMPONENTS = Registry[type[Component]](
 )
 STAGES = Registry[type[Stage]](
     {
-        "mention_model": "first_stage.mention.stage:MentionStage",
-        "phrase_model": "first_stage.phrase.stage:PhraseStage",
+        "mention_model": "first_stage.mention.model:MentionStage",
+        "phrase_model": "first_stage.phrase.model:PhraseStage",
         "zh_phrase_model": "first_stage.phrase.chinese:ChinesePhraseStage",
         "transformer": "first_stage.transformer.stage:TransformerStage",
     }
@@ -73,11 +73,10 @@ _TEMPLATES_BY_MODULE = {
     "features.cloze.priors": "answer_prior blank_distance shared_letters vector_fit",
     "features.cloze.mention_fit": "partial_match best_mention slot_affinity",
     "features.cloze.narrative": "part_of_speech story_role turn_taking name_gender",
-    "first_stage.mention.stage": "slot_model mention_model",
-    "first_stage.phrase.stage": "answer_type phrase_shape phrase_sentence phrase_match phrase_syntax "
-    "phrase_context value_type phrase_model",
-    "first_stage.transformer.stage": "transformer",
-    "first_stage.phrase.chinese": "zh_classes zh_nearness zh_alignment zh_sentence zh_shape zh_phrase_model",
+    "features.cloze.mention_scores": "slot_model mention_model",
+    "features.wh.templates": "answer_type phrase_shape phrase_sentence phrase_match phrase_syntax "
+    "phrase_context value_type phrase_model transformer",
+    "features.zh.templates": "zh_classes zh_nearness zh_alignment zh_sentence zh_shape zh_phrase_model",
     "features.choice.matches": "sliding_window option_windows option_sentences option_distance option_phrase",
     "features.choice.meaning": "negation option_numbers option_topic option_rivals question_kind",
 }

@@ -35,7 +35,7 @@ class Selection(NamedTuple):
 class Stage:
     """A subclass's fields are its settings, which a feature set's file gives and a model's file stores.
 
-    It shows its scores to the learner through templates, which find them with `per_question`.
+    Its scores lie on the case, where templates read them with `Case.scores_of`.
     """
 
     name: ClassVar[str]

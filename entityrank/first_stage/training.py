@@ -1,8 +1,9 @@
-"""What the two networks share: shuffled shards of questions, the loop that trains each fold, and the optimisers."""
+"""What the two networks share: ablation, shuffled shards, the loop that trains each fold, and the optimisers."""
 
 import pickle
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -14,13 +15,38 @@ from entityrank._runtime.progress import track
 from entityrank.candidates.case import Case
 from entityrank.data.splits import FOLDS
 from entityrank.errors import InputError
-from entityrank.features.statistics.component import Corpus, TrainingExample
+from entityrank.features.statistics.component import Component, Corpus, TrainingExample
 from entityrank.text.arrays import Bools, Floats, Ints
 
 _SHARD_QUESTIONS = 2000
 _MOST_SHARDS = 200
 
 Encoded = tuple[Any, Bools, int]  # a question's inputs, its right candidates and its fold
+
+
+class Ablation(NamedTuple):
+    """The step between a template's values and a network's inputs. It zeroes those of the templates left out."""
+
+    left_out: frozenset[str] = frozenset()
+
+    def __call__(self, template: str, values: Any) -> Any:
+        return np.zeros_like(values) if template in self.left_out else values
+
+
+@dataclass(frozen=True, eq=False)
+class Network(Component):
+    """It runs with the `ablation` that it was trained with. Only a study makes one, so none is stored."""
+
+    cross_fitted = True
+
+    ablation: Ablation = field(default=Ablation(), kw_only=True)
+
+    def score(self, case: Case) -> Any:
+        """What `Case.scores_of` gives."""
+        raise NotImplementedError
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {name: array for name, array in super().arrays().items() if name != "ablation"}
 
 
 class Shards:

@@ -33,6 +33,10 @@ class Corpus(Protocol):
     folds: int  # 0 if no rows will be made of these questions
     scratch: Path  # a folder for what does not fit in memory
 
+    @property
+    def ablated(self) -> frozenset[str]:
+        """The templates that an ablation left out."""
+
     def component(self, wanted: type[Fitted]) -> Fitted:
         """A component fitted earlier."""
 

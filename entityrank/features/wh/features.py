@@ -4,12 +4,12 @@ A feature is a value for each mention, or one for them all.
 """
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache, wraps
 from typing import Any
 
 import numpy as np
 
-from entityrank.candidates.case import Case, per_question
+from entityrank.candidates.case import Case, across_passes, per_question
 from entityrank.features.statistics.vocabulary import Vocabulary, passage_terms, question_terms
 from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.features.wh.matches import MATCH_FEATURES, matches_of, passage_vectors, words_of
@@ -23,7 +23,7 @@ NamedFeatures = dict[str, Any]
 
 _LONGEST_RUN = 4
 _AROUND = ("just_left", "just_right", "near_left", "near_right", "tree_near")
-# The match_features that are kept for each group of the question's words.
+# The match features that are kept for each group of the question's words.
 _GROUP_FEATURES = {
     "all": MATCH_FEATURES,
     "verb": (*_AROUND, "inside", "above", "same_path", "unbroken"),
@@ -44,6 +44,22 @@ _MATCH_NAMES = [
     f"{group}_{feature}" for group, match_features in _GROUP_FEATURES.items() for feature in match_features
 ]
 _PLURAL = TAGS.among("NNS NNPS")
+
+
+@cache
+def table_of(family: Callable[[Case], NamedFeatures]) -> Callable[[Case], tuple[list[str], Floats]]:
+    """The function that gives a family's names, and a row of values for each name."""
+
+    @across_passes
+    @wraps(family)
+    def table(case: Case) -> tuple[list[str], Floats]:
+        named = family(case)
+        rows = np.empty((len(named), len(case.mentions)), np.float32)
+        for row, values in zip(rows, named.values(), strict=True):
+            row[:] = values
+        return list(named), rows
+
+    return table
 
 
 def answer_type(case: Case) -> NamedFeatures:

@@ -12,7 +12,7 @@ from entityrank.text.trees import ParseTree
 
 _TYPE_NUMBERS = {name: number for number, name in enumerate(grammar.ENTITY_TYPES.names)}
 # Models with the finder `phrases`, whose questions are plain `Question`s, learnt no later type.
-_FIRST_RELEASE_TYPE_NUMBERS = dict(list(_TYPE_NUMBERS.items())[: _TYPE_NUMBERS["RANGE"]])
+_VERSION_1_TYPE_NUMBERS = dict(list(_TYPE_NUMBERS.items())[: _TYPE_NUMBERS["RANGE"]])
 _ROOT_BITS = 32
 
 
@@ -45,7 +45,7 @@ class Spans:
         self._edges = np.column_stack([self.first, self.end]).ravel()
         heights = (-self.tree.depths << _ROOT_BITS) + np.arange(len(self.tokens))
         self.root = self.greatest(heights) & ((1 << _ROOT_BITS) - 1)
-        numbers = _FIRST_RELEASE_TYPE_NUMBERS if type(case.question) is Question else _TYPE_NUMBERS
+        numbers = _VERSION_1_TYPE_NUMBERS if type(case.question) is Question else _TYPE_NUMBERS
         self.kind = np.array([numbers.get(c.kind, 0) for c in case.candidates], np.int64)[self.candidate]
 
     def total(self, values: np.ndarray) -> np.ndarray:

@@ -20,12 +20,12 @@ SYNTAX_CLASSES = (
     *("previous_tag", "following_tag", "previous_label", "following_label", "size"),
 )
 CONTEXT_CLASSES = ("part", "part_before")
-CLASSES = (*QUESTION_CLASSES, *TYPE_CLASSES, *SYNTAX_CLASSES, *CONTEXT_CLASSES)
-_SHOWN_BY = {
-    "answer_type": (*QUESTION_CLASSES, *TYPE_CLASSES),
-    "phrase_syntax": SYNTAX_CLASSES,
-    "phrase_context": CONTEXT_CLASSES,
+SHOWN_BY = {  # each class's template
+    **dict.fromkeys((*QUESTION_CLASSES, *TYPE_CLASSES), "answer_type"),
+    **dict.fromkeys(SYNTAX_CLASSES, "phrase_syntax"),
+    **dict.fromkeys(CONTEXT_CLASSES, "phrase_context"),
 }
+CLASSES = tuple(SHOWN_BY)
 
 # Each of these has a weight of its own for every value, or combination of values, that it takes.
 _CROSSES = """
@@ -45,7 +45,7 @@ opener+pattern+size opener+previous opener+first opener+root_tag following+later
 verb+governor+agent_label verb+root first+last_tag+size form+earlier+previous
 """
 _PARTS = [cross.split("+") for cross in (_CROSSES + _LATER_CROSSES).split()]
-FIRST_RELEASE_CROSSES = len(_CROSSES.split())
+VERSION_1_CROSSES = len(_CROSSES.split())
 _NAMES = ["", *dict.fromkeys(name for parts in _PARTS for name in parts)]
 _PART_ROWS = np.array([[_NAMES.index(name) for name in (*parts, "", "")[:3]] for parts in _PARTS]).T
 _ODD = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64)
@@ -80,18 +80,17 @@ def classes_of(case: Case) -> dict[str, Ints]:
         *(labels[spans.previous], labels[spans.following], np.searchsorted(_SIZES, spans.length, "right")),
         *(structure.role[part], structure.role[np.maximum(part - 1, 0)]),
     )
-    hidden = {name for template in case._hidden for name in _SHOWN_BY.get(template, ())}
-    return {name: value * (name not in hidden) for name, value in zip(CLASSES, values, strict=True)}
+    return dict(zip(CLASSES, values, strict=True))
 
 
-def class_slots(case: Case) -> Ints:
+def class_slots(classes: dict[str, Ints]) -> Ints:
     """For each mention and class, a number that no other class uses."""
-    return np.array(list(classes_of(case).values())).T + CLASS_SLOTS * np.arange(len(CLASSES))
+    return np.array(list(classes.values())).T + CLASS_SLOTS * np.arange(len(classes))
 
 
-def cross_slots(case: Case, bits: int) -> Ints:
+def cross_slots(case: Case, classes: dict[str, Ints], bits: int) -> Ints:
     """For each mention and cross, a hash of so many bits."""
-    values = {"": 0, **classes_of(case), **_words(case), **_paths(case)}
+    values = {"": 0, **classes, **_words(case), **_paths(case)}
     rows = np.empty((len(_NAMES), len(case.mentions)), np.int64)
     for row, name in zip(rows, _NAMES, strict=True):
         row[:] = values[name]

@@ -30,11 +30,13 @@ predicate+previous predicate+first predicate+following predicate+governor predic
 predicate+closer predicate+clause_opener predicate+letter_before
 before+previous before+first before+first_tag before+previous_mark after+following after+last after+following_mark
 """
-CROSSES = [cross.split("+") for cross in _CROSSES.split()]
+_PARTS = [cross.split("+") for cross in _CROSSES.split()]
+_SALTS = np.array([word_hash(cross) for cross in _CROSSES.split()], np.uint64)
+_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 @per_question
-def classes_of(case: Case) -> dict[str, Ints]:
+def zh_classes(case: Case) -> dict[str, Ints]:
     """Small numbers. `order` says whether the question word opens the question, closes it, or neither."""
     reading, spans = chinese_case(case), spans_of(case)
     asked, places = reading.asked, [getattr(spans, place) for place in _PLACES]
@@ -50,15 +52,28 @@ def classes_of(case: Case) -> dict[str, Ints]:
     return dict(zip(CLASSES, values, strict=True))
 
 
-def symbols_of(case: Case) -> dict[str, Ints | int]:
-    """The parts of `CROSSES`. `opener` and `closer` are the mention's own characters, and `kind` ends the focus."""
+def cross_slots(case: Case, classes: dict[str, Ints], bits: int) -> Ints:
+    """For each mention and cross, a hash of so many bits."""
+    values = {
+        name: np.array(each, np.int64, ndmin=1).view(np.uint64)
+        for name, each in (classes | _words(case)).items()
+    }
+    keys = np.empty((len(_PARTS), len(case.mentions)), np.uint64)
+    keys[:] = _SALTS[:, None]
+    for row, parts in zip(keys, _PARTS, strict=True):
+        for part in parts:
+            row[:] = (row ^ (row >> np.uint64(29)) ^ values[part]) * _ODD
+    return (keys >> np.uint64(64 - bits)).T
+
+
+def _words(case: Case) -> dict[str, Ints | int]:
+    """`opener` and `closer` are the mention's own characters, and `kind` ends the focus."""
     reading, spans = chinese_case(case), spans_of(case)
     asked, codes = reading.asked, np.append(characters(case.passage.text), 0)
     # What is learnt of one article's numbers and Latin names fits no other.
     is_open_class = (reading.marks >= MARKS["year"]) & (reading.marks <= MARKS["latin"])
     words = np.where(is_open_class, reading.marks, spans.tokens["word"])
     return {
-        **classes_of(case),
         **{name: words[getattr(spans, name)] for name in (*_PLACES, "root")},
         **{name: word_hash(asked.word(name)) for name in ("gap", "focus", "before", "after", "predicate")},
         "kind": word_hash(asked.word("focus")[-1:]),

@@ -1,4 +1,4 @@
-"""What the mention model reads: hashed contexts, match match_features, and the cheap templates' columns."""
+"""What the mention model reads: hashed contexts, match features, and the cheap templates' columns."""
 
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from entityrank.features.cloze.language_model import symbol_at
 from entityrank.features.cloze.references import is_speaker, references, traits_at
 from entityrank.features.statistics.vocabulary import passage_terms, question_terms
 from entityrank.features.template import TemplateFunction, declaration_of
+from entityrank.first_stage.training import Ablation
 from entityrank.text import arrays
 from entityrank.text.arrays import (
     FIRST_WORD,
@@ -80,36 +81,35 @@ class MentionInputs(NamedTuple):
     candidate_features: Floats
 
 
-def inputs_of(case: Case) -> MentionInputs:
+def inputs_of(case: Case, ablation: Ablation) -> MentionInputs:
     owners, context_rows, name_rows, places = _passage_inputs(case)
     terms, found = question_terms(case), matches(case)
 
-    def shown(function: TemplateFunction, values: Any = None) -> Any:
-        values = function(case) if values is None else values
-        return np.zeros_like(values) if function.__name__ in case._hidden else values
+    def shown(template: TemplateFunction) -> Any:
+        return ablation(template.__name__, template(case))
 
     return MentionInputs(
         owners,
         len(case.mentions),
-        _shown_matches(case),
+        _shown_matches(case, ablation),
         matching.word_weights(case),
         _gate_rows(case.asked, terms, case.blank, found.words, found.similarity),
         context_rows,
         name_rows,
         _blank_rows(case.asked, terms, case.blank),
-        _reference_features(places, shown(matching.exact_match, matching.exact_runs(case))),
+        _reference_features(places, ablation("exact_match", matching.exact_runs(case))),
         _candidate_features(
             shown(chen2016.frequency), shown(chen2016.in_question), tuple(map(shown, _CANDIDATE_TEMPLATES))
         ),
     )
 
 
-def _shown_matches(case: Case) -> Ints:
+def _shown_matches(case: Case, ablation: Ablation) -> Ints:
     """The match features, less those behind a template that an ablation left out."""
-    if not case._hidden:
+    if not ablation.left_out:
         return match_features(case)
-    shown = np.full(alignment.MATCH_FEATURES, matching.soft_match.__name__ not in case._hidden)
-    shown[list(_OF_SENTENCES)] = matching.sentence_relevance.__name__ not in case._hidden
+    shown = np.full(alignment.MATCH_FEATURES, ablation("soft_match", True))
+    shown[list(_OF_SENTENCES)] = ablation("sentence_relevance", True)
     return match_features(case) * shown
 
 

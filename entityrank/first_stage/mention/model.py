@@ -1,4 +1,4 @@
-"""The mention model as a component: trained once on everything, and once without each fold."""
+"""The mention model as a component, trained on everything and without each fold, and as a stage."""
 
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -6,15 +6,18 @@ from typing import Self
 
 import numpy as np
 
+from entityrank._runtime.jit import kernel
 from entityrank.candidates.case import Case
-from entityrank.features.statistics.component import Component, Corpus
+from entityrank.features.cloze.mention_scores import candidate_scores
+from entityrank.features.stage import Shortlist
+from entityrank.features.statistics.component import Corpus
 from entityrank.features.statistics.ngrams import NgramCounts
 from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.first_stage.mention.inputs import MentionInputs, inputs_of
-from entityrank.first_stage.mention.network import MentionWeights
+from entityrank.first_stage.mention.network import MentionWeights, Pass, forward
 from entityrank.first_stage.mention.training import MentionTrainer
-from entityrank.first_stage.training import Shards, train_folds
-from entityrank.text.arrays import Bools, Floats, Ints
+from entityrank.first_stage.training import Ablation, Network, Shards, train_folds
+from entityrank.text.arrays import Bools, Floats, Ints, Mentions
 
 _PASSES = 2
 _LEAST_STEPS = 4000  # a handful of questions is read more often, up to
@@ -22,11 +25,10 @@ _MOST_PASSES = 10
 
 
 @dataclass(frozen=True, eq=False)
-class MentionModel(Component):
+class MentionModel(Network):
     """The slot rows are stored as bytes, in multiples of `step`."""
 
     name = "mentions"
-    cross_fitted = True
     needs = (WordVectors, NgramCounts)
 
     slots: Ints
@@ -43,20 +45,31 @@ class MentionModel(Component):
         """As `fit`, but each copy starts from this model and makes one pass."""
         return self._train(corpus, 1, self.weights)
 
+    def score(self, case: Case) -> Pass:
+        return forward(self.weights, inputs_of(case, self.ablation))
+
     @classmethod
     def _train(cls, corpus: Corpus, least_passes: int, start: MentionWeights | None) -> list[Self]:
-        shards = Shards(corpus, _inputs, np.random.default_rng(corpus.seed))
+        ablation = Ablation(corpus.ablated)
+        shards = Shards(corpus, partial(_inputs, ablation), np.random.default_rng(corpus.seed))
         passes = int(np.clip(_LEAST_STEPS // shards.questions(), least_passes, _MOST_PASSES))
         sample = np.concatenate([inputs.candidate_features for inputs in shards.sample()])
         trainer_for = partial(MentionTrainer, features=sample, seed=corpus.seed, start=start)
         trainers = train_folds(corpus, shards, passes, trainer_for, "Training the mention model")
-        return [cls._packed(trainer.result()) for trainer in trainers]
+        return [cls._packed(trainer.result(), ablation) for trainer in trainers]
 
     @classmethod
-    def _packed(cls, weights: MentionWeights) -> Self:
+    def _packed(cls, weights: MentionWeights, ablation: Ablation) -> Self:
         step = np.abs(weights.slots).max() / np.float32(127)
         slots = np.round(weights.slots / step).astype(np.int8)
-        return cls(slots, np.array([step]), weights.gates.astype(np.float16), weights.dense, weights.standard)
+        return cls(
+            slots,
+            np.array([step]),
+            weights.gates.astype(np.float16),
+            weights.dense,
+            weights.standard,
+            ablation=ablation,
+        )
 
     @cached_property
     def weights(self) -> MentionWeights:
@@ -65,5 +78,27 @@ class MentionModel(Component):
         )
 
 
-def _inputs(case: Case, right: Bools, fold: int) -> MentionInputs:
-    return inputs_of(case)
+def _inputs(ablation: Ablation, case: Case, right: Bools, fold: int) -> MentionInputs:
+    return inputs_of(case, ablation)
+
+
+class MentionStage(Shortlist):
+    name = "mention_model"
+    needs = (MentionModel,)
+
+    def log_probabilities(self, case: Case) -> Floats:
+        return candidate_scores(case)["log_probability"]
+
+    def allow_parses(self, case: Case, contenders: Ints) -> None:
+        _mark_best_sentences(
+            contenders, case.scores_of(MentionModel.name).scores, case.mentions, case.parsable
+        )
+
+
+@kernel
+def _mark_best_sentences(candidates: Ints, scores: Floats, mentions: Mentions, parsable: Bools) -> None:
+    parsable[:] = False
+    for candidate in candidates:
+        own = np.flatnonzero(mentions["candidate"] == candidate)
+        if len(own):
+            parsable[mentions[own[np.argmax(scores[own])]].sentence] = True

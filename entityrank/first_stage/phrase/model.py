@@ -1,8 +1,8 @@
-"""The phrase model as a component: trained once on everything, and once without each fold."""
+"""The phrase model as a component, trained on everything and without each fold, and as a stage."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cache, cached_property, partial, wraps
+from functools import cached_property, partial
 from itertools import chain
 from typing import ClassVar, Self
 
@@ -10,18 +10,22 @@ import numpy as np
 from scipy.special import softmax
 
 from entityrank.candidates.case import Case, across_passes
+from entityrank.features.stage import Shortlist
 from entityrank.features.statistics.component import Component, Corpus, TrainingExample
 from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.features.wh import context, features
-from entityrank.features.wh.features import NamedFeatures
+from entityrank.features.wh.features import NamedFeatures, table_of
 from entityrank.features.wh.spans import mentioned_sentences
 from entityrank.features.wh.symbols import (
     CLASS_SLOTS,
-    FIRST_RELEASE_CROSSES,
+    SHOWN_BY,
+    VERSION_1_CROSSES,
     class_slots,
+    classes_of,
     cross_slots,
     word_bags,
 )
+from entityrank.features.wh.templates import PhraseScores
 from entityrank.first_stage.phrase.network import (
     BATCH,
     CROSS_BITS,
@@ -31,7 +35,7 @@ from entityrank.first_stage.phrase.network import (
     PhraseWeights,
     Sample,
 )
-from entityrank.first_stage.training import Encoded, Shards, train_folds
+from entityrank.first_stage.training import Ablation, Encoded, Network, Shards, train_folds
 from entityrank.text.arrays import Bools, Floats, Ints
 
 _FAMILIES = (*features.FAMILIES, *context.FAMILIES)
@@ -48,15 +52,14 @@ def _no_units() -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class PhraseModel(Component):
+class PhraseModel(Network):
     """`standard` holds each feature's mean, and 1 over its spread.
 
-    Features, classes and crosses are only ever added at the end. A model of the first release, which has no
+    Features, classes and crosses are only ever added at the end. A model of format version 1, which has no
     `middle` layer, reads those that there were then.
     """
 
     name = "phrases"
-    cross_fitted = True
     keeps_cases = True
     parses: ClassVar[Callable[[Case], list[int]] | None] = mentioned_sentences
     needs: ClassVar[tuple[type[Component], ...]] = (WordVectors,)
@@ -76,7 +79,8 @@ class PhraseModel(Component):
 
         Each fold has its own, or its answers would shape what the other folds' questions teach.
         """
-        whole_samples = partial(_whole_samples, cls.inputs_of)
+        ablation = Ablation(corpus.ablated)
+        whole_samples = partial(_whole_samples, partial(cls.inputs_of, ablation=ablation))
         batches = corpus.map_batches(whole_samples, "Training a pilot", _PILOT_QUESTIONS)
         if not (samples := list(chain.from_iterable(batches))):
             raise Shards.nothing_to_learn()
@@ -85,7 +89,9 @@ class PhraseModel(Component):
         encoding, count = cls._encoding(standard, corpus), max(corpus.folds, 1)
         start = PhraseWeights.drawn(encoding, samples[0][0].inputs.classes.shape[1], corpus.seed)
         folds = [[each for each in samples if each[2] % count == fold] for fold in range(count)]
-        pilots = [cls._of(each, standard) for each in corpus.run(partial(_pilot, start, encoding), folds)]
+        pilots = [
+            cls._of(each, standard, ablation) for each in corpus.run(partial(_pilot, start, encoding), folds)
+        ]
         del samples, folds
         return cls._trained(corpus, pilots, start, 1.0)
 
@@ -93,18 +99,23 @@ class PhraseModel(Component):
         return self._trained(corpus, [self], self._weights, _TUNING_PACE)
 
     @staticmethod
-    def inputs_of(case: Case) -> PhraseInputs:
+    def inputs_of(case: Case, ablation: Ablation) -> PhraseInputs:
         """A subclass for another language gives its own."""
-        return PhraseInputs(_features(case, _FAMILIES), *_symbols(case))
+        return PhraseInputs(family_inputs(case, _FAMILIES, ablation), *_symbols(case, ablation))
 
-    def scores(self, case: Case) -> Floats:
-        """A score for each mention."""
-        return self._weights.scores(self._inputs(case), self._encoding(self.standard, case))
+    def score(self, case: Case) -> PhraseScores:
+        if not len(case.mentions):
+            return PhraseScores.of(np.zeros(0, np.float32), case)
+        return PhraseScores.of(
+            self._weights.scores(self._inputs(case), self._encoding(self.standard, case)), case
+        )
 
     @classmethod
-    def _of(cls, weights: PhraseWeights, standard: Floats) -> Self:
+    def _of(cls, weights: PhraseWeights, standard: Floats, ablation: Ablation) -> Self:
         return cls(
-            **weights._replace(crosses=weights.crosses.astype(np.float16))._asdict(), standard=standard
+            **weights._replace(crosses=weights.crosses.astype(np.float16))._asdict(),
+            standard=standard,
+            ablation=ablation,
         )
 
     @classmethod
@@ -122,7 +133,7 @@ class PhraseModel(Component):
         encoding = cls._encoding(pilots[0].standard, corpus)
         trainer_for = partial(PhraseTrainer, start=start, encoding=encoding, seed=corpus.seed, pace=pace)
         trainers = train_folds(corpus, shards, passes, trainer_for, "Training the phrase model")
-        return [cls._of(each.weights, encoding.standard) for each in trainers]
+        return [cls._of(each.weights, encoding.standard, pilots[0].ablation) for each in trainers]
 
     @classmethod
     def _sample(cls, pilots: list[Self], case: Case, right: Bools, fold: int) -> Sample | None:
@@ -137,11 +148,12 @@ class PhraseModel(Component):
 
     def _inputs(self, case: Case) -> PhraseInputs:
         if self.middle.size:
-            return self.inputs_of(case)
+            return self.inputs_of(case, self.ablation)
+        classes = classes_of(case)
         return PhraseInputs(
-            _features(case, features.FAMILIES),
-            class_slots(case)[:, : len(self.classes) // CLASS_SLOTS],
-            cross_slots(case, len(self.crosses).bit_length() - 1)[:, :FIRST_RELEASE_CROSSES],
+            family_inputs(case, features.FAMILIES, self.ablation),
+            class_slots(classes)[:, : len(self.classes) // CLASS_SLOTS],
+            cross_slots(case, classes, len(self.crosses).bit_length() - 1)[:, :VERSION_1_CROSSES],
             *word_bags(case),
         )
 
@@ -152,30 +164,25 @@ class PhraseModel(Component):
         return PhraseWeights(*layers, self.crosses.astype(np.float32))
 
 
-@cache
-def table_of(family: Callable[[Case], NamedFeatures]) -> Callable[[Case], tuple[list[str], Floats]]:
-    """The function that gives a family's names, and a row of values for each name."""
+class PhraseStage(Shortlist):
+    name = "phrase_model"
+    needs: ClassVar[tuple[type[Component], ...]] = (PhraseModel,)
 
-    @across_passes
-    @wraps(family)
-    def table(case: Case) -> tuple[list[str], Floats]:
-        named = family(case)
-        rows = np.empty((len(named), len(case.mentions)), np.float32)
-        for row, values in zip(rows, named.values(), strict=True):
-            row[:] = values
-        return list(named), rows
-
-    return table
+    def log_probabilities(self, case: Case) -> Floats:
+        return case.scores_of(self.needs[0].name).columns["log_probability"]
 
 
-def _features(case: Case, families: Iterable[Callable[[Case], NamedFeatures]]) -> Floats:
-    tables = ((table_of(family)(case)[1], family.__name__ in case._hidden) for family in families)
-    return np.concatenate([0 * table if is_hidden else table for table, is_hidden in tables]).T
+def family_inputs(
+    case: Case, families: Iterable[Callable[[Case], NamedFeatures]], ablation: Ablation
+) -> Floats:
+    """A row for each mention. A family has the name of the template that shows it."""
+    return np.concatenate([ablation(each.__name__, table_of(each)(case)[1]) for each in families]).T
 
 
 @across_passes
-def _symbols(case: Case) -> tuple[Ints, ...]:
-    symbols = class_slots(case), cross_slots(case, CROSS_BITS), *word_bags(case)
+def _symbols(case: Case, ablation: Ablation) -> tuple[Ints, ...]:
+    classes = {name: ablation(SHOWN_BY[name], values) for name, values in classes_of(case).items()}
+    symbols = class_slots(classes), cross_slots(case, classes, CROSS_BITS), *word_bags(case)
     return tuple(each.astype(np.int32, "C") for each in symbols)
 
 

@@ -6,22 +6,20 @@ from itertools import accumulate
 import numpy as np
 
 from entityrank._runtime.hashes import word_hash
-from entityrank.candidates.case import Case, per_question
+from entityrank.candidates.case import Case
 from entityrank.candidates.mentions import find_candidates
 from entityrank.data.example import Example, Span
 from entityrank.data.ranking import Phrase, answer_key, are_phrases
 from entityrank.errors import InputError
 from entityrank.features.stage import Selection, Stage
-from entityrank.features.template import template
+from entityrank.features.wh.templates import TRANSFORMER_COLUMNS
 from entityrank.first_stage.phrase.model import PhraseModel
-from entityrank.first_stage.phrase.stage import phrase_choice
 from entityrank.first_stage.transformer.download import DEFAULT_READER
 from entityrank.first_stage.transformer.reader import PIECE, Logits, Transformer, load_transformer
-from entityrank.text.arrays import TERMINAL, Floats, Ints, Records, as_matrix, named_columns
+from entityrank.text.arrays import TERMINAL, Ints, Records
 from entityrank.text.parse_cache import ParseCache
 from entityrank.text.sentences import Sentence
 
-_COLUMNS = named_columns("was_read log_probability start end overlap over_no_answer answerable is_added")
 _SPANS_WEIGHED = 40
 _LEAST_LOG = -25.0
 
@@ -61,7 +59,8 @@ class TransformerStage(Stage):
             number: Excerpt(case, self._sentences(case))
             for number, (case, *_) in enumerate(selections)
             if len(case.mentions)
-            and np.bincount(case.mentions["candidate"], phrase_choice(case).chances).max() <= self.sure
+            and np.bincount(case.mentions["candidate"], case.scores_of(PhraseModel.name).chances).max()
+            <= self.sure
         }
         heard = dict(zip(excerpts, _read(transformer, list(excerpts.values())), strict=True))
         return [
@@ -71,7 +70,9 @@ class TransformerStage(Stage):
 
     def _sentences(self, case: Case) -> Ints:
         lengths = np.diff(case.passage.bounds)
-        shares = np.bincount(case.mentions["sentence"], phrase_choice(case).chances, len(lengths))
+        shares = np.bincount(
+            case.mentions["sentence"], case.scores_of(PhraseModel.name).chances, len(lengths)
+        )
         order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
         order = order[: max(shares[order].cumsum().searchsorted(self.coverage) + 1, 2)]
         # The sentence before the best one often names what that one calls "it".
@@ -90,13 +91,13 @@ class TransformerStage(Stage):
         case = (
             _with_phrases(earlier.case, list(best)) if are_phrases(earlier.case.candidates) else earlier.case
         )
-        _fill(_verdicts(case), case, logits, total, spans)
+        columns = case.scores[self.name] = _columns(case, logits, total, spans)
         order = earlier.order
         if case is not earlier.case:
             places = {each.name: number for number, each in enumerate(case.candidates)}
             order = np.array([places[each.name] for each in earlier.case.candidates])[order]
         kept, pruned = np.split(order, [len(earlier.kept)])
-        _verdicts(case)["is_added"] = ~np.isin(np.arange(case.size), order)
+        columns["is_added"] = ~np.isin(np.arange(case.size), order)
         favoured = {answer_key(text[start:end]) for start, end in best}
         kept = np.union1d(
             kept, [n for n, each in enumerate(case.candidates) if answer_key(each.name) in favoured]
@@ -164,10 +165,11 @@ def _with_phrases(case: Case, spans: list[Span]) -> Case:
     tokens = passage.tokens.copy()
     found = find_candidates(example, tokens, Sentence("", tokens[:0]), 0)
     widened = replace(passage, tokens=tokens, candidates=found.candidates, mentions=found.mentions, memo={})
-    return Case(widened, case.question, case._components, case._parser, case._hidden)
+    return case.with_passage(widened)
 
 
-def _fill(columns: Records, case: Case, logits: Logits, total: float, spans: dict[Span, float]) -> None:
+def _columns(case: Case, logits: Logits, total: float, spans: dict[Span, float]) -> Records:
+    columns = np.zeros(case.size, TRANSFORMER_COLUMNS)
     starts, ends = case.tokens["start"][case.mentions["start"]], case.tokens["end"][case.mentions["end"] - 1]
     opens, closes = logits.edges(np.column_stack([starts, ends]))
     scores = np.full(case.size, total + _LEAST_LOG)
@@ -186,19 +188,4 @@ def _fill(columns: Records, case: Case, logits: Logits, total: float, spans: dic
     columns["overlap"] = case.best(2 * shared / ((ends - starts)[:, None] + lasts - firsts) @ chances)[:, 0]
     for name, own, every in (("start", opens, "opens"), ("end", closes, "closes")):
         columns[name] = case.best((own - logits.pieces[every].max(initial=_LEAST_LOG)).clip(_LEAST_LOG))[:, 0]
-
-
-@per_question
-def _verdicts(case: Case) -> Records:
-    """Zeros, until the stage fills them in."""
-    return np.zeros(case.size, _COLUMNS)
-
-
-@template(_COLUMNS)
-def transformer(case: Case) -> Floats:
-    """The reader's log-probability of the candidate, and how far its edges fall behind the best start and end.
-
-    `overlap` is its expected F1 in characters. `over_no_answer` is its lead over giving no answer, and `answerable`
-    that of all spans together. `is_added` marks a span that only the reader found.
-    """
-    return as_matrix(_verdicts(case))
+    return columns

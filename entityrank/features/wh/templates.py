@@ -1,67 +1,47 @@
-"""The phrase model as a first stage, and as columns. A candidate's are those of the mention that it likes best."""
+"""The columns for plain questions. A candidate's are those of the mention that the phrase model likes best."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
-from entityrank.candidates.case import Case, per_question
-from entityrank.features.stage import Shortlist
-from entityrank.features.template import TemplateFunction, template
+from entityrank.candidates.case import Case
+from entityrank.features.template import SentenceChoice, TemplateFunction, template
 from entityrank.features.wh import context, features, symbols
 from entityrank.features.wh.spans import mentioned_sentences, spans_of
-from entityrank.first_stage.phrase.model import PhraseModel, table_of
 from entityrank.text.arrays import Floats, Ints, Records, as_matrix, named_columns
 
+SCORE_COLUMNS = named_columns("log_probability best_mention overlap same_start same_end same_root sentence")
+TRANSFORMER_COLUMNS = named_columns(
+    "was_read log_probability start end overlap over_no_answer answerable is_added"
+)
 _LEAST_CHANCE = 1e-20
-VERDICT = named_columns("log_probability best_mention overlap same_start same_end same_root sentence")
 
 
-class Choice(NamedTuple):
+class PhraseScores(NamedTuple):
+    """What a phrase model leaves on a case."""
+
     chances: Floats  # of each mention
     mentioned: Ints  # the candidates that have a mention
     best: Ints  # the likeliest mention of each of those
+    columns: Records  # for each candidate
 
+    @classmethod
+    def of(cls, logits: Floats, case: Case) -> "PhraseScores":
+        chances = softmax(logits) if len(logits) else logits
+        order = np.argsort(-chances, kind="stable")
+        mentioned, firsts = np.unique(case.mentions["candidate"][order], return_index=True)
+        scores = cls(chances, mentioned, order[firsts], np.zeros(case.size, SCORE_COLUMNS))
+        if len(logits):
+            scores._sum_by_candidate(case)
+        for name in ("log_probability", "best_mention"):
+            scores.columns[name] = np.log(scores.columns[name].clip(_LEAST_CHANCE))
+        return scores
 
-def choice_by(model: type[PhraseModel], case: Case) -> Choice:
-    chances = softmax(case.component(model).scores(case))
-    order = np.argsort(-chances, kind="stable")
-    mentioned, firsts = np.unique(case.mentions["candidate"][order], return_index=True)
-    return Choice(chances, mentioned, order[firsts])
-
-
-@per_question
-def phrase_choice(case: Case) -> Choice:
-    return choice_by(PhraseModel, case)
-
-
-class PhraseStage(Shortlist):
-    name = "phrase_model"
-    needs = (PhraseModel,)
-
-    def log_probabilities(self, case: Case) -> Floats:
-        return _verdicts(case)["log_probability"]
-
-
-@template(VERDICT, needs=[PhraseModel], parses=mentioned_sentences)
-def phrase_model(case: Case) -> Floats:
-    """The candidate's log-probability and its best mention's; then the probability of spans like that mention.
-
-    `overlap` is its expected F1 in words, and the rest sum over the spans that share an edge, head or sentence.
-    """
-    return as_matrix(_verdicts(case))
-
-
-@per_question
-def _verdicts(case: Case) -> Records:
-    return verdicts_by(phrase_choice, case)
-
-
-def verdicts_by(choice: Callable[[Case], Choice], case: Case) -> Records:
-    columns = np.zeros(case.size, VERDICT)
-    if len(case.mentions):
-        (chances, mentioned, best), spans = choice(case), spans_of(case)
+    def _sum_by_candidate(self, case: Case) -> None:
+        (chances, mentioned, best, columns), spans = self, spans_of(case)
         shared = np.minimum(spans.end[best, None], spans.end) - np.maximum(
             spans.first[best, None], spans.first
         )
@@ -78,30 +58,61 @@ def verdicts_by(choice: Callable[[Case], Choice], case: Case) -> Records:
         }
         for name, at in places.items():
             columns[name][mentioned] = np.bincount(at, chances)[at[best]]
-    for name in ("log_probability", "best_mention"):
-        columns[name] = np.log(columns[name].clip(_LEAST_CHANCE))
-    return columns
 
 
-def _family(
-    family: Callable[[Case], features.NamedFeatures], shown: str, classes: Sequence[str] = ()
+@template(SCORE_COLUMNS, needs=["phrases"], parses=mentioned_sentences)
+def phrase_model(case: Case) -> Floats:
+    """The candidate's log-probability and its best mention's; then the probability of spans like that mention.
+
+    `overlap` is its expected F1 in words, and the rest sum over the spans that share an edge, head or sentence.
+    """
+    return as_matrix(case.scores_of("phrases").columns)
+
+
+@template(TRANSFORMER_COLUMNS)
+def transformer(case: Case) -> Floats:
+    """The reader's log-probability of the candidate, and how far its edges fall behind the best start and end.
+
+    `overlap` is its expected F1 in characters. `over_no_answer` is its lead over giving no answer, and `answerable`
+    that of all spans together. `is_added` marks a span that only the reader found. All are 0 if it was not asked.
+    """
+    return as_matrix(case.scores.get("transformer", np.zeros(case.size, TRANSFORMER_COLUMNS)))
+
+
+def at_best_mention(
+    network: str,
+    module: str,
+    family: Callable[[Case], features.NamedFeatures],
+    shown: str,
+    classes: Sequence[str] = (),
+    parses: SentenceChoice | None = None,
 ) -> TemplateFunction:
-    """The template that shows the trees some of one family's features, and some of `wh.symbols`' classes."""
+    """The template that shows the trees some of a family's features, and some of `wh.symbols`' classes.
+
+    Give it the family's name in `module`, where pickle looks for it.
+    """
     names = shown.split()
 
-    @template([*classes, *names], needs=[PhraseModel], parses=mentioned_sentences)
+    @template([*classes, *names], needs=[network], parses=parses)
     def columns_of(case: Case) -> Floats:
         columns = np.zeros((case.size, len(classes) + len(names)), np.float32)
         if len(case.mentions):
-            (_, mentioned, best), (known, table) = phrase_choice(case), table_of(family)(case)
+            scores, (known, table) = case.scores_of(network), features.table_of(family)(case)
             numbered = [symbols.classes_of(case)[each] for each in classes]
-            columns[mentioned] = np.vstack([*numbered, table[list(map(known.index, names))]]).T[best]
+            columns[scores.mentioned] = np.vstack([*numbered, table[list(map(known.index, names))]]).T[
+                scores.best
+            ]
         return columns
 
-    columns_of.__name__ = columns_of.__qualname__ = family.__name__
+    columns_of.__module__, columns_of.__name__, columns_of.__qualname__ = (
+        module,
+        family.__name__,
+        family.__name__,
+    )
     return columns_of
 
 
+_family = partial(at_best_mention, "phrases", __name__, parses=mentioned_sentences)
 answer_type = _family(
     features.answer_type,
     "fits root_fits holds_fitting fitting_in_sentence root_like_focus word_like_focus previous_like_focus "

@@ -1,4 +1,4 @@
-"""The mention model as a first stage, and as columns for the trees."""
+"""The mention model's scores, as columns for the trees."""
 
 import numpy as np
 
@@ -7,41 +7,26 @@ from entityrank.candidates.case import Case, per_question
 from entityrank.features.cloze import alignment
 from entityrank.features.cloze.matches import NEAR_BLANK, weighted_match_features
 from entityrank.features.cloze.references import references
-from entityrank.features.stage import Shortlist
 from entityrank.features.template import template
-from entityrank.first_stage.mention.inputs import inputs_of
-from entityrank.first_stage.mention.model import MentionModel
-from entityrank.first_stage.mention.network import WIDTH, Pass, forward
-from entityrank.text.arrays import Bools, Floats, Ints, Mentions, Records, as_matrix, named_columns
+from entityrank.text.arrays import Floats, Mentions, Records, as_matrix, named_columns
 
 _MENTION_MODEL = named_columns("log_probability best_site focus at_pronouns")
 _SLOT_MODEL = named_columns("candidate best_mention with_match")
 
 
-class MentionStage(Shortlist):
-    name = "mention_model"
-    needs = (MentionModel,)
-
-    def log_probabilities(self, case: Case) -> Floats:
-        return _verdicts(case)["log_probability"]
-
-    def allow_parses(self, case: Case, contenders: Ints) -> None:
-        _mark_best_sentences(contenders, network_pass(case).scores, case.mentions, case.parsable)
-
-
-@template(_MENTION_MODEL, needs=[MentionModel])
+@template(_MENTION_MODEL, needs=["mentions"])
 def mention_model(case: Case) -> Floats:
     """The candidate's log-probability; its best reference's; and the shares of it at that reference and at pronouns."""
-    return as_matrix(_verdicts(case))
+    return as_matrix(candidate_scores(case))
 
 
-@template(_SLOT_MODEL, needs=[MentionModel])
+@template(_SLOT_MODEL, needs=["mentions"])
 def slot_model(case: Case) -> Floats:
     """How well the blank's context suits the contexts of the candidate's mentions, by learnt embeddings.
 
     `with_match` is the log of a sum over mentions of exp(the mention's fit + 12 x its directional match).
     """
-    values = network_pass(case)
+    values = case.scores_of("mentions")
     return _slot_fit(
         values.blank,
         values.contexts,
@@ -52,22 +37,8 @@ def slot_model(case: Case) -> Floats:
 
 
 @per_question
-def network_pass(case: Case) -> Pass:
-    return forward(case.component(MentionModel).weights, inputs_of(case))
-
-
-@per_question
-def _verdicts(case: Case) -> Records:
-    return _by_candidate(network_pass(case).scores, references(case), len(case.mentions), case.size)
-
-
-@kernel
-def _mark_best_sentences(candidates: Ints, scores: Floats, mentions: Mentions, parsable: Bools) -> None:
-    parsable[:] = False
-    for candidate in candidates:
-        own = np.flatnonzero(mentions["candidate"] == candidate)
-        if len(own):
-            parsable[mentions[own[np.argmax(scores[own])]].sentence] = True
+def candidate_scores(case: Case) -> Records:
+    return _by_candidate(case.scores_of("mentions").scores, references(case), len(case.mentions), case.size)
 
 
 @kernel
@@ -93,12 +64,12 @@ def _by_candidate(scores: Floats, references: Mentions, mentions: int, size: int
 def _slot_fit(blank: Floats, contexts: Floats, entities: Floats, near: Floats, mentions: Mentions) -> Floats:
     columns = np.zeros(len(entities), _SLOT_MODEL)
     for candidate in range(len(entities)):
-        for axis in range(WIDTH):
+        for axis in range(len(blank)):
             columns[candidate].candidate += blank[axis] * entities[candidate, axis]
     seen = np.zeros(len(entities), np.bool_)
     for number, mention in enumerate(mentions):
         row, fit = columns[mention.candidate], np.float32(0)
-        for axis in range(WIDTH):
+        for axis in range(len(blank)):
             fit += blank[axis] * contexts[number, axis]
         joint = row.candidate + fit + 12 * near[number, alignment.DIRECTIONAL]
         row.best_mention, row.with_match = (
