@@ -169,11 +169,12 @@ def under_headings(blocks: Iterable[Block]) -> Iterator[Block]:
         is_subtitle = before.kind == "heading" and min(before.level, block.level) >= LEAST_HEADING - 1
         if block.kind == "heading" and not (is_subtitle and len(above) < LEAST_HEADING):
             above = [each for each in above if each[0] < block.level]
-        headings = (*(text for _, text in above), *(caption if block.kind == "cell" else ()), *block.headings)
+        is_in_table = block.kind == "cell" or block.row_number > 0
+        headings = (*(text for _, text in above), *(caption if is_in_table else ()), *block.headings)
         yield block._replace(headings=tuple(dict.fromkeys(headings))) if headings else block
         if block.kind == "heading":
             above, caption = [*above, (block.level, " ".join(block.text.split())[:_LONGEST_CAPTION])], []
-        elif block.kind != "cell" and block.level != IN_TABLE:
+        elif not is_in_table and block.level != IN_TABLE:
             is_caption = block.kind == "paragraph" and len(block.text) <= _LONGEST_CAPTION
             caption = [" ".join(block.text.split())] * is_caption
         before = block

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from typing import Any
 
 from entityrank.documents.blocks import Block
 from entityrank.errors import InputError
@@ -15,19 +16,29 @@ _AMOUNT = re.compile(
 )
 YEAR = re.compile(r"(?:19|20)\d\d\W*(?:\(\w\))?")
 _OPENER, _CLOSER = re.compile(rf"\(?{_CURRENCY}\(?|\("), re.compile(r"\)?\s?%\)?|\)")
+_SIGNS = "$€£¥₹()%"
 _FILLER = re.compile(r"[-=_.\s]{3,}|[.\s]*")
 _NOWHERE = Block("")
-MOST_CELLS = 2_000_000
+MOST_CELLS = 10_000_000
 
 
 @dataclass(eq=False, slots=True)
 class Cell:
-    """`is_header` is what the markup says. Line breaks part paragraphs. `at` holds the place."""
+    """`is_header` is what the markup says. `at` holds the place, but for the `address` in a sheet, such as B7."""
 
     text: str
     is_header: bool = False
     is_bold: bool = False
     at: Block = _NOWHERE
+    address: str = ""
+
+    @staticmethod
+    def stacked(cells: Sequence["Cell"]) -> "Cell":
+        """One cell, with a line for each."""
+        boxes = tuple(box for cell in cells for box in cell.at.boxes)
+        return replace(
+            cells[0], text="\n".join(cell.text for cell in cells), at=cells[0].at._replace(boxes=boxes)
+        )
 
 
 Row = dict[int, Cell]  # by column; a cell that spans stands in each of its rows and columns
@@ -58,6 +69,8 @@ def tidied(row: Row) -> Row:
     """Without empty cells and rules, and with the `$` and `)` that financial statements set apart put back."""
     row = {column: row[column] for column in sorted(row) if not _FILLER.fullmatch(row[column].text)}
     cells, joined = cells_of(row), dict[Cell, Cell]()
+    if not any(cell.text[-1] in _SIGNS and len(cell.text) < 7 for cell in cells):  # for speed
+        return row
     for before, cell in pairwise(cells):
         opens = _OPENER.fullmatch(before.text) and (is_amount(cell.text) or cell.text in "—–-")
         if opens or (_CLOSER.fullmatch(cell.text) and re.search(r"[\d—)]$", before.text)):
@@ -69,13 +82,11 @@ def tidied(row: Row) -> Row:
 
 def unstacked(row: Row) -> list[Row]:
     """A row whose cells each hold a whole column, a line for each value, as those rows."""
+    if not row or "\n" not in row[min(row)].text:
+        return [row]
     lines = {cell: cell.text.split("\n") for cell in cells_of(row)}
-    labels, *values = list(lines.values()) or [[]]
-    if (
-        not values
-        or len(labels) < 2
-        or not all(0 <= len(each) - len(labels) <= 1 and is_amount(each[-1]) for each in values)
-    ):
+    labels, *values = lines.values()
+    if not values or not all(0 <= len(each) - len(labels) <= 1 and is_amount(each[-1]) for each in values):
         return [row]
     parts = {cell: [replace(cell, text=line) for line in reversed(each)] for cell, each in lines.items()}
     return [
@@ -86,6 +97,17 @@ def unstacked(row: Row) -> list[Row]:
 
 def cells_of(row: Row) -> list[Cell]:
     return list(dict.fromkeys(row.values()))
+
+
+def cell_block(cell: Cell, **fields: Any) -> Block:
+    """The cell's text on one line, at the cell's place."""
+    text = on_one_line(cell)
+    if "\n" in cell.text:
+        lines = filter(None, (" ".join(line.split()) for line in cell.text.split("\n")))
+        fields["breaks"] = tuple(
+            end for end in accumulate(len(line) + 1 for line in lines) if end < len(text)
+        )
+    return cell.at._replace(text=text, cell=cell.address or cell.at.cell, **fields)
 
 
 def on_one_line(cell: Cell) -> str:

@@ -2,10 +2,23 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import takewhile
 from statistics import median_low
 
 from entityrank.documents.blocks import IN_TABLE, Block
-from entityrank.documents.grid import YEAR, Cell, Row, cells_of, is_amount, on_one_line, tidied, unstacked
+from entityrank.documents.grid import (
+    YEAR,
+    Cell,
+    Row,
+    cell_block,
+    cells_of,
+    is_amount,
+    on_one_line,
+    tidied,
+    unstacked,
+)
+from entityrank.documents.labels import MOST_FORM_LINES, Spot, field_block, form_of, is_label
 from entityrank.documents.wrapping import BULLET, ITEM
 
 _CAPTION = re.compile(r"\([A-Z][^\d]{5,}\)")
@@ -15,26 +28,35 @@ COLUMN_NAME = re.compile(
 )
 _MOST_HEADER_ROWS, _LONGEST_HEADER = 8, 120
 _MOST_TITLES = 3
+_ROWS_HELD, _ROWS_BEHIND = 1000, 9
 
 
 def table_blocks(grid: Iterable[Row]) -> Iterator[Block]:
-    """A grid may hold several tables, one below the other, with their titles and section rows."""
+    """A grid may hold several tables and forms, one below the other, with their titles and section rows."""
     table = _Table(grid)
-    headers, titles, caption = list[Row](), list[str](), list[str]()
-    previous, are_used = "gap", False  # the row before was a gap, title, header or data
-    for number, row in enumerate(table.rows):
-        cells = cells_of(row)
+    headers, titles, caption = _Headers([]), list[str](), list[str]()
+    previous, are_used, count = "gap", False, 0  # the row before was a gap, title, header or data
+    for number in table.numbers():
+        cells = cells_of(row := table.rows[number])
         if not cells:
             previous = "gap" if previous == "data" else previous
-        elif table.is_header(number, [] if are_used else headers, previous, is_first=not headers):
-            if are_used or not headers:
-                headers, caption, titles = [], titles if previous == "title" else caption, []
-            headers, previous, are_used = [*headers, row], "header", False
+        elif previous in ("gap", "title") and (form := table.take_form(number, bool(headers.rows))):
+            yield from (each._replace(headings=(*caption, *titles, *each.headings)) for each in form)
+            previous, titles = "gap", []
+        elif table.is_header(number, [] if are_used else headers.rows, previous, is_first=not headers.rows):
+            if are_used or not headers.rows:
+                headers, caption, titles = _Headers([]), titles if previous == "title" else caption, []
+            headers, previous, are_used, count = _Headers([*headers.rows, row]), "header", False, 0
             is_named = all(COLUMN_NAME.search(cell.text) for cell in cells)
             if not (is_named or cells[-1].is_header or cells[-1].is_bold or table.amounts_below(number)):
-                yield from _row_blocks(row, [], (*caption,))  # only a guess, so its cells stay answers
-        elif len(cells) == 1 and (table.has_label(row) or not headers):
-            yield cells[0].at._replace(text=cells[0].text, headings=(*caption,), level=IN_TABLE)
+                yield from _row_blocks(
+                    row, _Headers([]), (*caption,), 1
+                )  # only a guess, so its cells stay answers
+                count = 1
+        elif len(cells) == 1 and (table.has_label(row) or not headers.rows):
+            yield cell_block(cells[0], headings=(*caption,), level=IN_TABLE)._replace(
+                text=cells[0].text, breaks=()
+            )
             is_title = len(cells[0].text) <= _LONGEST_HEADER
             titles = [*(titles if previous == "title" else []), *[on_one_line(cells[0])] * is_title][
                 -_MOST_TITLES:
@@ -42,34 +64,91 @@ def table_blocks(grid: Iterable[Row]) -> Iterator[Block]:
             previous = "title"
         else:
             if not are_used:
-                headers = [table.spread(each, headers[-1]) for each in headers]
-            yield from _row_blocks(row, table.captions.get(number, headers), (*caption, *titles))
-            previous, are_used = "data", True
+                headers = _Headers([table.spread(each, headers.rows[-1]) for each in headers.rows])
+            previous, are_used, count = "data", True, count + 1
+            if (
+                len(cells) == 2
+                and not table.has_label(row)
+                and is_label(cells[0])
+                and is_amount(cells[1].text)
+            ):
+                yield field_block(
+                    cells[0].text, cells[1], row_number=count, column_number=max(row) + 1
+                )  # a total
+            else:
+                own = table.captions.pop(cells[0], None)
+                yield from _row_blocks(row, _Headers([own]) if own else headers, (*caption, *titles), count)
             if cells[0].text.lower().startswith("total"):
                 titles = []
-    for row in [] if are_used else headers:
-        yield from _row_blocks(row, [], (*caption,))
+    for count, row in enumerate([] if are_used else headers.rows, 1):
+        yield from _row_blocks(row, _Headers([]), (*caption,), count)
 
 
 class _Table:
-    """Tells headers from data. Without markup, a header is a row of words or years above one of amounts."""
+    """Tells headers from data. Without markup, a header is a row of words or years above one of amounts.
+
+    `rows` is a window that moves down the grid, so that a long sheet is never held whole.
+    """
 
     def __init__(self, grid: Iterable[Row]) -> None:
         self.rows: list[Row] = []
-        self.captions: dict[int, list[Row]] = {}  # a form puts them in brackets, below their row
-        for row in (each for whole in grid for each in unstacked(tidied(whole))):
-            cells, above = cells_of(row), cells_of(self.rows[-1]) if self.rows else []
-            if len(cells) == len(above) > 1 and all(_CAPTION.fullmatch(cell.text) for cell in cells):
-                self.captions[len(self.rows) - 1] = [row]
-            elif len(cells) == len(above) == 1 and len(above[0].text) > 60 and cells[0].text[0].islower():
-                above[0].text += f" {cells[0].text}"  # a note, wrapped by hand
-            elif cells or above:
-                self.rows.append(row)
+        self.captions: dict[
+            Cell, Row
+        ] = {}  # by a row's first cell: a form puts them in brackets, below the row
+        self._unread = (each for whole in grid for each in unstacked(tidied(whole)))
+        self._known_amounts: dict[int, Row] = {}
+        self._read_on()
         wide = [(min(row), cells) for row in self.rows if len(cells := cells_of(row)) > 1]
         labelled = [
             start for start, cells in wide if is_amount(cells[-1].text) and not is_amount(cells[0].text)
         ]
         self._label_column = median_low(labelled or [start for start, _ in wide] or [0])
+
+    def numbers(self) -> Iterator[int]:
+        """Each row's place in `rows`, as the window then stands."""
+        number = 0
+        while number < len(self.rows):
+            yield number
+            number += 1
+            if number + MOST_FORM_LINES >= _ROWS_HELD:
+                del self.rows[: number - _ROWS_BEHIND]
+                number = _ROWS_BEHIND
+                self._read_on()
+
+    def _read_on(self) -> None:
+        self._known_amounts.clear()
+        while len(self.rows) < _ROWS_HELD and (row := next(self._unread, None)) is not None:
+            cells, above = cells_of(row), cells_of(self.rows[-1]) if self.rows else []
+            if len(cells) == len(above) > 1 and all(_CAPTION.fullmatch(cell.text) for cell in cells):
+                self.captions[above[0]] = row
+            elif len(cells) == len(above) == 1 and len(above[0].text) > 60 and cells[0].text[0].islower():
+                above[0].text += f" {cells[0].text}"  # a note, wrapped by hand
+            elif cells or above:
+                self.rows.append(row)
+
+    def take_form(self, number: int, is_under_headers: bool) -> list[Block] | None:
+        """The rows from here to the next gap, which then become gaps, if they are labels and their values."""
+        rows = list(takewhile(bool, self.rows[number : number + MOST_FORM_LINES + 1]))
+        cells = cells_of(rows[0])
+        is_section = is_under_headers and self.has_label(rows[0]) and not cells[0].text.endswith(":")
+        if len(cells) == 1 or is_section or any(row[min(row)] in self.captions for row in rows):
+            return None
+        lines, seen = list[list[Spot]](), set[Cell]()
+        for depth, row in enumerate(rows):
+            first, last = {cell: n for n, cell in reversed(row.items())}, {cell: n for n, cell in row.items()}
+            lines.append(
+                [Spot(cell, first[cell], last[cell] + 1, depth, 1) for cell in last if cell not in seen]
+            )
+            seen.update(last)
+        if not (form := form_of(lines)):
+            return None
+        if form.is_one_row():
+            for cell in cells:
+                cell.is_header = True
+            return None
+        self.rows[number : number + len(rows)] = [{} for _ in rows]
+        self._known_amounts.clear()
+        return list(form.blocks())
 
     def has_label(self, row: Row) -> bool:
         return min(row) <= self._label_column
@@ -79,9 +158,9 @@ class _Table:
         row, cells = self.rows[number], cells_of(self.rows[number])
         if (len(cells) == 1 and self.has_label(row)) or len(above) == _MOST_HEADER_ROWS:
             return False
-        if all(cell.is_header for cell in cells) and not (previous == "data" and self._amounts(row)):
+        if all(cell.is_header for cell in cells) and not (previous == "data" and self._amounts(number)):
             return True
-        if self._amounts(row) or number in self.captions or any(map(_is_no_header, cells)):
+        if self._amounts(number) or cells[0] in self.captions or any(map(_is_no_header, cells)):
             return False
         if self.has_label(row) and (cells[0].is_header or is_amount(cells[0].text)):
             return False
@@ -91,7 +170,7 @@ class _Table:
         if amounts and (not has_label or (amounts > 1 and all(YEAR.search(each.text) for each in cells[1:]))):
             return True
         follows_notes = is_first and len(cells) > max(
-            map(len, map(cells_of, self.rows[max(number - 9, 0) : number])), default=0
+            map(len, map(cells_of, self.rows[max(number - _ROWS_BEHIND, 0) : number])), default=0
         )
         if (previous == "data" and not follows_notes) or cells[0].text.endswith(":"):
             return False
@@ -110,7 +189,9 @@ class _Table:
 
     def amounts_below(self, number: int) -> int:
         """How many the next row with any has, if they are under this one's cells."""
-        below = filter(None, map(self._amounts, self.rows[number + 1 : number + 2 * _MOST_HEADER_ROWS]))
+        below = filter(
+            None, map(self._amounts, range(len(self.rows))[number + 1 : number + 2 * _MOST_HEADER_ROWS])
+        )
         amounts = next(below, {})
         is_under = any(column in amounts or column + 1 in amounts for column in self.rows[number])
         return len(cells_of(amounts)) * is_under
@@ -132,38 +213,58 @@ class _Table:
         label = row[min(row)] if row and self.has_label(row) else None
         return {column: cell for column, cell in row.items() if cell is not label}
 
-    def _amounts(self, row: Row) -> Row:
-        return {column: cell for column, cell in self._values(row).items() if is_amount(cell.text)}
+    def _amounts(self, number: int) -> Row:
+        if number not in self._known_amounts:
+            values = self._values(self.rows[number])
+            self._known_amounts[number] = {
+                column: cell for column, cell in values.items() if is_amount(cell.text)
+            }
+        return self._known_amounts[number]
+
+
+class _Headers:
+    """The rows that head a table."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        self.rows = rows
+        self._cells = {cell for row in rows for cell in row.values()}
+        self._names = lru_cache(64)(lambda columns: _column_names({n: Cell("") for n in columns}, rows))
+
+    def names(self, row: Row, cells: Sequence[Cell]) -> list[str]:
+        """The headers of each of a row's cells. Where no cell spans, they depend only on which columns are filled."""
+        is_plain = len(cells) == len(row) and self._cells.isdisjoint(cells)
+        return self._names(tuple(row)) if is_plain else _column_names(row, self.rows)
 
 
 def _is_no_header(cell: Cell) -> bool:
     return len(cell.text) > _LONGEST_HEADER or bool(re.search(r"\d{5}|@|^[—☐☒]$", cell.text))
 
 
-def _row_blocks(row: Row, headers: Sequence[Row], headings: tuple[str, ...]) -> Iterator[Block]:
-    cells = cells_of(row)
-    if not headers and len(cells) == 2 and ITEM.fullmatch(cells[0].text):
+def _row_blocks(row: Row, headers: _Headers, headings: tuple[str, ...], number: int) -> Iterator[Block]:
+    cells, columns = cells_of(row), {cell: column + 1 for column, cell in reversed(row.items())}
+    if not headers.rows and len(cells) == 2 and ITEM.fullmatch(cells[0].text):
         marker = "" if re.fullmatch(BULLET, cells[0].text) else f"{cells[0].text} "
-        yield cells[1].at._replace(text=marker + cells[1].text, kind="item")
+        yield cell_block(cells[1], kind="item")._replace(text=marker + cells[1].text, breaks=())
     elif (
-        not headers
+        not headers.rows
         and len(cells) > 2
         and [cell.text[-1] == ":" for cell in cells] == [True, False] * (len(cells) // 2)
     ):
         for key, value in zip(cells[::2], cells[1::2], strict=True):  # a form, with several fields to a row
-            yield value.at._replace(
-                text=on_one_line(value), kind="field", headings=headings, row=on_one_line(key)[:-1]
-            )
+            field = field_block(key.text, value, row_number=number, column_number=columns[value])
+            yield field._replace(headings=headings)
     else:
         label = on_one_line(cells[0]).rstrip(":")[: 2 * _LONGEST_HEADER]
-        for position, (cell, name) in enumerate(zip(cells, _column_names(row, headers), strict=True)):
-            yield cell.at._replace(
-                text=on_one_line(cell),
+        for position, (cell, name) in enumerate(zip(cells, headers.names(row, cells), strict=True)):
+            yield cell_block(
+                cell,
                 kind="cell",
                 headings=headings,
                 row=label if position else "",
                 column=name[: 2 * _LONGEST_HEADER],
                 position=position,
+                row_number=number,
+                column_number=columns[cell],
             )
 
 

@@ -1,0 +1,225 @@
+"""Labels and values that stand side by side or one above the other, as at the top of an invoice."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from entityrank.documents.blocks import IN_TABLE, Block
+from entityrank.documents.grid import YEAR, Cell, cell_block, is_amount
+from entityrank.documents.wrapping import stops_mid_sentence
+
+MOST_FORM_LINES = 40
+_LONGEST_LABEL = 50
+_WORDS = r"[^\W\d][^\d:;?!@]*"
+_LABEL = re.compile(rf"{_WORDS}(?:\(?\d[\d.]* ?%\)?)?:?")  # VAT 20%
+_OWN_LABEL = re.compile(rf"({_WORDS}?)(?:: |:?\n)\s*(?=\S)")
+_USUAL_LABEL = re.compile(
+    r"(?:#|\b(?:no|nr|n°|number|id|code|ref|reference|date|dated|due|period|terms|name|e-?mail|phone|tel|fax|address"
+    r"|(?:sub-?)?total|amount|balance|tax|vat|currency|account|order|customer|client|method|(?:bill|ship|sold) to|by)"
+    r"\.?(?: ?\(.*\)| [\d.]+ ?%)?|^(?:date|total|amount) \D+)$",
+    re.IGNORECASE,
+)
+_TAKES_AN_ADDRESS = re.compile(
+    r"(?:\w to|address):?$|^(?:to|from|supplier|vendor|seller|buyer|customer|client):$", re.IGNORECASE
+)
+_DIGIT = re.compile(r"\d")
+
+
+class Spot(NamedTuple):
+    """A cell and where it stands. `depth` grows downwards, and what is within `reach` of it is directly below."""
+
+    cell: Cell
+    left: float
+    right: float
+    depth: float
+    reach: float
+    is_entry: bool = False  # typed into a form, so certainly a value
+
+
+def is_label(cell: Cell) -> bool:
+    """By its colon, or by a word that the labels of forms end with."""
+    return _could_be_label(cell) and (cell.text.endswith(":") or bool(_USUAL_LABEL.search(cell.text)))
+
+
+def field_block(label: str, value: Cell, **place: int) -> Block:
+    return cell_block(value, kind="field", row=" ".join(label.split()).rstrip(": "), **place)
+
+
+def form_of(lines: Sequence[Sequence[Spot]]) -> "Form | None":
+    """None if the lines are a table, or have too few labels.
+
+    >>> rows = [["Acme Ltd", "Account No.", "77"], ["Leeds", "Invoice No.", "41"]]
+    >>> lines = [[Spot(Cell(t), x, x + 1, y, 1) for x, t in enumerate(row)] for y, row in enumerate(rows)]
+    >>> [(block.label, block.text) for block in form_of(lines).blocks()]
+    [('', 'Acme Ltd'), ('', 'Leeds'), ('Account No.', '77'), ('Invoice No.', '41')]
+    """
+    form = Form(lines) if len(lines) <= MOST_FORM_LINES else None
+    return form if form and form.is_sound() else None
+
+
+def _could_be_label(cell: Cell) -> bool:
+    text = cell.text
+    return len(text) <= _LONGEST_LABEL and text.count(" ") < 6 and bool(_LABEL.fullmatch(text))
+
+
+def _own_label(cell: Cell) -> re.Match[str] | None:
+    """That of a cell which holds both label and value."""
+    found = _OWN_LABEL.match(cell.text, 0, _LONGEST_LABEL)
+    return found if found and (":" in found[0] or is_label(Cell(found[1]))) and not is_label(cell) else None
+
+
+def _overlap(one: Spot, other: Spot) -> bool:
+    return one.left < other.right and other.left < one.right
+
+
+class Form:
+    """Labels, each with its value. Plain labels take their values first. Other words are labels only in line with those."""
+
+    def __init__(self, lines: Sequence[Sequence[Spot]]) -> None:
+        self._lines, self._spots = lines, [spot for line in lines for spot in line]
+        self._right = {spot: after for line in lines for spot, after in pairwise(line)}
+        self._below = {
+            spot: under
+            for number, line in enumerate(lines)
+            for spot in line
+            if (under := _first_below(spot, lines[number + 1 : number + 4]))
+        }
+        self._whole = {
+            spot: own for spot in self._spots if not spot.is_entry and (own := _own_label(spot.cell))
+        }
+        self._values, self._taken = dict[Spot, list[Spot]](), set[Spot]()
+        self._labels = {spot for spot in self._spots if not spot.is_entry and is_label(spot.cell)}
+        self._pair_entries()
+        for label in self._spots:
+            if label in self._labels:
+                self._pair(label, self._likelier_value(label))
+        self._plain = list(self._values)
+        for spot in self._spots:
+            if self._is_free(spot) and _could_be_label(spot.cell):
+                self._pair(spot, self._value_in_line(spot))
+        for label, values in self._values.items():
+            self._add_later_lines(values, bool(_TAKES_AN_ADDRESS.search(label.cell.text)))
+
+    def is_sound(self) -> bool:
+        pairs = [(label, values[0]) for label, values in self._values.items()]
+        if any(value.is_entry for _, value in pairs):
+            return not any(spot.is_entry and self._is_free(spot) for spot in self._spots)
+        side_by_side = [spot for spot in self._whole if self._right.get(spot) in self._whole]
+        colons = sum(label.cell.text.endswith(":") for label in self._plain)
+        names = {label.cell.text for label, _ in pairs}
+        if len(self._plain) + colons + 2 * len(side_by_side) < 2 or len(names) < len(pairs):
+            return False
+        if not side_by_side and all(spot.cell.is_header for spot in self._lines[0]) and len(self._lines) != 2:
+            return False
+        wide = [line for line in self._lines if len(line) > 1]
+        loose = [[spot for spot in line if self._is_free(spot)] for line in wide]
+        return not (
+            2 * sum(map(len, loose)) > sum(map(len, wide))
+            or any(is_amount(spot.cell.text) for line in loose for spot in line)
+            or any(_is_year(spot) for spot in self._lines[0] if len(self._lines) > 1)
+            or any(map(self._goes_on_as_a_table, self._values))
+        )
+
+    def is_one_row(self) -> bool:
+        """Whether it is only a line of labels above a line of values, and so a table after all."""
+        are_all_above = 2 * len(self._values) == len(self._spots) and not any(
+            map(self._is_beside, self._values)
+        )
+        return are_all_above and len(self._lines) == 2
+
+    def blocks(self) -> Iterator[Block]:
+        """The fields, after the other text, which comes a column at a time."""
+        numbers = {
+            spot: {"row_number": row, "column_number": column}
+            for row, line in enumerate(self._lines, 1)
+            for column, spot in enumerate(line, 1)
+        }
+        loose = [spot for spot in self._spots if spot not in self._whole and not self._is_paired(spot)]
+        for spot in sorted(loose, key=lambda spot: min(each.left for each in loose if _overlap(each, spot))):
+            yield cell_block(spot.cell, level=IN_TABLE)
+        for spot in self._spots:
+            if own := self._whole.get(spot):
+                value = Cell(spot.cell.text[own.end() :], at=spot.cell.at, address=spot.cell.address)
+                yield field_block(own[1], value, **numbers[spot])
+            elif values := self._values.get(spot):
+                value = Cell.stacked([each.cell for each in values])
+                yield field_block(spot.cell.text, value, **numbers[values[0]])
+
+    def _pair_entries(self) -> None:
+        """Whatever is printed left of an entry, or else above it, is its label."""
+        for neighbours in (self._right, self._below):
+            for label, value in neighbours.items():
+                if value.is_entry and not label.is_entry:
+                    self._pair(label, value)
+
+    def _likelier_value(self, label: Spot) -> Spot | None:
+        def merit(value: Spot, other: Spot | None) -> int:
+            has_figures = bool(_DIGIT.search(value.cell.text))
+            is_plainer = (label.cell.is_bold or label.cell.is_header) > (
+                value.cell.is_bold or value.cell.is_header
+            )
+            return has_figures + is_plainer + (other in self._labels)
+
+        right, below = self._right.get(label), self._below.get(label)
+        if not (right and self._is_free(right)):
+            return below
+        if not (below and self._is_free(below)):
+            return right
+        return below if merit(below, right) > merit(right, below) else right
+
+    def _value_in_line(self, spot: Spot) -> Spot | None:
+        """In a column of labels, the value is to the right. In a row of them, it is below."""
+        right, below = self._right.get(spot), self._below.get(spot)
+        for label in self._plain:
+            if not self._is_beside(label) and label.depth == spot.depth:
+                return below
+            if (
+                self._is_beside(label)
+                and _overlap(label, spot)
+                and right
+                and _overlap(right, self._right[label])
+            ):
+                return right
+        return None
+
+    def _pair(self, label: Spot, value: Spot | None) -> None:
+        if value and self._is_free(value) and not self._is_paired(label) and label not in self._whole:
+            self._values[label] = [value]
+            self._taken.add(value)
+
+    def _add_later_lines(self, values: list[Spot], is_address: bool) -> None:
+        while (below := self._below.get(values[-1])) and self._is_free(below):
+            if not (is_address or stops_mid_sentence(values[-1].cell.text, below.cell.text)):
+                break
+            values.append(below)
+            self._taken.add(below)
+
+    def _goes_on_as_a_table(self, label: Spot) -> bool:
+        """Whether more values follow the label's own, along its row or down its column."""
+        last = self._values[label][-1]
+        following = (self._right if self._is_beside(label) else self._below).get(last)
+        if not (following and self._is_free(following)):
+            return False
+        return not self._is_beside(label) or bool(
+            _DIGIT.search(following.cell.text) and is_amount(last.cell.text)
+        )
+
+    def _is_beside(self, label: Spot) -> bool:
+        return self._values[label][0] is self._right.get(label)
+
+    def _is_paired(self, spot: Spot) -> bool:
+        return spot in self._values or spot in self._taken
+
+    def _is_free(self, spot: Spot) -> bool:
+        return not (self._is_paired(spot) or spot in self._labels or spot in self._whole)
+
+
+def _first_below(spot: Spot, lines: Sequence[Sequence[Spot]]) -> Spot | None:
+    near = (each for line in lines for each in line if each.depth - spot.depth <= spot.reach)
+    return next((each for each in near if _overlap(each, spot)), None)
+
+
+def _is_year(spot: Spot) -> bool:
+    """Such as heads a column: `2023`, `FY2023` or `Q1 2023`."""
+    return bool(YEAR.fullmatch(re.sub(r"^(?:FY|[QH]\d) ?", "", spot.cell.text)))
