@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TypeVar
 
-from entityrank._runtime.limits import MOST_BLANK_LINES, MOST_OBJECT_CHARACTERS, MOST_RECORD_CHARACTERS
+from entityrank._runtime import limits
 from entityrank._runtime.sources import HEAD_BYTES, SourceFile, neighbours
 from entityrank.errors import InputError
 
@@ -25,7 +25,7 @@ class TextFile:
     def __init__(self, file: SourceFile, on_bad: Callable[[InputError], None] | None) -> None:
         self.place, self.name, self.named = file.place, file.name, file.named
         self.suffix = file.name.suffix.lower()
-        self.limit = MOST_RECORD_CHARACTERS  # of one record; a reader of larger ones raises it
+        self.limit = limits.MOST_RECORD_CHARACTERS  # of one record; a reader of larger ones raises it
         self.head, self._stream, self.on_bad = file.head, file.stream, on_bad
         self._source = file
         self._encoding = "utf-8" if file.head.isascii() else _encoding(file.head)
@@ -44,9 +44,9 @@ class TextFile:
                 self.check_size(len(line), number)
                 if not line.isspace():
                     last_filled = number
-                elif number - last_filled > MOST_BLANK_LINES:
+                elif number - last_filled > limits.MOST_BLANK_LINES:
                     raise self.error(
-                        f"this is over the limit of {MOST_BLANK_LINES:,} blank lines in a row; remove them",
+                        f"this is over the limit of {limits.MOST_BLANK_LINES:,} blank lines in a row; remove them",
                         number,
                     )
                 yield number, line.lstrip("\ufeff")  # files joined by `cat` have marks past line 1
@@ -82,6 +82,12 @@ class TextFile:
             self.check_size(text.tell(), number)
         return text.getvalue()
 
+    def long_text(self) -> str:
+        """Return the whole of a plain text, such as a log, which may be far larger than a record."""
+        self.limit = limits.MOST_TEXT_CHARACTERS
+        self.check_bytes(self.limit)
+        return self.text()
+
     def neighbours(self, paths: Collection[str]) -> Callable[[str], str | None]:
         """A function that gives the text of one of these files, whose paths start from this one's folder."""
         found = neighbours(self._source, paths, lambda file: TextFile(file, None).text())
@@ -100,7 +106,7 @@ class TextFile:
             with path.open("rb") as stream:
                 yield stream, path.stat().st_size
         else:
-            content = self.content(MOST_OBJECT_CHARACTERS)
+            content = self.content(limits.MOST_OBJECT_CHARACTERS)
             yield io.BytesIO(content), len(content)
 
     def content(self, most_bytes: int) -> bytes:
