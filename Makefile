@@ -6,7 +6,7 @@ DEMO := build/demo
 # Without bytecode, each process that a test starts takes seconds longer to import its libraries.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install test test-installs test-lowest demo
+.PHONY: install quick docs test test-installs test-lowest demo
 
 install: .venv/installed
 
@@ -16,7 +16,13 @@ install: .venv/installed
 	$(BIN)/python -c "from entityrank.text.spacy_pipeline import locate_pipeline; locate_pipeline()"
 	touch $@
 
-test: install
+quick: install
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
+
+docs: install
+	$(BIN)/python -m mkdocs build
+
+test: install docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

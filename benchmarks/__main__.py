@@ -13,6 +13,7 @@ BENCHMARKS = {
     "indexing": retrieval.measure_indexing,
     "start-up": processes.measure_start_up,
     "first-questions": processes.measure_first_questions,
+    "plain-trees": processes.measure_plain_trees,
     "fitting-jobs": processes.measure_fitting_jobs,
     "extraction": extraction.measure,
     "prediction": prediction.measure,

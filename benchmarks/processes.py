@@ -28,6 +28,14 @@ print(usage.ru_maxrss, usage.ru_utime + usage.ru_stime)
 """
 _IMPORT_SPACY = f"{WITHOUT_TORCH}import spacy"
 _READ_PARAGRAPH = f"{_IMPORT_SPACY}; spacy.load(sys.argv[1])(open(sys.argv[2]).read())"
+_WITH_LIGHTGBM = """
+from entityrank.cli import main
+from entityrank._runtime.start_up import import_thinc_without_torch
+import_thinc_without_torch()
+from entityrank.ranking import lambdamart
+lambdamart.usual_trees = lambda stored: None
+main()
+"""
 _PARAGRAPH = (
     "Marrow Quay Holdings agreed on Tuesday to buy Skerry Air for ${} million. The airline, which Ilse Varga founded "
     "in 1987, flies to eleven islands. Its chief executive, Tom Okafor, said that no jobs would be lost."
@@ -77,6 +85,18 @@ def measure_first_questions(setting: Setting) -> Iterator[Result]:
         for name, ours, target in (("The first", first, 3), ("A later", later, 1.5)):
             measure = f"{name} `ask`, {'a blank' if number else 'a plain question'}, against spaCy on that paragraph"
             yield Result(measure, f"{ours:.2f} against {spacy:.2f} s", ours / spacy, target, False)
+
+
+def measure_plain_trees(setting: Setting) -> Iterator[Result]:
+    """Whether walking the trees in Python pays for itself, by sparing one question the import of LightGBM."""
+    (paragraph := setting.scratch / "paragraph.txt").write_text(_PARAGRAPH.format(40))
+    question = "ask", "Who founded the airline?", paragraph
+    plain, lightgbm = (
+        statistics.median(run_process(*command, *question).cpu_seconds for _ in range(5))
+        for command in (_ENTITYRANK, (sys.executable, "-c", _WITH_LIGHTGBM))
+    )
+    figures = f"{lightgbm:.2f} against {plain:.2f} s"
+    yield Result("`ask` with LightGBM, against trees in plain Python", figures, lightgbm / plain, 1.1)
 
 
 def measure_fitting_jobs(setting: Setting) -> Iterator[Result]:

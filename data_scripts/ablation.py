@@ -2,7 +2,7 @@
 
 python data_scripts/ablation.py DATA_FOLDER TABLE [--questions N] [--seeds N]
 
-TABLE is the folder chen-cnn that chen2016.sh extracts.
+`chen2016.sh DATA WORK ablate` makes the table and runs this.
 """
 
 import argparse

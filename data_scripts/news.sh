@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rebuild the shipped model news, and measure it for docs/ask.md and docs/adapting.md.
+# Rebuild the shipped model news, and measure it for docs/results.md.
 # A third argument names the steps to run: build, score, coverage or adapt.
 source "$(dirname "$0")/steps.sh"
 

@@ -34,9 +34,11 @@ def highlights(
     for number, spans in reversed(list(enumerate(mentions, 1))):
         for start, end in spans:
             marks[0, start:end] = number
-    for row, spans in ((1, matches), (2, filter(None, [evidence]))):
-        for start, end in spans:
-            marks[row, start:end] = 1
+    for start, end in matches:
+        is_next_word = start > 1 and text[start - 1] == " " and marks[1, start - 2]
+        marks[1, start - bool(is_next_word) : end] = 1
+    if evidence:
+        marks[2, slice(*evidence)] = 1
     first, last = within
     changes = first + 1 + np.flatnonzero(np.diff(marks[:, first:last]).any(axis=0))
     return [

@@ -109,9 +109,15 @@ def test_lightgbms_aliases_and_numpy_values_take_effect(chen, tmp_path, alias, n
     assert EntityRanker.load(tmp_path / "model").lightgbm_params == {alias: np.array(value).tolist()}
 
 
-def test_subsampling_that_lightgbm_would_ignore_gets_a_warning(chen, caplog):
-    EntityRanker(n_estimators=2, lightgbm_params={"subsample": 0.5}).fit_tables(chen.table)
-    assert "bagging_freq" in caplog.text
+def test_subsampling_needs_no_second_setting(chen):
+    def trees(**settings):
+        return (
+            EntityRanker(n_estimators=2, lightgbm_params=settings)
+            .fit_tables(chen.table)
+            .model_.learner.stored
+        )
+
+    assert trees(subsample=0.5) == trees(subsample=0.5, subsample_freq=1) != trees()
 
 
 def test_training_stops_early(chen_ranker):
