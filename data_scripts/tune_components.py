@@ -20,7 +20,7 @@ from entityrank.ranking.model import Model
 
 def main(questions: str, features: str, like: str, output: str, jobs: str = "1") -> None:
     model = Model.read(find_model(like))
-    lent = model.featurizer.lend(load_feature_set(features), None, like)
+    lent = model.featurizer.for_feature_set(load_feature_set(features), None, like)
     with tempfile.TemporaryDirectory(dir=".") as scratch, showing_progress():
         spool = Spool(read_examples(questions), Path(scratch))
         featurizer = tune_featurizer(lent, spool, Path(scratch), seed=0, jobs=int(jobs), folds=0)

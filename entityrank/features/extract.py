@@ -139,7 +139,7 @@ def _borrow(source: str | Path, features: Features | None, pipeline: str | None,
             lent = featurizer_from(members)
     if features is None:
         return lent.ready_to_run(None, pipeline, source)
-    featurizer = lent.lend(load_feature_set(features), pipeline, source)
+    featurizer = lent.for_feature_set(load_feature_set(features), pipeline, source)
     missing = [each.name for each in featurizer.feature_set.components if each.name not in lent.components]
     if missing and not tune:
         raise InputError(

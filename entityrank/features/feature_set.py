@@ -8,7 +8,6 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple, Union
 
-from entityrank._runtime.progress import log
 from entityrank.candidates.finders import Finder
 from entityrank.errors import InputError
 from entityrank.features.registry import COMPONENTS, DEFAULT_STAGE, FINDERS, STAGES, TEMPLATES
@@ -155,13 +154,7 @@ class FeatureSet:
             for entry in record["templates"]
         )
         stages = tuple(_stage(each) for each in (record["shortlist"], *record.get("stages", ())) if each)
-        return cls(
-            templates,
-            tuple(record["relative"]),
-            stages,
-            record.get("candidates"),
-            record.get("mask_names", False),
-        )
+        return cls(templates, tuple(record["relative"]), stages, record["candidates"], record["mask_names"])
 
     def supplied_with(self, features: Features | None, owner: object) -> "FeatureSet":
         """This set with the user's templates taken from `features`. A stored file never names code to run."""
@@ -179,19 +172,13 @@ class FeatureSet:
                     f"{owner} was made with the columns {list(template.columns)}, "
                     f"but the template supplied gives {list(own.columns)}"
                 )
-            if (
-                template.code
-                and own.code
-                and own.code != template.code
-                and own.code.split(":")[0] in template.code
-            ):
-                log.warning(
-                    "The code of the template %r has changed since %s was made, so its column may mean something "
-                    "else now; extract and train again, or supply the old code",
-                    template.name,
-                    owner,
+            # A digest of an earlier format version has another scheme, and cannot be checked.
+            if own.code != template.code and _scheme(own.code) == _scheme(template.code):
+                raise InputError(
+                    f"the code of the template {template.name!r} has changed since {owner} was made, so its columns "
+                    "may mean something else; supply the old code, or extract and train again"
                 )
-            templates.append(own._replace(code=template.code and own.code))
+            templates.append(own._replace(code=template.code))
         return replace(self, templates=tuple(templates))
 
 
@@ -264,6 +251,10 @@ def _read_toml(path: Path, reading: tuple[Path, ...]) -> FeatureSet:
         )
     except (OSError, ValueError, TypeError) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def _scheme(digest: str | None) -> str | None:
+    return digest and digest.partition(":")[0]
 
 
 def _names(settings: Mapping[str, Any], key: str) -> list[str]:

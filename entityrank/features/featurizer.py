@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from entityrank._runtime.archive import Members
-from entityrank._runtime.progress import log
 from entityrank.candidates.annotation import Passage, Question
 from entityrank.candidates.case import Case
 from entityrank.candidates.finders import NAMES
@@ -114,7 +113,7 @@ class Featurizer:
     def without_folds(self) -> "Featurizer":
         return replace(self, components={name: parts[:1] for name, parts in self.components.items()})
 
-    def lend(self, feature_set: FeatureSet, pipeline: str | None, owner: object) -> "Featurizer":
+    def for_feature_set(self, feature_set: FeatureSet, pipeline: str | None, owner: object) -> "Featurizer":
         """Another feature set, over those of these components that it needs."""
         shared = tuple(
             t
@@ -178,9 +177,9 @@ class Featurizer:
         """A stored featurizer, with the user's templates supplied and its pipeline checked."""
         pipeline = pipeline or self.pipeline
         if self.pipeline_id and not is_same_pipeline(found := describe_pipeline(pipeline), self.pipeline_id):
-            log.warning(
-                "%s was made with the pipeline %s, but runs with %s; its accuracy may differ",
-                *(owner, self.pipeline_id, found),
+            raise InputError(
+                f"{owner} learnt from the spaCy pipeline {self.pipeline_id}, and would misread the parses of {found}; "
+                "install that pipeline or give its folder with --pipeline, or extract and train again with this one"
             )
         return replace(self, feature_set=self.feature_set.supplied_with(features, owner), pipeline=pipeline)
 
@@ -191,9 +190,6 @@ def parse_ahead(cases: Sequence[Case], users: Iterable[Any], parser: Parser) -> 
         cases = [case for case in cases if case.parsable.any()]
         parser.prepare(Sentence(case.question.text, case.asked) for case in cases)
         parser.prepare(case.sentence(n) for case in cases for choose in choosers for n in choose(case))
-
-
-_RENAMED = {"cues": "features"}  # arrays that format version 1 names otherwise
 
 
 def featurizer_members(featurizer: Featurizer) -> dict[str, Any]:
@@ -223,8 +219,7 @@ def featurizer_from(members: Members) -> Featurizer:
         )
 
     def arrays_in(folder: str) -> dict[str, np.ndarray]:
-        arrays = {Path(name).stem: array for name, array in members.items() if name.startswith(folder)}
-        return {_RENAMED.get(name, name): array for name, array in arrays.items()}
+        return {Path(name).stem: array for name, array in members.items() if name.startswith(folder)}
 
     components = {
         name: [COMPONENTS[name](**arrays_in(f"{name}/{number}/")) for number in range(count)]
@@ -236,5 +231,5 @@ def featurizer_from(members: Members) -> Featurizer:
         description["pipeline"],
         description["pipeline_id"],
         components,
-        Seen(members["fitted_groups.npy"], members.get("fitted_passages.npy", Seen().passages)),
+        Seen(members["fitted_groups.npy"], members["fitted_passages.npy"]),
     )
