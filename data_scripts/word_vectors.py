@@ -21,12 +21,13 @@ from entityrank._runtime.hashes import word_hash
 from entityrank.features.chunks import Seen
 from entityrank.features.statistics.vocabulary import Vocabulary
 from entityrank.features.statistics.word_vectors import WordVectors
+from entityrank.first_stage.transformer.reader import import_onnxruntime
 from entityrank.models import find_model
 from entityrank.ranking.model import Model
 from entityrank.text.arrays import FIRST_WORD
 from entityrank.text.languages import get_language
 
-ENCODER = "Xenova/all-MiniLM-L6-v2"
+ENCODER, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
 WORDS, WIDTH = 45_000, 128
 PULL = 0.5  # of a word's relatives, beside its own vector
 _TEXTS = ("squad/train-backtranslated.json.xz", "qa/policyqa-dev.json.xz", "qa/covidqa.json.xz")
@@ -55,13 +56,17 @@ def word_pieces(word: str, known: Container[str], mark: str = "") -> Iterator[st
 
 
 def embedded(data: Path) -> tuple[list[str], np.ndarray]:
-    import onnxruntime
     from huggingface_hub import hf_hub_download
 
-    known = json.loads(Path(hf_hub_download(ENCODER, "tokenizer.json")).read_bytes())["model"]["vocab"]
+    known = json.loads(Path(hf_hub_download(ENCODER, "tokenizer.json", revision=REVISION)).read_bytes())[
+        "model"
+    ]["vocab"]
+    onnxruntime = import_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(hf_hub_download(ENCODER, "onnx/model.onnx"), options)
+    session = onnxruntime.InferenceSession(
+        hf_hub_download(ENCODER, "onnx/model.onnx", revision=REVISION), options
+    )
     words = common_words(data, set(known))
     pieces = [[known[piece] for piece in ("[CLS]", *word_pieces(word, known), "[SEP]")] for word in words]
     vectors = np.zeros((len(words), 384), np.float32)

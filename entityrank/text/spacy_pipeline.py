@@ -24,7 +24,12 @@ if TYPE_CHECKING:
     from spacy.vocab import Vocab
 
 DEFAULT_PIPELINE = "en_core_web_md"
-_SPACY_SERIES = "3.8"
+_SPACY_SERIES, _PIPELINE_VERSION = "3.8", "3.8.0"
+# conda-forge's build, and its SHA-256, of each pipeline that a shipped model learnt from.
+_BUILDS = {
+    "en_core_web_md": ("pyhd8ed1ab_0", "7f17980c348cfb26040533a7f94aa228740375c5645256b1861a52a546f14a6c"),
+    "zh_core_web_md": ("pyhd8ed1ab_0", "1e1cc99fc58253da68d28392f4ace6ab09cc94db648eef3f6905b17e29ac8017"),
+}
 _OFFICIAL_NAME = re.compile(r"[a-z]{2,3}_(core|dep|ent)_[a-z]+_(sm|md|lg)")
 _MOST_WORDS = 300_000  # spaCy never forgets a word, so a pipeline that has met more is loaded afresh
 _QUERY_SECONDS, _DOWNLOAD_SECONDS = 60, 900
@@ -191,12 +196,17 @@ async def _download(name: str, folder: Path) -> None:
     from rattler import Client, Gateway
     from rattler.package_streaming import download_and_extract
 
-    package = f"spacy-model-{name} {_SPACY_SERIES}.*"
+    build, checksum = _BUILDS.get(name, ("*", ""))
+    package = f"spacy-model-{name} =={_PIPELINE_VERSION} {build}"
     async with asyncio.timeout(_QUERY_SECONDS):
         found = await Gateway().query(["conda-forge"], ["noarch"], [package], recursive=False)
     records = [record for channel in found for record in channel]
     if not records:
         raise LookupError(f"conda-forge has no {package}")
-    newest = max(records, key=lambda record: (record.version, record.build_number))
+    newest = max(records, key=lambda record: record.build_number)
     async with asyncio.timeout(_DOWNLOAD_SECONDS):
-        await download_and_extract(Client(), newest.url, folder, newest.sha256)
+        downloaded, _ = await download_and_extract(Client(), newest.url, folder)
+    if downloaded != (
+        bytes.fromhex(checksum) or newest.sha256
+    ):  # rattler's own `expected_sha` checks nothing
+        raise ValueError(f"{newest.file_name} has the wrong checksum")

@@ -1,17 +1,20 @@
 """The pretrained reader: its graph against torch's layers, its windows, its files, and the scorer."""
 
 import json
+import re
 import string
+import sys
+from unittest import mock
 
 import numpy as np
 import pytest
 
 from entityrank import Example, InputError
 from entityrank.first_stage.transformer import download
-from entityrank.first_stage.transformer.reader import PIECE, Logits, load_transformer
+from entityrank.first_stage.transformer.reader import PIECE, Logits, Transformer, load_transformer
 from entityrank.ranking.transformer import TransformerScorer
 
-pytest.importorskip("onnxruntime")
+pytest.importorskip("onnx")
 tokenizers = pytest.importorskip("tokenizers")
 safetensors = pytest.importorskip("safetensors.numpy")
 
@@ -188,3 +191,36 @@ def test_the_default_reader_answers_questions_blanks_and_options():
     assert [each.answer for each in answered] == ["$2.5 million", "Ann Lee", "Bob Roe"]
     assert answered[2].candidates[-1].name == "Cy Poe"
     assert unanswerable.scores[0] < 0 < answered[0].scores[0]
+
+
+def test_telemetry_is_off_before_onnx_runtime_starts(tmp_path, tiny, monkeypatch):
+    (tmp_path / "onnxruntime.py").write_text(
+        "import os, unittest.mock\n"
+        "variable_at_start = os.environ.get('ORT_DISABLE_TELEMETRY')\n"
+        "calls = unittest.mock.Mock()\n"
+        "__getattr__ = lambda name: getattr(calls, name)\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "0")
+    with mock.patch.dict(sys.modules):
+        sys.modules.pop("onnxruntime", None)
+        Transformer(download.converted_reader(tiny))
+        stand_in = sys.modules["onnxruntime"]
+    assert stand_in.variable_at_start == "1"
+    assert [call[0] for call in stand_in.calls.method_calls] == [
+        "disable_telemetry_events",
+        "SessionOptions",
+        "InferenceSession",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "revision"), [(download.DEFAULT_READER, "[0-9a-f]{40}"), ("someone/reader@v2", "v2")]
+)
+def test_every_file_is_downloaded_at_one_revision(name, revision, tmp_path, tiny, empty_cache, monkeypatch):
+    hub = mock.Mock(side_effect=lambda repository, file, revision: f"{tiny}/{file}")
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", hub)
+    download.converted_reader(name)
+    assert hub.call_count == 3
+    for call in hub.call_args_list:
+        assert call.args[0] == name.partition("@")[0] and re.fullmatch(revision, call.kwargs["revision"])

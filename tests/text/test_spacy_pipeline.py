@@ -1,6 +1,8 @@
 import asyncio
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from unittest import mock
 
 import pytest
 import rattler
@@ -47,6 +49,29 @@ def test_a_failed_fetch_gives_the_remedy_and_leaves_nothing(no_pipelines, monkey
     with pytest.raises(InputError, match=r"no network.*spacy download qq_core_web_sm"):
         locate_pipeline("qq_core_web_sm")
     assert list(no_pipelines.iterdir()) == []
+
+
+@pytest.mark.parametrize("is_pinned_file", [True, False])
+def test_only_the_pinned_build_is_accepted(no_pipelines, monkeypatch, is_pinned_file):
+    async def extract(client, url, folder):
+        folder.mkdir()
+        return bytes.fromhex(checksum) if is_pinned_file else listed.sha256, b""
+
+    name, listed = pipeline.DEFAULT_PIPELINE, mock.Mock(build_number=0, sha256=bytes(32))
+    (build, checksum), query = pipeline._BUILDS[name], mock.AsyncMock(return_value=[[listed]])
+    monkeypatch.setattr(rattler.Gateway, "query", query)
+    monkeypatch.setattr("rattler.package_streaming.download_and_extract", extract)
+    with nullcontext() if is_pinned_file else pytest.raises(InputError, match="wrong checksum"):
+        pipeline._fetch(name, no_pipelines / name)
+    assert query.call_args.args[2] == [f"spacy-model-{name} ==3.8.0 {build}"]
+    assert (no_pipelines / name).exists() == is_pinned_file
+
+
+def test_a_model_refuses_another_pipeline_than_it_learnt_from(cli, chen, tmp_path):
+    spacy.blank("en").to_disk(tmp_path)
+    refusal = cli("evaluate", chen.model, chen.dev, "--pipeline", tmp_path, status=2).err
+    assert "learnt from the spaCy pipeline en_core_web_md-3.8.0" in refusal
+    cli("evaluate", chen.model, chen.dev, "--pipeline", locate_pipeline(), "--limit", "1")
 
 
 def test_a_server_that_never_answers_is_given_up(no_pipelines, monkeypatch):

@@ -15,6 +15,7 @@ from entityrank._runtime.progress import log
 from entityrank.errors import InputError
 
 DEFAULT_READER = "deepset/tinyroberta-squad2"
+_REVISIONS = {DEFAULT_READER: "12b287c9df677e28b07f0a023850dba68c997dbf"}  # what shipped models learnt from
 _PACKAGES = ("huggingface_hub", "onnx", "onnxruntime", "safetensors", "tokenizers")
 _FILES = _CONFIG, _TOKENIZER, _WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
 _LAYOUT = 1  # raise when the graph changes
@@ -29,9 +30,11 @@ class ReaderFiles(NamedTuple):
 
 
 def converted_reader(name: str) -> ReaderFiles:
-    """`name` is a folder, or a model on the Hugging Face Hub. Once converted, it needs no network."""
+    """`name` is a folder, or a model on the Hugging Face Hub, maybe as `NAME@REVISION`. It is downloaded once."""
     _require_extra()
     local = Path(name).expanduser()
+    if name in _REVISIONS and not local.is_dir():
+        name = f"{name}@{_REVISIONS[name]}"
     stamps = [
         (file.resolve(), file.stat().st_size, file.stat().st_mtime_ns)
         for each in _FILES
@@ -76,11 +79,11 @@ def _convert(name: str, files: ReaderFiles) -> None:
             f"the reader {name} cannot be used: {cause}. Name an extractive reader on the Hugging Face Hub, such "
             f"as {DEFAULT_READER}, or a folder that holds its {', '.join(_FILES)}"
         ) from error
-    with replacing_file(files.config) as partial:
+    with replacing_file(files.config, sources=()) as partial:
         partial.write_text(json.dumps(config))
-    with replacing_file(files.tokenizer) as partial:
+    with replacing_file(files.tokenizer, sources=()) as partial:
         shutil.copyfile(tokenizer, partial)
-    with replacing_file(files.graph) as partial:
+    with replacing_file(files.graph, sources=()) as partial:
         partial.write_bytes(graph)
 
 
@@ -91,8 +94,9 @@ def _located(name: str, file: str) -> Path:
         if not (folder / file).is_file():
             raise InputError(f"the folder has no {file}")
         return folder / file
+    repository, _, revision = name.partition("@")
     try:
-        return Path(hf_hub_download(name, file))
+        return Path(hf_hub_download(repository, file, revision=revision or None))
     except Exception as error:  # the client's errors differ from release to release
         cause = next(iter(str(error).strip().splitlines()), type(error).__name__).rstrip(".")
         raise InputError(f"it is no folder, and its {file} could not be downloaded ({cause})") from error

@@ -1,11 +1,12 @@
 """A pretrained extractive reader in ONNX Runtime: from a question and a text to a score for every span."""
 
 import json
+import os
 import re
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import logsumexp
@@ -94,9 +95,9 @@ class Transformer:
     """It runs on one thread and one window at a time, so that a question's scores depend on no other's."""
 
     def __init__(self, files: ReaderFiles) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
+        onnxruntime = import_onnxruntime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         self.id = files.graph.parent.name
@@ -136,6 +137,15 @@ class Transformer:
             window["opens"], window["closes"] = logits[sequences[places] == 1][skipped:].T
         is_visible = [bool(text[start:end].strip()) for start, end in pieces[["start", "end"]].tolist()]
         return Logits(pieces[np.array(is_visible, bool)], no_answer)
+
+
+def import_onnxruntime() -> Any:
+    """With its telemetry off. Its uploader reads the variable as the library starts; Windows' own heeds the call."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
 
 
 def load_transformer(name: str) -> Transformer:
