@@ -11,7 +11,6 @@ import entityrank
 from benchmarks.processes import run_process
 from benchmarks.setting import Result, Setting
 from entityrank import read_documents
-from entityrank._runtime.jit import always_compile
 from entityrank.qa.ask import retrieve
 from entityrank.qa.index import Index
 
@@ -43,7 +42,6 @@ def measure_indexing(setting: Setting) -> Iterator[Result]:
 
 def measure_asking(setting: Setting) -> Iterator[Result]:
     """Each question is a highlight of one of the first 6,000 stories, whose first word is taken out."""
-    always_compile()  # or the warm-up would leave compiling to the timed questions
     if not all(_folder(setting, size).exists() for size in _SIZES):
         yield from measure_indexing(setting)
     stories = islice(read_documents(setting.data / "cnn" / "stories-train-1.tar.xz"), _QUESTIONS + 1)
@@ -51,13 +49,13 @@ def measure_asking(setting: Setting) -> Iterator[Result]:
     folders = [_folder(setting, size) for size in _SIZES]
     opened = [Index.load(folder) for folder in folders]
     for model, form in (("news", "___ {}"), ("wh", "Who {}?")):
-        entityrank.ask(form.format(warm_up), folders[0])
+        entityrank.ask(form.format(warm_up), folders[0], compiled=True)
         seconds: list[list[float]] = [[], []]
         for claim in claims:
             for folder, times in zip(folders, seconds, strict=True):
                 setting.forget_parses()
                 start = time.process_time()
-                entityrank.ask(form.format(claim), folder)
+                entityrank.ask(form.format(claim), folder, compiled=True)
                 times.append(time.process_time() - start)
         yield _compared(
             f"A question to `{model}`, opening the index each time", *map(statistics.mean, seconds)

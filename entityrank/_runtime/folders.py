@@ -6,7 +6,7 @@ import os
 import shutil
 import threading
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from entityrank._runtime.archive import check_stamp, stamp
 from entityrank._runtime.files import check_writable, naming_failure
+from entityrank._runtime.migrate import version_1_files
 from entityrank._runtime.permissions import Sources, derived_from, limit_readers
 from entityrank._runtime.progress import log
 from entityrank.errors import InputError
@@ -28,9 +29,6 @@ class FolderKind(NamedTuple):
     name: str
     manifest: str
     command: str  # that makes one
-    version_1_sizes: Callable[
-        [dict[str, Any]], dict[str, int | None]
-    ]  # its files, by the manifest of that time
 
     def is_at(self, path: object) -> bool:
         try:
@@ -44,15 +42,8 @@ def shard_name(number: int) -> str:
 
 
 # Parquet readers pass over names that start with an underscore, so a table's folder opens as one table.
-TABLE = FolderKind(
-    "feature table",
-    "_manifest.json",
-    "entityrank extract SRC -o DIR",
-    lambda facts: dict.fromkeys(["_features.zip", *map(shard_name, range(facts["shards"]))]),
-)
-INDEX = FolderKind(
-    "search index", "entityrank-index.json", "entityrank index DOC... -o DIR", lambda facts: facts["bytes"]
-)
+TABLE = FolderKind("feature table", "_manifest.json", "entityrank extract SRC -o DIR")
+INDEX = FolderKind("search index", "entityrank-index.json", "entityrank index DOC... -o DIR")
 
 
 class StoredFolder:
@@ -69,9 +60,7 @@ class StoredFolder:
             }
             check_stamp(self.facts, kind.name, path)
             if "files" not in self.facts:
-                self.files: dict[str, dict[str, Any]] = {
-                    name: {"bytes": size} for name, size in kind.version_1_sizes(self.facts).items()
-                }
+                self.files = version_1_files(self.facts)
             elif self.facts.pop("checksum") == _checksum_of(self.facts):
                 self.files = self.facts["files"]
             else:

@@ -4,8 +4,13 @@ Version 2 added the release, checksums for a folder's files, and the passages th
 Version 3 added tables and unread pages to indexes, and digests a user's template by its source.
 """
 
+import datetime
+import io
 import json
 import re
+from collections.abc import Callable
+from itertools import accumulate
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -51,3 +56,53 @@ def version_1_files(manifest: dict[str, Any]) -> dict[str, dict[str, Any]]:
         return {name: {"bytes": size} for name, size in manifest["bytes"].items()}
     shards = (f"part-{number:05d}.parquet" for number in range(manifest["shards"]))
     return {name: {"bytes": None} for name in ("_features.zip", *shards)}
+
+
+def version_1_index(
+    read: Callable[[str], bytes], documents: int
+) -> tuple[list[str], dict[str, Any], dict[str, Any]]:
+    """An index's terms, sources and arrays, as version 2 has them. It kept no counts, and no list of its files."""
+    import pyarrow as pa
+
+    def array(name: str, dtype: str) -> np.ndarray:
+        return np.load(io.BytesIO(read(f"{name}.csc.index.npy"))).astype(dtype)
+
+    numbers = json.loads(read("vocab.index.json"))
+    passages = pa.ipc.open_file(read("passages.arrow")).read_all().to_pylist()
+    records = [json.dumps([list(passage.values()), []]).encode() for passage in passages]
+    arrays = {
+        "rows": array("indices", "<i4"),
+        "counts": np.zeros(0, "<u2"),
+        "weights": array("data", "<f4"),
+        "term_starts": array("indptr", "<i8"),
+        "passages": np.frombuffer(b"".join(records), "u1"),
+        "passage_starts": np.array([0, *accumulate(map(len, records))], "<i8"),
+        "is_navigation": np.zeros(len(records), "?"),
+    }
+    sources = {
+        "base": "",
+        "format": None,
+        "sources": [],
+        "entries": [["", "", [], len(records), documents, []]],
+    }
+    return sorted(numbers, key=numbers.get), sources, arrays
+
+
+def version_2_blocks(changes: list[dict[str, Any]]) -> dict[str, Any]:
+    """A list for each field of a passage's blocks. Each block was stored as its changes from the one before."""
+    blocks = list(accumulate(changes, lambda before, change: before | change))
+    last = blocks[-1] if blocks else {}
+    unset = {name: "paragraph" if name == "kind" else type(value)() for name, value in last.items()}
+    return {name: [block.get(name, unset[name]) for block in blocks] for name in last}
+
+
+def dated_sources(sources: dict[str, Any], manifest: Path) -> dict[str, Any]:
+    """An index had no date before version 3. That of its newest document holds even for a copy of it.
+
+    Its stamps lack a part, so its files count as changed: those on this machine get today's readers.
+    """
+    if "date" in sources:
+        return sources
+    times = [stamp[1] / 1e9 for _, _, stamp, *_ in sources["entries"] if stamp]
+    newest = max(times, default=manifest.stat().st_mtime)
+    return sources | {"date": datetime.date.fromtimestamp(newest).isoformat()}

@@ -73,13 +73,15 @@ def _clear(path: Path, bits: int) -> None:
 def _barriers(sources: Iterable[str | Path]) -> Barriers:
     from entityrank._runtime.sources import folder_files  # slow to import, for `--help`
 
-    paths: set[Path] = set()
-    for source in sources:
-        root = Path(os.path.realpath(Path(source).expanduser()))
-        files = [root / name for name in folder_files(root, readmes=True)] if root.is_dir() else []
-        # A stored folder's files are not listed as documents.
-        files = files or [*root.glob("[!.]*"), root]
-        paths.update(Path(os.path.realpath(file)) if file.is_symlink() else file for file in files)
+    files: list[Path] = []
+    for source in (Path(each).expanduser() for each in sources):
+        inside = [source / name for name in folder_files(source, readmes=True)] if source.is_dir() else []
+        files += inside or [*source.glob("[!.]*"), source]  # an index's files are not listed as documents
+    real = cache(lambda path: Path(os.path.realpath(path)))
+    paths = {
+        real(file) if file.is_symlink() or file.name == ".." else real(file.parent) / file.name
+        for file in files
+    }
     paths |= {above for folder in {path.parent for path in paths} for above in (folder, *folder.parents)}
     barriers: Barriers = {}
     for path in paths:

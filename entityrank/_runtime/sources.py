@@ -3,13 +3,14 @@
 import io
 import os
 import posixpath
+import re
 import tarfile
 import zipfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, Literal, NamedTuple
 
 from xopen import xopen
 
@@ -18,9 +19,15 @@ from entityrank.errors import InputError
 
 HEAD_BYTES = 1 << 20
 _COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
-_OFFICE_SUFFIXES = (".docx", ".docm", ".xlsx", ".xlsm", ".pptx", ".pptm", ".odt", ".ods", ".odp", ".epub")
+_OFFICE_SUFFIXES = (
+    *(".docx", ".docm", ".pptx", ".pptm", ".odt", ".ods", ".odp", ".epub"),
+    *(".xlsx", ".xlsm", ".xltx", ".xltm", ".xlsb", ".xls"),
+)
 _ABOUT_DATA = ("readme", "license", "licence", "copying")
-_CLUTTER = ("thumbs.db", "desktop.ini")
+_CLUTTER = re.compile(
+    r"thumbs\.db|desktop\.ini|~\$.*|~.*\.tmp"
+)  # the last two are Office's, while a file is open
+LEADS_OUT = "this link leads out of the folder, so it is not followed; to include its target, name that too"
 INDEX_MANIFEST = "entityrank-index.json"
 
 
@@ -37,6 +44,14 @@ class SourceFile(NamedTuple):
 Wanted = Callable[[str], bool]
 
 
+class Listed(NamedTuple):
+    """Something below a folder. A `closed` folder may not be listed, and an `outside` link leads out."""
+
+    name: str
+    kind: Literal["file", "folder", "closed", "outside"]
+    is_link: bool = False
+
+
 def source_files(source: Path, readmes: bool = False) -> Iterator[SourceFile]:
     """Yield a file, or the files of a folder or archive. Its READMEs and licences come only on request."""
     for name in folder_files(source, readmes) if source.is_dir() else [""]:
@@ -44,49 +59,80 @@ def source_files(source: Path, readmes: bool = False) -> Iterator[SourceFile]:
 
 
 def folder_files(folder: Path, readmes: bool = False) -> list[str]:
-    """The names of the files below a folder, in order. Links are followed, and no folder is entered twice.
+    """The names of the files below a folder, wherever its links lead, as those of a downloaded data set do.
 
     A broken link, or a folder that may not be listed, is named too, so that reading it says what is wrong.
     """
-    names, entered = list[str](), set[str]()
-
-    def within(path: str) -> str:
-        return Path(path).relative_to(folder).as_posix()
-
-    walk = os.walk(folder, onerror=lambda error: names.append(within(error.filename)), followlinks=True)
-    for parent, folders, files in walk:
-        if (real := os.path.realpath(parent)) in entered or INDEX_MANIFEST in files:
-            folders.clear()
-            continue
-        entered.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        start = f"{within(parent)}/".removeprefix("./")
-        names += [
-            start + name
-            for name in files
-            if _is_data(start + name, readmes) and not _is_device(f"{parent}/{name}")
-        ]
-    return sorted(names, key=lambda name: name.split("/"))
+    return [each.name for each in walk(folder, readmes) if each.kind != "folder"]
 
 
-def _is_device(path: str) -> bool:
-    return not os.path.isfile(path) and os.path.exists(path)  # noqa: PTH110, PTH113 (far quicker)
+def walk(folder: Path, readmes: bool, given: Iterable[Path] | None = None) -> Iterator[Listed]:
+    """What is below a folder, in order. Each folder comes before it is listed, and none is entered twice.
+
+    With `given`, all the sources that the user named, no link is followed out of the folder. One that leads
+    into another of them is dropped, since its target is read there.
+    """
+    root, entered = Path(os.path.realpath(folder)), set[Path]()
+    named = cache(lambda: {Path(os.path.realpath(each)) for each in given or ()})
+    waiting = [Listed(".", "folder")]
+    while waiting:
+        item = waiting.pop()
+        if item.is_link and given is not None and os.path.exists(root / item.name):  # noqa: PTH110
+            target = (root / item.name).resolve()
+            if not target.is_relative_to(root):
+                if named().isdisjoint([target, *target.parents]):
+                    yield item._replace(kind="outside")
+                continue
+        if item.kind == "file":
+            yield item
+        elif (real := (root / item.name).resolve()) not in entered:
+            entered.add(real)
+            yield item
+            try:
+                waiting += _listed(real, f"{item.name}/".removeprefix("./"), readmes)
+            except OSError:
+                yield item._replace(kind="closed")
+
+
+def _listed(folder: Path, start: str, readmes: bool) -> list[Listed]:
+    """A folder's own files and folders, the last first. Those of an index are no documents."""
+    with os.scandir(f"{folder}/.") as found:  # with the dot, this needs leave to enter as well as to list
+        entries = {entry.name: entry for entry in found}
+    listed = []
+    for name in () if INDEX_MANIFEST in entries else sorted(entries, reverse=True):
+        entry = entries[name]
+        is_link = entry.is_symlink()
+        if is_link and not os.path.exists(entry):  # noqa: PTH110
+            is_folder, is_file = False, True
+        else:
+            is_folder, is_file = entry.is_dir(), entry.is_file()
+        if (is_file or is_folder) and _is_data(name, readmes or is_folder):
+            listed.append(Listed(start + name, "folder" if is_folder else "file", is_link))
+    return listed
 
 
 def file_or_members(path: Path, name: str, readmes: bool) -> Iterator[SourceFile]:
     """`name` is the file's name within the folder that the user gave, or empty if they gave the file."""
-    wanted, named, name = partial(_is_data, readmes=readmes), not name, name or path.name
     with _explaining_failure(str(path)), path.open("rb") as stream:
-        file = _decompressed(stream, str(path), name, named)
-        if (
-            file.head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
-            and file.name.suffix.lower() not in _OFFICE_SUFFIXES
-        ):
-            yield from (each._replace(path=path, is_member=True) for each in _zip_members(path, wanted))
-        elif file.head[257:263] in (b"ustar\0", b"ustar ") or file.name.suffix == ".tar":
-            yield from (each._replace(path=path, is_member=True) for each in _tar_members(file, wanted))
-        else:
-            yield file._replace(path=path)
+        file = _decompressed(stream, str(path), name or path.name, named=not name)
+        for each in _unpacked(file, path, path.stat().st_size, readmes):
+            yield each._replace(path=path, is_member=each is not file)
+
+
+def attached_files(content: bytes, place: str, name: str) -> Iterator[SourceFile]:
+    """A file that came inside another, or its members if it is an archive."""
+    with _explaining_failure(place):
+        file = _decompressed(io.BytesIO(content), place, name)
+        yield from _unpacked(file, io.BytesIO(content), len(content), readmes=True)
+
+
+def _unpacked(file: SourceFile, stored: Path | IO[bytes], size: int, readmes: bool) -> Iterator[SourceFile]:
+    wanted, is_zip = partial(_is_data, readmes=readmes), file.head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+    if is_zip and file.name.suffix.lower() not in _OFFICE_SUFFIXES:
+        return _zip_members(stored, size, file.place, wanted)
+    if file.head[257:263] in (b"ustar\0", b"ustar ") or file.name.suffix == ".tar":
+        return _tar_members(file, wanted)
+    return iter([file])
 
 
 def neighbours(
@@ -107,14 +153,14 @@ def neighbours(
     )
 
 
-def _zip_members(path: Path, wanted: Wanted) -> Iterator[SourceFile]:
-    with zipfile.ZipFile(path) as archive:
+def _zip_members(stored: Path | IO[bytes], size: int, place: str, wanted: Wanted) -> Iterator[SourceFile]:
+    with zipfile.ZipFile(stored) as archive:
         # zipfile reads no more of a member than its stated size.
-        check_expansion(path, path.stat().st_size, sum(member.file_size for member in archive.infolist()))
+        check_expansion(place, size, sum(member.file_size for member in archive.infolist()))
         for member in sorted(archive.infolist(), key=lambda member: member.filename.split("/")):
             if not member.is_dir() and wanted(member.filename):
                 with archive.open(member) as stream:
-                    yield _decompressed(stream, f"{path}, member {member.filename}", member.filename)
+                    yield _decompressed(stream, f"{place}, member {member.filename}", member.filename)
 
 
 def _tar_members(file: SourceFile, wanted: Wanted) -> Iterator[SourceFile]:
@@ -138,7 +184,7 @@ def _is_data(name: str, readmes: bool) -> bool:
     hidden = any(part.startswith((".", "__macosx")) and part not in (".", "..") for part in parts)
     return (
         not hidden
-        and parts[-1] not in _CLUTTER
+        and not _CLUTTER.fullmatch(parts[-1])
         and (readmes or parts[-1].partition(".")[0] not in _ABOUT_DATA)
     )
 

@@ -20,7 +20,7 @@ import typer
 from entityrank._runtime.guard import check_outputs
 from entityrank._runtime.permissions import derived_from
 from entityrank._runtime.progress import log
-from entityrank._runtime.sparing_torch import spare_torch
+from entityrank._runtime.start_up import import_thinc_without_torch
 from entityrank.cli import analysis, fill, neural, qa, toolkit
 from entityrank.errors import InputError, escaped
 
@@ -47,6 +47,8 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
         settings = [change.partition("=")[2] for change in arguments.get("changes") or ()]
         named = [each for each in (*texts, *settings) if os.path.isfile(os.path.expanduser(each))]  # noqa: PTH111, PTH113
         check_outputs([*outputs, checkpoint], [*inputs, *named])
+        if command.__module__ != neural.__name__ and command not in (qa.index, toolkit.export):
+            import_thinc_without_torch()
         with derived_from(inputs):
             command(**arguments)
 
@@ -98,7 +100,6 @@ def main(arguments: list[str] | None = None) -> None:
         )
     log.handlers = [_ToStandardError()]
     log.setLevel(logging.INFO)
-    spare_torch()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's threads only spin on matrices this small
     gc.set_threshold(100_000)  # libraries and models are millions of objects, and none is garbage
     atexit.register(gc.freeze)  # or they are all searched once more on the way out

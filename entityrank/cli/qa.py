@@ -60,7 +60,7 @@ def ask(
             on_bad=source.on_bad,
         )
     answers = replace(answers, model=name or answers.model)
-    print(json.dumps({**answers.to_record(), "skipped": source.skipped}) if as_json else answers)
+    print(json.dumps(answers.to_record()) if as_json else answers)
     if html:
         answers.save_html(html)
 
@@ -75,6 +75,13 @@ def index(
     update: Annotated[
         Path | None, Option(metavar="INDEX", help="Instead, read the new and changed files of this index.")
     ] = None,
+    drop_missing: Annotated[
+        bool,
+        Option(
+            "--drop-missing",
+            help="With --update, drop the documents of a folder that is gone, empty or closed.",
+        ),
+    ] = False,
     format: options.Format = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
@@ -82,8 +89,11 @@ def index(
     source = options.Input(documents or [], format, skip_bad)
     with showing_progress():
         if update and not (documents or output or format):
-            built, output = entityrank.update_index(update, on_bad=source.on_bad), update
-        elif documents and output and not update:
+            built, output = (
+                entityrank.update_index(update, drop_missing=drop_missing, on_bad=source.on_bad),
+                update,
+            )
+        elif documents and output and not (update or drop_missing):
             built = entityrank.build_index(*documents, output=output, format=format, on_bad=source.on_bad)
         else:
             raise InputError("give either `DOC... -o DIR` for a new index, or only `--update INDEX`")

@@ -13,12 +13,13 @@ from xopen import xopen
 
 from entityrank._runtime.files import replacing_file
 from entityrank._runtime.progress import log
-from entityrank._runtime.sources import SourceFile, file_or_members, source_files
+from entityrank._runtime.sources import LEADS_OUT, Listed, SourceFile, file_or_members, source_files, walk
 from entityrank._runtime.text_file import TextFile
 from entityrank.data.example import Document, Example
 from entityrank.data.fields import Columns, Renaming, wrong_type
 from entityrank.data.formats import ANSWER_SUFFIXES, Format, Record, lambada, question_formats, triviaqa
 from entityrank.data.formats.documents import DOCUMENT_FORMATS, NEWER_FORMATS, SEARCHED_FORMATS
+from entityrank.data.formats.structured import StructuredDocument
 from entityrank.data.records import OnBad, example_to_record, rows_of, stream_examples
 from entityrank.errors import InputError
 
@@ -120,7 +121,9 @@ def read_searched(
                 if reader := _choose(
                     file, SEARCHED_FORMATS, format, "document", partial(on_bad, is_fault=False)
                 ):
-                    yield from ((file.place, document) for document in reader.read(file))
+                    for document in reader.read(file):
+                        attachment = document.attachment if isinstance(document, StructuredDocument) else ""
+                        yield ", ".join(filter(None, [file.place, attachment])), document
             except InputError as error:
                 on_bad(error)
     except InputError as error:
@@ -147,9 +150,10 @@ def _read(
         if len(passed_over) <= _MOST_NOTICES:
             log.warning("%s", error)
 
-    for source in checked_paths(sources):
+    for source in (paths := checked_paths(sources)):
         uses: dict[str, int] = {}
-        for source_file in source_files(source):
+        files = _document_files(source, paths, pass_over) if noun == "document" else source_files(source)
+        for source_file in files:
             if noun == "question" and not source_file.named and _holds_no_questions(source_file):
                 continue
             file = TextFile(source_file, on_bad)
@@ -164,6 +168,16 @@ def _read(
         raise InputError(
             f"{places}: no {noun} was found; give files in one of the formats {', '.join(formats)}"
         )
+
+
+def _document_files(
+    source: Path, given: list[Path], pass_over: Callable[[InputError], None]
+) -> Iterator[SourceFile]:
+    for name, kind, _ in walk(source, False, given) if source.is_dir() else [Listed("", "file")]:
+        if kind == "outside":
+            pass_over(InputError(f"{source / name}: {LEADS_OUT}"))
+        elif kind != "folder":
+            yield from file_or_members(source / name, name, readmes=False)
 
 
 def _holds_no_questions(file: SourceFile) -> bool:

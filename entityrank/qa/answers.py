@@ -2,10 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from entityrank._runtime.permissions import derived_from
 from entityrank.data.example import Example, find_blanks
 from entityrank.errors import printable
 from entityrank.qa.collection import Unreadable
@@ -15,7 +17,7 @@ from entityrank.report.result import Result
 from entityrank.report.terminal import render_text, terminal_width
 
 _INDENT = " " * 8
-_GUESSES_SHOWN = 3
+_GUESSES_SHOWN, _UNREAD_SHOWN = 3, 5
 _LEAST_SHOWN = 0.005  # a probability
 _YES_OR_NO = re.compile(
     r"(is|are|was|were|do|does|did|has|have|had|can|could|may|will|would|shall|should|must|wo|ca)(n['’]?t)? "
@@ -51,7 +53,8 @@ class Answer:
     `record` names the row of a CSV or JSON Lines file. `page`, `slide`, `sheet`, `cell` and `line` are None
     where the format has none, and `headings` are those above the mention. `start` and `end` are the
     mention's character offsets in the document's text. `score` is the ranker's, in that passage alone.
-    `files` lists every file that adds to `probability`, the one that adds most first.
+    `files` lists every file that adds to `probability`, the one that adds most first. `unreadable` has
+    the parts of those files that were not read, and might say otherwise.
     """
 
     candidate: str
@@ -71,6 +74,11 @@ class Answer:
     cell: str | None = None
     headings: tuple[str, ...] = ()
     _source: tuple[Example, str] | None = field(default=None, repr=False)  # what was read, and the name there
+    unreadable: tuple[Unreadable, ...] = ()
+
+    def beside(self, unreadable: Iterable[Unreadable]) -> "Answer":
+        """This answer, with those of an index's unread parts that are in its files."""
+        return replace(self, unreadable=tuple(each for each in unreadable if each.file in self.files))
 
     @property
     def place(self) -> str:
@@ -84,6 +92,7 @@ class Answer:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")} | {
             "files": list(self.files),
             "headings": list(self.headings),
+            "unreadable": [each.to_record() for each in self.unreadable],
         }
 
 
@@ -92,7 +101,8 @@ class Answers(Result):
     """The answers to one question, best first. `answer` is None if even the best is under `min_probability`.
 
     `no_answer_probability` is the chance that no candidate is right, or None if the model has no such score.
-    `unreadable` has the `file` and the `reason` for each file that was left out, in whole or in part.
+    `unreadable` has the `file`, `reason` and `pages` of each file, or part of one, that was left out.
+    `snapshot` is the date of the text if it is from an index whose files are not on this machine.
     """
 
     id: str
@@ -103,6 +113,8 @@ class Answers(Result):
     min_probability: float
     note: str
     unreadable: tuple[Unreadable, ...] = ()
+    snapshot: str | None = None
+    _sources: tuple[str, ...] | None = field(default=None, compare=False)
 
     _page = "answers.html"
 
@@ -143,12 +155,31 @@ class Answers(Result):
             "no_answer_probability",
             "model",
             "note",
+            "snapshot",
         )
         return {
             **{name: getattr(self, name) for name in names},
             "ranking": [a.to_record() for a in self.ranking],
-            "unreadable": [each._asdict() for each in self.unreadable],
+            "unreadable": [each.to_record() for each in self.unreadable],
         }
+
+    def save_html(self, path: str | Path) -> None:
+        """Write the answers as one web page, which has no reader whom the documents keep out.
+
+        Parameters
+        ----------
+        path : str or Path
+        """
+        with derived_from(self._sources):
+            super().save_html(path)
+
+    @property
+    def _also_unread(self) -> list[Unreadable]:
+        """What is not shown beside an answer. Pages come first: their files look as if they had been read."""
+        beside = {each for answer in self._shown for each in answer.unreadable}
+        return sorted(
+            (each for each in self.unreadable if each not in beside), key=lambda each: not each.pages
+        )
 
     @property
     def _shown(self) -> list[Answer]:
@@ -164,11 +195,10 @@ class Answers(Result):
             for each in self._shown
         ]
         title = "Ranked answers" if self.best else "Closest guesses"
-        return Report(
-            question,
-            list(self._summary()),
-            [Section(title, "", ["Answer", "Probability", "File", "Evidence"], rows)],
-        )
+        sections = [Section(title, "", ["Answer", "Probability", "File", "Evidence"], rows)]
+        if self.unreadable:
+            sections.append(Section("Not read", "", ["File", "Reason"], list(map(tuple, self.unreadable))))
+        return Report(question, list(self._summary()), sections)
 
     def _summary(self) -> Iterator[str]:
         if self.best:
@@ -186,13 +216,27 @@ class Answers(Result):
         lines = [render_text(whole._replace(sections=[]))]
         if self._shown:
             lines += ["", whole.sections[0].title]
+        named = set[Unreadable]()
         for each in self._shown:
             lines.append(f"{each.probability:6.1%}  {printable(each.candidate)}  [{printable(each.place)}]")
-            lines += textwrap.wrap(
-                printable(each.evidence),
-                terminal_width(),
-                initial_indent=_INDENT,
-                subsequent_indent=_INDENT,
-                break_on_hyphens=False,
-            )
+            lines += _indented(each.evidence)
+            for unread in (unread for unread in each.unreadable if unread not in named):
+                lines.append(printable(f"{_INDENT}Not read: {unread.file}: {unread.reason}"))
+                named.add(unread)
+        if others := self._also_unread:
+            count = max(_UNREAD_SHOWN, sum(bool(each.pages) for each in others))
+            lines += ["", "Not read, and so not searched"]
+            lines += [printable(f"  {each.file}: {each.reason}") for each in others[:count]]
+            if others[count:]:
+                lines.append(f"  {len(others) - count:,} more; `unreadable` in the JSON lists them")
         return "\n".join(lines)
+
+
+def _indented(text: str) -> list[str]:
+    return textwrap.wrap(
+        printable(text),
+        terminal_width(),
+        initial_indent=_INDENT,
+        subsequent_indent=_INDENT,
+        break_on_hyphens=False,
+    )

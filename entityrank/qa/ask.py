@@ -1,8 +1,7 @@
 """Answer a question from documents: retrieve passages, rank their candidates, and merge the evidence."""
 
 import threading
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,18 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from entityrank._runtime.hashes import text_hash
-from entityrank._runtime.jit import uncompiled_at_first
+from entityrank._runtime.jit import kernels
 from entityrank._runtime.limits import MOST_QUESTION_CHARACTERS
-from entityrank.candidates.everyday import EVERYDAY_PHRASES
 from entityrank.data.example import Document, Example, find_blanks, guess_language
 from entityrank.data.fields import as_text
 from entityrank.data.io import OnBad
 from entityrank.errors import InputError
 from entityrank.models import shipped_models
-from entityrank.qa.answers import Answers, is_yes_or_no
+from entityrank.qa.answers import Answer, Answers, is_yes_or_no
 from entityrank.qa.defaults import MIN_PROBABILITY, PASSAGES, TOP
-from entityrank.qa.index import Hit, Index, is_index
-from entityrank.qa.indexer import Sources, build_index, flattened
+from entityrank.qa.index import Hit, Index, Sources, flattened, opened_index
 from entityrank.qa.layout import Layout
 from entityrank.qa.merge import log_shares, merge, source_chances
 from entityrank.qa.quotes import quoted
@@ -31,6 +28,7 @@ from entityrank.ranking.model import ModelScorer, read_scorer
 from entityrank.ranking.reading import Reading, read_passages
 from entityrank.ranking.scorer import Scorer
 
+PLAIN_CHARACTERS = 100_000  # a model reads this much in plain Python before loading numba pays
 _STORY_CHARACTERS = 8000  # a blank's model learnt from whole stories, so its passages grow to about one
 _LEAST_LOG_SHARE = np.log(0.01)  # a passage far behind the best is not worth reading
 _BLANK_WEIGHTS = {"news": 0.4, "wh": 0.6}
@@ -57,6 +55,7 @@ def ask(
     passages: int = PASSAGES,
     format: str | None = None,
     on_bad: OnBad = None,
+    compiled: bool | None = None,
 ) -> Answers:
     """Answer a question from documents.
 
@@ -65,7 +64,7 @@ def ask(
     question : str
         A plain question, or a statement with one blank (`___`).
     *documents : paths, Documents, or one Index
-        A path is a file, a folder, an archive or a saved index.
+        A path is a file, a folder, an archive or a saved index. An index is first brought up to date with its files.
     text : str, optional
         A document given as a string.
     model : str, path or scorer, optional
@@ -76,6 +75,8 @@ def ask(
         The most answers to return, and the most passages to read.
     format, on_bad : optional
         As for `build_index`.
+    compiled : bool, optional
+        Whether inner loops run compiled. By default they do once a model has read a few questions' worth of text.
 
     Returns
     -------
@@ -91,44 +92,52 @@ def ask(
     given = [] if text is None else [Document("text", as_text(text, "the text") and text)]
     scorers = _scorers(question, model)
     index = opened_index([*flattened(documents), *given], format, on_bad)
-    read = _read(index, question, scorers, passages)
-    answers = Answers(
-        text_hash(question), question, next(iter(scorers)), (), 1.0, min_probability, "", index.unreadable
-    )
-    if not read:
-        return replace(answers, note="No document shares a word with the question.")
-    names, texts, readings, chances = zip(*read, strict=True)
-    merged = merge(readings, chances, texts)
-    voters = sorted(vote.reading for best in merged[:1] for vote in best.votes)
-    return replace(
-        answers,
-        model=names[next(iter(voters), 0)],
-        ranking=tuple(quoted(each, texts, readings) for each in merged[:top]),
-        no_answer_probability=None if readings[0].log_odds is None else max(1 - sum(chances), 0.0),
-        note=_YES_OR_NO_NOTE if is_yes_or_no(question) else "",
+    read = _read(index, question, scorers, passages, compiled)
+    ranking, name, no_answer = list[Answer](), next(iter(scorers)), 1.0
+    note = "No document shares a word with the question."
+    if read:
+        names, texts, readings, chances = zip(*read, strict=True)
+        merged = merge(readings, chances, texts)
+        ranking = [quoted(each, texts, readings) for each in merged[:top]]
+        name = names[min((vote.reading for best in merged[:1] for vote in best.votes), default=0)]
+        no_answer = max(1 - sum(chances), 0.0)
+        note = _YES_OR_NO_NOTE if is_yes_or_no(question) else ""
+    return Answers(
+        id=text_hash(question),
+        question=question,
+        model=name,
+        ranking=tuple(each.beside(index.unreadable) for each in ranking),
+        no_answer_probability=None if read and read[0].reading.log_odds is None else no_answer,
+        min_probability=min_probability,
+        note=f"{note} {index.snapshot_note}".strip(),
+        unreadable=index.unreadable,
+        snapshot=index.snapshot,
+        _sources=index.sources,
     )
 
 
 def read_for(index: Index, question: str, model: str | Path | Scorer | None, passages: int) -> list[Read]:
-    """The readings from which `ask` merges its answers."""
-    return _read(index, question, _scorers(question, model), passages)
+    """The readings from which `ask` merges its answers. They are for fitting, so the kernels run compiled."""
+    return _read(opened_index([index], None, None), question, _scorers(question, model), passages, True)
 
 
-def _read(index: Index, question: str, scorers: Mapping[str, Scorer], passages: int) -> list[Read]:
+def _read(
+    index: Index, question: str, scorers: Mapping[str, Scorer], passages: int, compiled: bool | None
+) -> list[Read]:
     """A model that learnt from joined passages reads them so, and a second model then reads the same text."""
+    if not len(index):
+        return []
     if any(map(reads_joined, scorers.values())):
         texts = list(filter(None, [joined_for(index, _without_blank(question), passages)]))
         shares = np.zeros(1)
     else:
         hits = retrieve(index, question, passages)
-        texts, shares = (
-            [Joined([Layout(hit.passage)]) for hit in hits],
-            log_shares([hit.score for hit in hits] or [1]),
-        )
-    examples = [Example(each.text, question, language=guess_language(question)) for each in texts]
-    read = []
+        texts = [Joined([Layout(hit.passage)]) for hit in hits]
+        shares = log_shares([hit.score for hit in hits] or [1])
+    examples, read = [each.example(question) for each in texts], []
     for name, scorer in scorers.items() if texts else ():
-        with uncompiled_at_first(sum(len(each.text) for each in texts)):
+        scorer._characters_asked += sum(len(each.text) for each in texts)
+        with kernels(compiled=scorer._characters_asked >= PLAIN_CHARACTERS if compiled is None else compiled):
             readings = read_passages(scorer, examples)
         weight = _BLANK_WEIGHTS[name] if len(scorers) > 1 else 1
         chances = (weight * chance for chance in source_chances(readings, shares))
@@ -139,7 +148,7 @@ def _read(index: Index, question: str, scorers: Mapping[str, Scorer], passages: 
 def reads_joined(scorer: Scorer) -> bool:
     return (
         isinstance(scorer, ModelScorer)
-        and scorer._ready_model().featurizer.feature_set.finder is EVERYDAY_PHRASES
+        and scorer._ready_model().featurizer.feature_set.finder.reads_documents
     )
 
 
@@ -199,12 +208,3 @@ def _scorers(question: str, model: str | Path | Scorer | None) -> dict[str, Scor
 @cache
 def shipped_scorer(name: str) -> Scorer:
     return read_scorer(shipped_models()[name])
-
-
-def opened_index(documents: Iterable[object], format: str | None, on_bad: OnBad) -> Index:
-    match documents:
-        case [Index() as index]:
-            return index
-        case [str() | Path() as folder] if is_index(folder):
-            return Index.load(folder)
-    return build_index(documents, format=format, on_bad=on_bad)  # type: ignore[arg-type]

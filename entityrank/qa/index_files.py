@@ -1,77 +1,115 @@
 """An index's arrays, in memory and on disk.
 
 The words are a sparse matrix with a column for each term: `rows` are the passages that hold it, `counts` how often
-and `weights` their BM25 scores. `passages` is a JSON record for each passage. Each `_starts` array cuts another up.
+and `weights` their BM25 scores. `passages` is a record for each passage. Each `_starts` array cuts another up.
 """
 
 import json
-from collections.abc import Mapping, Sequence
-from typing import Any
+import zlib
+from collections.abc import Mapping
+from itertools import repeat
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from entityrank._runtime.folders import CheckedFile, StoredFolder
-from entityrank.documents.blocks import Block
-from entityrank.qa.passages import Excerpt, Passage
+from entityrank._runtime import migrate
+from entityrank._runtime.folders import INDEX, CheckedFile, StoredFolder, writing_folder
+from entityrank._runtime.permissions import Sources
+from entityrank.documents.blocks import Block, Box
+from entityrank.qa.collection import Collection
+from entityrank.qa.passages import DocumentPassage
 
 ARRAY_TYPES = {
     **{"rows": "<i4", "counts": "<u2", "weights": "<f4", "term_starts": "<i8"},
     **{"passages": "u1", "passage_starts": "<i8", "is_navigation": "?"},
 }
-TERMS, SOURCES = "terms.json", "sources.json"
-_VERSION_1_ARRAYS = {"rows": "indices", "weights": "data", "term_starts": "indptr"}
-
-Arrays = Mapping[str, Any]  # each is read by slices
+_TERMS, _SOURCES = "terms.json", "sources.json"
+_JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
-def encoded(passage: Excerpt) -> bytes:
-    """A block is stored as the fields in which it differs from the one before, and without its text."""
-    changes, before = [], Block("")
-    for block in passage.blocks:
-        changes.append(
-            {
-                name: new
-                for name, new, old in zip(Block._fields[1:], block[1:], before[1:], strict=True)
-                if new != old
-            }
+class IndexData(NamedTuple):
+    """All that an index holds at one time. It never changes."""
+
+    terms: dict[str, int]
+    arrays: Mapping[str, Any]  # each is read by slices
+    collection: Collection
+    documents: int
+    folder: Path | None = None  # whose files the arrays are mapped from
+
+    @property
+    def size(self) -> int:
+        return len(self.arrays["passage_starts"]) - 1
+
+    def passage(self, number: int, with_blocks: bool = True) -> DocumentPassage:
+        number = range(self.size)[number]
+        start, end = self.arrays["passage_starts"][number : number + 2]
+        head, _, packed = self.arrays["passages"][start:end].tobytes().partition(b"\0")
+        fields = json.loads(head)
+        passage = DocumentPassage(*(fields if packed else fields[0]))
+        if not with_blocks:
+            return passage
+        columns = json.loads(zlib.decompress(packed)) if packed else migrate.version_2_blocks(fields[1])
+        return passage._replace(blocks=_blocks(passage, columns))
+
+    def in_memory(self) -> "IndexData":
+        return self._replace(
+            arrays={name: np.array(each[:]) for name, each in self.arrays.items()}, folder=None
         )
-        before = block
-    return json.dumps([passage, changes], ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
 
 
-class Passages(Sequence[Passage]):
-    def __init__(self, arrays: Arrays) -> None:
-        self._records, self._starts = arrays["passages"], arrays["passage_starts"]
-
-    def __len__(self) -> int:
-        return len(self._starts) - 1
-
-    def __getitem__(self, number: Any) -> Any:
-        number = range(len(self))[number]
-        start, end = self._starts[number : number + 2]
-        fields, changes = json.loads(self._records[start:end].tobytes())
-        passage, blocks, block = Passage(*fields), [], Block("")
-        for change in changes:
-            block = block._replace(**change)
-            text = passage.text[block.start - passage.start : block.end - passage.start]
-            blocks.append(block._replace(text=text, headings=tuple(block.headings)))
-        return Excerpt.of(passage, blocks)
+def encoded(passage: DocumentPassage) -> bytes:
+    """JSON, a NUL, and then the blocks without their text: a compressed list for each field that any has set."""
+    columns = {
+        name: column
+        for name, column in zip(Block._fields, zip(*passage.blocks, strict=True), strict=False)
+        if name != "text" and column.count(Block._field_defaults[name]) < len(column)
+    }
+    head, blocks = (_JSON.encode(each).encode(errors="replace") for each in (passage[:5], columns))
+    return head + b"\0" + zlib.compress(blocks, 1)
 
 
-class _Version1Passages(Sequence[Passage]):
-    def __init__(self, stored: StoredFolder) -> None:
-        import pyarrow as pa
+def _blocks(passage: DocumentPassage, columns: dict[str, Any]) -> list[Block]:
+    starts = columns.get("start") or repeat(0)
+    spans = zip(starts, columns.get("end", ()), strict=False)
+    columns["text"] = [passage.text[start - passage.start : end - passage.start] for start, end in spans]
+    for name in columns.keys() & {"headings", "breaks"}:
+        columns[name] = map(tuple, columns[name])
+    if "boxes" in columns:
+        columns["boxes"] = [tuple(map(Box._make, boxes)) for boxes in columns["boxes"]]
+    fields = (
+        columns[name] if name in columns else repeat(Block._field_defaults[name]) for name in Block._fields
+    )
+    return list(map(Block._make, zip(*fields, strict=False)))
 
-        self._stored = stored
-        self._table = pa.ipc.open_file(pa.py_buffer(stored.mapped("passages.arrow").content)).read_all()
 
-    def __len__(self) -> int:
-        return int(self._table.num_rows)
+def write_index(data: IndexData, folder: str | Path, sources: Sources) -> None:
+    with writing_folder(folder, INDEX, sources) as draft:
+        draft.facts["documents"] = data.documents
+        for name in ARRAY_TYPES:
+            (draft.path / name).write_bytes(data.arrays[name][:].data)  # `tofile` hides why it failed
+        (draft.path / _TERMS).write_text(json.dumps(list(data.terms)))
+        (draft.path / _SOURCES).write_text(data.collection.to_json())
 
-    def __getitem__(self, number: Any) -> Any:
-        row = self._table.slice(range(len(self))[number], 1)
-        with self._stored.reading("passages.arrow"):
-            return Passage(*(column[0].as_py() for column in row.columns))
+
+def read_index(folder: str | Path) -> IndexData:
+    """Only the terms and the list of files are read now."""
+    stored = StoredFolder(folder, INDEX)
+    stored.check_sizes()
+    with stored.reading():
+        if _TERMS in stored.files:
+            terms, sources = json.loads(stored.read(_TERMS)), json.loads(stored.read(_SOURCES))
+            arrays: dict[str, Any] = {
+                name: _CheckedArray(stored.mapped(name), dtype)
+                if stored.files[name]["bytes"]
+                else np.empty(0, dtype)
+                for name, dtype in ARRAY_TYPES.items()
+            }
+        else:
+            terms, sources, arrays = migrate.version_1_index(stored.read, stored.facts["documents"])
+        numbers = dict(zip(terms, range(len(terms)), strict=True))
+        collection = Collection.from_record(migrate.dated_sources(sources, stored.path / INDEX.manifest))
+        return IndexData(numbers, arrays, collection, stored.facts["documents"], stored.path.absolute())
 
 
 class _CheckedArray:
@@ -87,23 +125,3 @@ class _CheckedArray:
         start, stop, _ = span.indices(len(self))
         self._file.check(start * self._values.itemsize, stop * self._values.itemsize)
         return self._values[span]
-
-
-def opened(stored: StoredFolder) -> tuple[list[str], Arrays, Sequence[Passage]]:
-    """The terms, arrays and passages. Only the terms are read now."""
-    stored.check_sizes()
-    with stored.reading():
-        if TERMS not in stored.files:  # version 1, or a copy saved from one
-            numbers = json.loads(stored.read("vocab.index.json"))
-            arrays: Arrays = {
-                name: np.load(stored.path / f"{old}.csc.index.npy", mmap_mode="r")
-                for name, old in _VERSION_1_ARRAYS.items()
-            }
-            return sorted(numbers, key=numbers.get), arrays, _Version1Passages(stored)
-        arrays = {
-            name: _CheckedArray(stored.mapped(name), dtype)
-            if stored.files[name]["bytes"]
-            else np.empty(0, dtype)
-            for name, dtype in ARRAY_TYPES.items()
-        }
-        return json.loads(stored.read(TERMS)), arrays, Passages(arrays)

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -26,8 +25,10 @@ from entityrank._runtime.limits import MOST_QUESTION_CHARACTERS
 from entityrank.analysis.explanation import explain
 from entityrank.errors import InputError
 from entityrank.qa.answers import Answer, Answers
-from entityrank.qa.ask import PASSAGES, ask, shipped_scorer
-from entityrank.qa.index import Index
+from entityrank.qa.ask import ask, shipped_scorer
+from entityrank.qa.collection import Unreadable
+from entityrank.qa.defaults import PASSAGES, TOP
+from entityrank.qa.index import Index, opened_index
 from entityrank.ranking.load import load_scorer
 from entityrank.ranking.scorer import Scorer
 from entityrank.report.elements import Report
@@ -45,7 +46,7 @@ _HEADERS = {
 }
 
 
-class Guard:
+class RequestGuard:
     """Refuses large requests, and Host headers that could be another site's name pointed at this machine."""
 
     def __init__(self, app: ASGIApp, names: Iterable[str], any_address: bool) -> None:
@@ -85,16 +86,14 @@ class Guard:
 
 Value = TypeVar("Value")
 
-_STALE_SECONDS = 5  # between looks at the files
 
-
-class Question(BaseModel):
+class AskRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     question: str = Field(
         description="A plain question, or a statement with one blank (___).", examples=["Who signed?"]
     )
-    top: int = Field(default=5, ge=1, le=50, description="The most answers to list.")
+    top: int = Field(default=TOP, ge=1, le=50, description="The most answers to list.")
     passages: int = Field(default=PASSAGES, ge=1, le=20, description="The most passages to read.")
     min_probability: float | None = Field(default=None, ge=0, le=1, description="By default the server's.")
 
@@ -117,9 +116,9 @@ class Reply(BaseModel):
     no_answer_probability: float | None
     model: str
     note: str
+    snapshot: str | None
     ranking: list[RankedAnswer]
-    unreadable: list[dict[str, str]]
-    skipped: int
+    unreadable: list[Unreadable]
 
 
 class Service:
@@ -129,22 +128,24 @@ class Service:
         self.index, self._min_probability = index, min_probability
         self._name = str(model) if isinstance(model, str | Path) else None
         self._scorer = load_scorer(model) if isinstance(model, str | Path) else model
-        self._thread, self._looked, self._stale = ThreadPoolExecutor(1), 0.0, ""
-        words = " ".join(index.passage(0).text.replace("_", " ").split()[:20])[:100]
+        self._thread = ThreadPoolExecutor(1)
+        opening = now.passage(0).text if len(now := self.index_now()) else "it"
+        words = " ".join(opening.replace("_", " ").split()[:20])[:100]
         for question in (f"Who {words}?", f"{words} ___ it"):  # loads the models
             with suppress(InputError):
-                self._thread.submit(self.ask, Question(question=question)).result()
+                self._thread.submit(self.ask, AskRequest(question=question)).result()
 
     async def run(self, work: Callable[..., Value], *arguments: Any) -> Value:
         return await asyncio.wrap_future(self._thread.submit(work, *arguments))
 
-    def ask(self, asked: Question) -> Answers:
+    def ask(self, asked: AskRequest) -> Answers:
         least = self._min_probability if asked.min_probability is None else asked.min_probability
         settings: dict[str, Any] = {"top": asked.top, "passages": asked.passages, "min_probability": least}
-        answers = ask(asked.question, self.index, model=self._scorer, **settings)
-        return replace(
-            answers, model=self._name or answers.model, note=f"{answers.note} {self._staleness()}".strip()
-        )
+        answers = ask(asked.question, self.index, model=self._scorer, compiled=True, **settings)
+        return replace(answers, model=self._name or answers.model)
+
+    def index_now(self) -> Index:
+        return opened_index([self.index], None, None)
 
     def page(self, question: str, why: int | None) -> str:
         """The question box, with the answers or with the reasons for one of them."""
@@ -156,13 +157,15 @@ class Service:
             is_why=why is not None,
         )
         if not question.strip():
+            index = self.index_now()
             summary = [
-                f"{self.index.documents:,} document(s). Ask a plain question, or leave a blank: ___ signed the lease."
+                f"{index.documents:,} document(s). Ask a plain question, or leave a blank: ___ signed the lease.",
+                *filter(None, [index.snapshot_note]),
+                *(f"Not read: {each.file}: {each.reason}" for each in index.unreadable),
             ]
-            summary += [f"Not read: {file} ({reason})" for file, reason in self.index.unreadable]
             return show("report.html", report=Report("Ask your documents", summary, []))
         try:
-            result: Any = self.ask(Question(question=question))
+            result: Any = self.ask(AskRequest(question=question))
         except InputError as error:
             return show("report.html", report=Report("This question cannot be answered", [str(error)], []))
         if why is not None and 0 <= why < len(result.ranking):
@@ -176,31 +179,20 @@ class Service:
                     result = explain(scorer, example, against=name)
         return show(result._page, report=result._report(), result=result)
 
-    def _staleness(self) -> str:
-        if self.index._collection and time.monotonic() - self._looked > _STALE_SECONDS:
-            changed = self.index._collection.changed_files()
-            remedy = (
-                "run `entityrank index --update` and restart" if self.index._stored else "restart the server"
-            )
-            self._stale = (
-                f"{changed[0]} is new, changed or gone since it was read; {remedy}." if changed else ""
-            )
-            self._looked = time.monotonic()
-        return self._stale
-
 
 def make_app(service: Service) -> FastAPI:
     # FastAPI's own pages of documentation load their scripts from the network.
     app = FastAPI(title="entityrank", version=version("entityrank"), docs_url=None, redoc_url=None)
 
     @app.post("/ask", response_model=Reply, summary="Answer a question from the served documents")
-    async def answer(asked: Question) -> Response:
+    async def answer(asked: AskRequest) -> Response:
         answers = await service.run(service.ask, asked)
-        return _json({**answers.to_record(), "skipped": 0})
+        return _json(answers.to_record())
 
     @app.get("/health", summary="Say that the server is up, and what it holds")
     async def health() -> dict[str, str | int]:
-        return {"status": "ok", "documents": service.index.documents, "passages": len(service.index)}
+        index = await service.run(service.index_now)
+        return {"status": "ok", "documents": index.documents, "passages": len(index)}
 
     @app.get("/", include_in_schema=False)
     async def page(q: str = "", why: int | None = None) -> Response:

@@ -5,14 +5,12 @@ from collections.abc import Iterable
 from ipaddress import ip_address
 from pathlib import Path
 
-from entityrank._runtime.jit import always_compile
 from entityrank._runtime.progress import log
 from entityrank.data.records import OnBad
 from entityrank.errors import InputError
-from entityrank.qa.ask import check_settings, opened_index
+from entityrank.qa.ask import check_settings
 from entityrank.qa.defaults import HOST, MIN_PROBABILITY, PASSAGES, PORT
-from entityrank.qa.index import Index
-from entityrank.qa.indexer import Sources, flattened
+from entityrank.qa.index import Index, Sources, flattened, following_index
 from entityrank.ranking.scorer import Scorer
 
 
@@ -31,6 +29,7 @@ def serve(
     Parameters
     ----------
     *documents : paths, Documents, or one Index
+        Each reply is of the files as they are then.
     host, port : optional
         Where to listen. There is no authentication, so any other than a loopback address gets a warning.
         Port 0 takes a free one, and the log names it.
@@ -42,15 +41,14 @@ def serve(
     try:
         import uvicorn
 
-        from entityrank.qa.routes import Guard, Service, make_app
+        from entityrank.qa.routes import RequestGuard, Service, make_app
     except ImportError as error:
         raise InputError(
             f'serving needs {error.name}; in the project folder, run: pip install ".[serve]"'
         ) from error
     check_settings(min_probability, 1, PASSAGES)
-    always_compile()
     with _listening(host, port) as listener:  # first, so that a taken port costs no reading
-        service = Service(opened_index(list(flattened(documents)), format, on_bad), model, min_probability)
+        service = Service(following_index(list(flattened(documents)), format, on_bad), model, min_probability)
         address, port = listener.getsockname()[:2]
         names = {host, *([allowed_hosts] if isinstance(allowed_hosts, str) else allowed_hosts)}
         if is_open := not ip_address(address).is_loopback:
@@ -59,7 +57,7 @@ def serve(
                 host,
             )
             names.add(socket.gethostname())
-        app = Guard(make_app(service), names, any_address=is_open)
+        app = RequestGuard(make_app(service), names, any_address=is_open)
         config = uvicorn.Config(
             app, log_config=None, access_log=False, lifespan="off", ws="none", proxy_headers=False
         )

@@ -13,8 +13,8 @@ def test_nothing_in_a_folder_is_passed_over_silently(cli, tmp_path, zipped):
     folder, elsewhere = tmp_path / "docs", tmp_path / "elsewhere"
     folder.mkdir(), elsewhere.mkdir()
     (folder / "linked").symlink_to(elsewhere), (elsewhere / "back").symlink_to(folder)
-    read = ["Apache-2.0", "Thumbs.md", "desktop.txt", "linked/a.txt"]
-    for name in read:
+    read = ["Apache-2.0", "Thumbs.md", "desktop.txt"]
+    for name in [*read, "linked/a.txt"]:
         (folder / name).write_text("Ann Lee sold the mill.")
     (folder / "bad.docx").write_bytes(b"PK\x03\x04")
     (folder / "bad.txt.gz").write_bytes(b"\x1f\x8b\x08 cut short")
@@ -24,10 +24,10 @@ def test_nothing_in_a_folder_is_passed_over_silently(cli, tmp_path, zipped):
     finished = cli("ask", "___ sold the mill", folder, "--json")
     record = json.loads(finished.out)
     assert sorted(record["ranking"][0]["files"]) == [f"{folder}/{name}" for name in read]
-    unread = ["bad.docx", "bad.txt.gz", "gone.txt", "more.zip, member a.pdf", "run.py"]
+    unread = ["bad.docx", "bad.txt.gz", "gone.txt", "linked", "more.zip, member a.pdf", "run.py"]
     assert [each["file"] for each in record["unreadable"]] == [f"{folder}/{name}" for name in unread]
     assert "get a sound copy" in record["unreadable"][0]["reason"]
-    assert all(name in finished.err for name in unread)
+    assert all(name in finished.err for name in unread[:5]) and "1 more" in finished.err
     assert "Bob Roe left." in texts_of(build_index(folder))
 
 

@@ -5,9 +5,10 @@ import json
 import numpy as np
 import pytest
 
-from entityrank import EntityRanker, ask
+from entityrank import EntityRanker, ask, load_scorer
 from entityrank._runtime import jit
-from entityrank.ranking.tree_walking import usual_trees, walk
+from entityrank.qa import ask as asking
+from entityrank.ranking.plain_trees import usual_trees, walk
 
 SLOW_TO_IMPORT = ["lightgbm", "numba", "pandas", "pyarrow", "sklearn", "torch"]
 ASKING = f"""
@@ -25,25 +26,38 @@ def test_one_question_imports_nothing_that_it_does_not_need(spawn, sample, empty
     assert (json.loads(out)["answer"], err) == ("Harlow Group", "[]\n")
 
 
-@pytest.mark.parametrize("question", ["___ agreed to buy the airline", "When was Skerry Air founded?"])
-def test_plain_python_gives_the_compiled_answers(question, sample, monkeypatch):
-    compiled = ask(question, sample / "article.txt").ranking
-    monkeypatch.setattr(jit, "_characters_left", 10_000)
-    plain = ask(question, sample / "article.txt").ranking
-    assert 0 < jit._characters_left < 10_000
-    assert [each.candidate for each in plain] == [each.candidate for each in compiled]
+CHINESE = "王明在北京创办了一家公司。李华在上海买下了一家工厂。后来王明去了广州，李华留在上海。"
+
+
+@pytest.mark.parametrize(
+    ("question", "text"),
+    [
+        ("___ agreed to buy the airline", None),
+        ("When was Skerry Air founded?", None),
+        pytest.param("___在上海买下了一家工厂。", CHINESE, marks=pytest.mark.slow, id="zh"),
+        pytest.param("谁在北京创办了一家公司？", CHINESE, marks=pytest.mark.slow, id="zh-wh"),
+    ],
+)
+def test_plain_python_gives_the_compiled_answers(question, text, sample, monkeypatch):
+    text = text or (sample / "article.txt").read_text()
+    compiled = ask(question, text=text, compiled=True).ranking
+    monkeypatch.setattr(jit.Kernel, "compiled", property(lambda kernel: pytest.fail("a kernel ran compiled")))
+    plain = ask(question, text=text, compiled=False).ranking
+    assert [each.candidate for each in plain] == [each.candidate for each in compiled] != []
     assert [each.probability for each in plain] == pytest.approx(
         [each.probability for each in compiled], abs=1e-4
     )
 
 
-def test_the_compiler_takes_over_once_enough_text_was_read(monkeypatch):
-    monkeypatch.setattr(jit, "_characters_left", 100)
-    modes = []
+def test_the_compiler_takes_over_once_a_model_has_read_enough(monkeypatch):
+    text, modes, model, read = "Ann Lee sold the mill.", [], load_scorer("frequency"), asking.read_passages
+    monkeypatch.setattr(asking, "PLAIN_CHARACTERS", 3 * len(text))
+    monkeypatch.setattr(
+        asking, "read_passages", lambda *given: modes.append(jit.is_compiled()) or read(*given)
+    )
     for _ in range(3):
-        with jit.uncompiled_at_first(40):
-            modes.append(jit.is_uncompiled())
-    assert [*modes, jit.is_uncompiled()] == [True, True, False, False]
+        ask("___ sold the mill", text=text, model=model)
+    assert modes == [False, False, True]
 
 
 def test_walking_the_trees_gives_lightgbms_scores():

@@ -10,8 +10,8 @@ from entityrank import Document, Index, InputError, ask, build_index
 from entityrank.data.io import read_searched
 from entityrank.documents.plain import plain_content
 from entityrank.qa import indexer
-from entityrank.qa.indexer import update_index
-from entityrank.qa.passages import cut_passages
+from entityrank.qa.index import update_index
+from entityrank.qa.passages import passages_of
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_rare_words_count_for_more():
 )
 def test_passages_join_up_to_the_text(pieces):
     text = "".join(pieces)
-    passages = list(cut_passages("file", "", plain_content(text)))
+    passages = list(passages_of("file", "", plain_content(text)))
     assert "".join(each.text for each in passages) == text
     assert all(text.startswith(each.text, each.start) and len(each.text) <= 2400 for each in passages)
 
@@ -98,13 +98,12 @@ def test_an_update_reads_only_what_changed_and_equals_a_new_index(cli, reports, 
     monkeypatch.chdir(tmp_path)
     folder, note = Path(shutil.copytree(reports, "docs")), Document("note", "Cy sold the sheep.")
     build_index(note, folder, output="index")
-    assert "out of date" not in cli("ask", "___ sold the mill", "index").err
+    assert "--update" not in cli("ask", "___ sold the mill", "index").err
     (folder / "added.txt").write_text("Ada sold the mill.")
     (folder / "minutes.md").write_text("Bo sold the bridge.")
     (folder / "log.jsonl").unlink()
     (folder / "scan.pdf").write_text("none")
-    assert "4 file(s)" in (warning := cli("ask", "___ sold the mill", "index").err)
-    assert "entityrank index --update index" in warning
+    assert f"entityrank index --update {tmp_path}/index" in cli("ask", "___ sold the mill", "index").err
     fresh, read = build_index(note, folder), []
     monkeypatch.chdir(folder)
     monkeypatch.setattr(
@@ -114,14 +113,14 @@ def test_an_update_reads_only_what_changed_and_equals_a_new_index(cli, reports, 
     assert read == ["added.txt", "minutes.md", "scan.pdf"]
     updated = Index.load("../index")
     assert contents(updated)[::2] == contents(fresh)[::2] and updated.unreadable[0].file == "docs/scan.pdf"
-    assert "out of date" not in cli("ask", "___ sold the mill", "../index").err
+    assert "--update" not in cli("ask", "___ sold the mill", "../index").err
 
 
 def test_a_failed_update_leaves_the_old_index(reports, tmp_path):
     folder = shutil.copytree(reports, tmp_path / "docs")
     before = contents(build_index(folder, output=tmp_path / "index"))
     shutil.rmtree(folder)
-    with pytest.raises(InputError, match="no text"):
+    with pytest.raises(InputError, match="has moved or is gone"):
         update_index(tmp_path / "index")
     assert contents(Index.load(tmp_path / "index")) == before
 
