@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 import zipfile
 from collections.abc import Iterator
 from functools import cache
@@ -13,6 +14,7 @@ from entityrank._runtime import limits
 from entityrank.errors import InputError
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # holds Office's older formats, and the newer ones when encrypted
+MOST_NESTED_FILES = 8  # mail attached to mail, or documents embedded in documents
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _LOCKED = "this needs a password; save it without one"
 _MARKUP = (".xml", ".rels", ".html", ".htm", ".xhtml", ".opf", ".mht", ".rtf", ".txt")
@@ -84,3 +86,7 @@ def children(parent: Element, tag: str, wrappers: tuple[str, ...]) -> Iterator[E
             yield child
         elif child.tag in wrappers:
             yield from children(child, tag, wrappers)
+
+
+def whole_number(text: str | None, default: int = 0) -> int:
+    return int(found[0]) if (found := re.match(r"-?\d{1,9}", text or "")) else default

@@ -1,0 +1,167 @@
+"""What a page's own style sheets and `style` attributes make of each element, on a desktop's screen."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple
+
+from entityrank._runtime.limits import check_count
+from entityrank.documents.raised import LOWERED, RAISED
+
+_PROPERTIES = {
+    **{name: name for name in ("display", "visibility", "vertical-align", "position", "top", "bottom")},
+    **{name: name for name in ("font-size", "font-weight", "white-space", "text-decoration", "list-style")},
+    **{"font": "font-weight", "text-decoration-line": "text-decoration", "list-style-type": "list-style"},
+    "font-variant-position": "vertical-align",
+}
+_SCREEN_PIXELS, _EM_PIXELS = 1280, 16
+_WIDTH = re.compile(r"\(\s*(min|max)-(?:device-)?width\s*:\s*(\d+)[.\d]*(px|r?em)\s*\)")
+_LENGTH = re.compile(r"-?(?:\d+\.?\d*|\.\d+)")
+_NAMED = re.compile(r"[.#][\w-]++(?!\\)")
+_QUALIFIER = re.compile(r"\[[^\]]*\]|\(.*\)|\\.")
+MOST_MATCHES = 2_000_000_000  # of a rule against an element
+
+Declaration = tuple[str, str, bool]  # a property, its value, and whether it is !important
+
+
+class Style(NamedTuple):
+    """None is what an element does not state, and so takes from its tag or its parent."""
+
+    display: str | None = None
+    is_invisible: bool | None = None
+    has_no_size: bool | None = None
+    is_struck: bool | None = None
+    is_bold: bool | None = None
+    keeps_lines: bool | None = None
+    rise: int | None = None
+    list_style: str | None = None
+
+
+def element_styles(page: Any) -> dict[int, Style]:
+    """The cascade's result, by `mem_id`. Linked and imported sheets are never fetched."""
+    import tinycss2
+    from selectolax.lexbor import SelectolaxError
+
+    stated = defaultdict[int, tuple[Declaration, ...]](tuple)
+    for selector, declarations in _rules(page):
+        with suppress(SelectolaxError):  # a browser too passes over a selector that it does not know
+            for node in page.css(selector):
+                stated[node.mem_id] += declarations
+    inline = cache(lambda text: _declarations(tinycss2.parse_component_value_list(text, skip_comments=True)))
+    for node in page.css("[style]"):
+        stated[node.mem_id] += inline(node.attrs["style"] or "")
+    style = cache(_style)
+    return {element: style(declarations) for element, declarations in stated.items() if declarations}
+
+
+def _rules(page: Any) -> list[tuple[str, tuple[Declaration, ...]]]:
+    """Those that bear on what is read and may match, the weakest first."""
+    import tinycss2
+
+    sheets = [each.text() for each in page.css("style") if _is_screen(each.attrs.get("media") or "")]
+    if not sheets:
+        return []
+    names = {
+        f".{name}" for node in page.css("[class]") for name in (node.attrs["class"] or "").lower().split()
+    }
+    names |= {f"#{node.id or ''}".lower() for node in page.css("[id]")}
+    rules = []
+    for sheet in reversed(dict.fromkeys(reversed(sheets))):
+        for rule in _screen_rules(tinycss2.parse_stylesheet(sheet, skip_comments=True)):
+            selectors = [
+                each
+                for each in _selectors(rule.prelude)
+                if "\\" in each or names.issuperset(_NAMED.findall(_QUALIFIER.sub("", each.lower())))
+            ]
+            if selectors and (declarations := _declarations(rule.content)):
+                rules += [(each, declarations) for each in selectors]
+    matches = len(rules) * len(page.css("*"))
+    check_count(matches, MOST_MATCHES, "this", "pairs of a style rule and an element", "split it up")
+    return sorted(rules, key=lambda rule: _specificity(rule[0]))
+
+
+def _screen_rules(rules: Iterable[Any]) -> Iterator[Any]:
+    import tinycss2
+
+    for rule in rules:
+        if rule.type == "qualified-rule":
+            yield rule
+        elif rule.type == "at-rule" and rule.content:
+            name, condition = rule.lower_at_keyword, tinycss2.serialize(rule.prelude).strip()
+            is_supported = name == "supports" and not condition.startswith("not")
+            if name == "layer" or is_supported or (name == "media" and _is_screen(condition)):
+                yield from _screen_rules(tinycss2.parse_rule_list(rule.content))
+
+
+def _is_screen(media: str) -> bool:
+    def holds(term: str) -> bool:
+        if width := _WIDTH.fullmatch(term):
+            pixels = int(width[2][:9]) * (1 if width[3] == "px" else _EM_PIXELS)
+            return pixels <= _SCREEN_PIXELS if width[1] == "min" else pixels >= _SCREEN_PIXELS
+        return term.removeprefix("only ") in ("", "all", "screen", "not print")
+
+    return any(all(holds(term.strip()) for term in each.split(" and ")) for each in media.lower().split(","))
+
+
+def _selectors(prelude: list[Any]) -> list[str]:
+    selectors = [""]
+    for token in prelude:
+        if token == ",":
+            selectors.append("")
+        else:
+            selectors[-1] += token.serialize()
+    # A pseudo-element is not the element, and nothing is pointed at or focused.
+    return [each.strip() for each in selectors if not re.search(r"::|:(before|after|first-l)", each)]
+
+
+def _specificity(selector: str) -> tuple[int, int, int]:
+    selector = re.sub(
+        r":where\([^()]*\)|:(?:not|is|has)(?=\()|\\.", "", re.sub(r"\[[^\]]*\]", ".a", selector)
+    )
+    tags = re.findall(r"(?:^|[\s>+~(])[A-Za-z]", selector)
+    return selector.count("#"), selector.count(".") + selector.count(":"), len(tags)
+
+
+def _declarations(tokens: list[Any]) -> tuple[Declaration, ...]:
+    import tinycss2
+
+    return tuple(
+        (name, tinycss2.serialize(each.value).strip().lower(), each.important)
+        for each in tinycss2.parse_blocks_contents(tokens)
+        if each.type == "declaration" and (name := _PROPERTIES.get(each.lower_name))
+    )
+
+
+def _style(declarations: tuple[Declaration, ...]) -> Style:
+    values = {name: value for name, value, _ in sorted(declarations, key=lambda each: each[2])}
+
+    def has(name: str, pattern: str) -> bool | None:
+        value = values.get(name, "inherit")
+        return None if value == "inherit" else bool(re.search(pattern, value))
+
+    return Style(
+        display=values.get("display"),
+        is_invisible=has("visibility", "hidden|collapse"),
+        has_no_size=has("font-size", r"^0(\.0*)?[a-z%]*$"),
+        is_struck=has("text-decoration", "line-through"),
+        is_bold=has("font-weight", r"bold|\b[6-9]00\b"),
+        keeps_lines=has("white-space", "pre|break-spaces"),
+        rise=_rise(values),
+        list_style=values.get("list-style"),
+    )
+
+
+def _rise(values: dict[str, str]) -> int | None:
+    def length(name: str) -> float:
+        return float(found[0]) if (found := _LENGTH.match(values.get(name, ""))) else 0
+
+    align = values.get("vertical-align")
+    height = length("vertical-align")
+    if values.get("position") == "relative":
+        height += length("bottom") or -length("top")
+    is_resized = "font-size" in values  # text of the usual size is moved only to line it up
+    if align == "super" or (is_resized and (height > 0 or align in ("top", "text-top"))):
+        return RAISED
+    return LOWERED if align == "sub" else None
