@@ -80,10 +80,8 @@ def _line_chosen(block: Block) -> Iterator[Block]:
     lead, *rest = _BOX.split(block.text.replace("\n", " "))
     text = lead + "".join(rest)
     boxes_trail = not rest[-1].strip(" .")
-    if boxes_trail:
-        start = found.end() if (found := _LEAD_END.match(lead)) else 0
-    else:
-        start = len(lead)
+    lead_end = _LEAD_END.match(lead)
+    start = len(lead) if not boxes_trail else lead_end.end() if lead_end else 0
     pieces, left, position = [text[:start]], list[str](), start
     while position < len(text):
         options, first = list[tuple[str, str]](), position

@@ -64,5 +64,5 @@ def _raised(before: str, text: str, after: str) -> str:
             return text
         if _TAKES_A_POWER.search(before):
             return f"^{text}"
-        return text if re.search(r"\b[A-Z][a-z]?$", before) else ""  # Mr, No
+        return text if re.search(r"\b[^\W\d]{1,2}$", before) else ""  # Mr, No
     return "^" * (follows_digit and text[0].isdigit()) + text

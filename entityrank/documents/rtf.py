@@ -60,7 +60,7 @@ class _RowCell:
 
 
 @dataclass
-class _Story:
+class _RtfStory:
     """A run of paragraphs: the body, a header, a note or a text box."""
 
     paragraphs: list[Paragraph] = field(default_factory=list)
@@ -131,8 +131,8 @@ class _Story:
 
 
 @dataclass
-class _Group:
-    story: _Story
+class _RtfGroup:
+    story: _RtfStory
     kind: str = "body"  # of its story; empty for one that is no text
     withdrawn: frozenset[str] = frozenset()
     is_bold: bool = False
@@ -151,7 +151,7 @@ def rtf_blocks(content: bytes) -> Iterator[Block]:
 
 class _RtfFile:
     def __init__(self) -> None:
-        self._groups = [_Group(_Story())]
+        self._groups = [_RtfGroup(_RtfStory())]
         self._code_page, self._usual_font, self._to_skip, self._is_optional = "cp1252", 0, 0, False
         self._code_pages, self._font_names = dict[int | None, str](), dict[int | None, str]()
         self._stories: dict[str, list[list[Paragraph]]] = {"header": [], "footer": [], "note": [], "box": []}
@@ -206,7 +206,7 @@ class _RtfFile:
         if word in _SKIPPED or (is_optional and word not in _ENTERED):
             group.is_skipped = True
         elif word in _STORIES:
-            group.story, group.kind, group.destination = _Story(), _STORIES[word], word
+            group.story, group.kind, group.destination = _RtfStory(), _STORIES[word], word
             self._entries += [""] * (word == "ffl")
         elif word in ("field", "fldrslt", "nesttableprops"):
             group.destination = word
@@ -223,7 +223,7 @@ class _RtfFile:
             if not is_lost and group.destination != "nesttableprops":
                 group.story.control(word, number or 0)
 
-    def _field(self, word: str, group: _Group) -> None:
+    def _field(self, word: str, group: _RtfGroup) -> None:
         name = "".join(self._instruction.upper().split()[:1])
         if word == "field":
             self._instruction, self._form, self._entries = "", {}, []
@@ -234,7 +234,7 @@ class _RtfFile:
             group.is_skipped = self._form.get("fftype", 0) > 0
 
     @staticmethod
-    def _set_look(group: _Group, word: str, number: int | None) -> bool:
+    def _set_look(group: _RtfGroup, word: str, number: int | None) -> bool:
         if cause := _WITHDRAWING.get(word):
             group.withdrawn = group.withdrawn - {cause} if number == 0 else group.withdrawn | {cause}
         elif word in _RISES:
@@ -247,7 +247,7 @@ class _RtfFile:
             return False
         return True
 
-    def _set_encoding(self, group: _Group, word: str, number: int) -> bool:
+    def _set_encoding(self, group: _RtfGroup, word: str, number: int) -> bool:
         if word == "f":
             group.font = number
         elif word == "deff":

@@ -50,7 +50,7 @@ _NOTHING = Element("nothing")
 
 
 @dataclass
-class _Field:
+class _OpenField:
     """A field that has begun. Its instruction is never shown, and its result follows that."""
 
     form: Element | None
@@ -63,12 +63,12 @@ class _Field:
 
 
 @dataclass
-class _Story:
+class _WordStory:
     """A run of text that has its own fields and links: the body, a header or a note."""
 
     links: dict[str, Relationship]
     is_margin: bool = False
-    fields: list[_Field] = field(default_factory=list)
+    fields: list[_OpenField] = field(default_factory=list)
     floating: list[Paragraph] = field(default_factory=list)  # text boxes, which follow their paragraph
 
 
@@ -106,7 +106,7 @@ class _WordFile:
         body = parsed(read_part(self._archive, self._main)).find("body")
         if body is None:
             raise InputError("this is another kind of Office file than Word's; give it its own suffix")
-        html = body_html(self._paragraphs(body, _Story(self._links)))
+        html = body_html(self._paragraphs(body, _WordStory(self._links)))
         html += body_html(self._note_paragraphs())
         headers, footers = (margin_html(self._margins(body, kind)) for kind in ("header", "footer"))
         return html_blocks(headers + html + footers, self._embedded)
@@ -116,7 +116,7 @@ class _WordFile:
             links = relationships(self._archive, self._parts.get(kind, ""))
             for note in self._part(kind):
                 if (kind, note.get("id")) in self._notes:
-                    yield from self._paragraphs(note, _Story(links))
+                    yield from self._paragraphs(note, _WordStory(links))
 
     def _margins(self, body: Element, kind: str) -> Iterator[Iterator[Paragraph]]:
         """Those that some page shows. A section keeps each kind from the one before, unless it has its own."""
@@ -128,10 +128,12 @@ class _WordFile:
             wanted = ["first"] * is_on(properties(section), "titlePg") + ["default"] + ["even"] * has_even
             shown += [self._links[id].part for each in wanted if (id := inherited.get(each)) in self._links]
         for name in dict.fromkeys(shown):
-            story = _Story(relationships(self._archive, name), is_margin=True)
+            story = _WordStory(relationships(self._archive, name), is_margin=True)
             yield self._paragraphs(parsed(read_part(self._archive, name)), story)
 
-    def _paragraphs(self, parent: Element, story: _Story, table: tuple[str, ...] = ()) -> Iterator[Paragraph]:
+    def _paragraphs(
+        self, parent: Element, story: _WordStory, table: tuple[str, ...] = ()
+    ) -> Iterator[Paragraph]:
         carried = ""  # from a paragraph whose end is deleted, and which so runs into the next
         for element in _shown_children(parent):
             if element.tag == "p":
@@ -163,7 +165,7 @@ class _WordFile:
             html = run_html(f"{label} ", Look(is_bold=html.startswith("<b>"))) + html
         return Paragraph(html, tag, depth if tag == "p" else 0)
 
-    def _rows(self, table: Element, story: _Story) -> Iterator[list[TableCell]]:
+    def _rows(self, table: Element, story: _WordStory) -> Iterator[list[TableCell]]:
         style = self._styles.named(properties(table.find("tblPr")).get("tblStyle"), "table")
         styled = _styled_parts(table)
         rows = [each for each in children(table, "tr", _WRAPPERS) if each.find("trPr/del") is None]
@@ -185,7 +187,7 @@ class _WordFile:
                     )
             yield made
 
-    def _inline(self, parent: Element, story: _Story, style: str, table: tuple[str, ...]) -> str:
+    def _inline(self, parent: Element, story: _WordStory, style: str, table: tuple[str, ...]) -> str:
         pieces = []
         for element in _shown_children(parent):
             if element.tag == "r":
@@ -197,14 +199,14 @@ class _WordFile:
                 is_shown = self._inline(element, story, style, table)
                 pieces.append(box(is_on(properties(ticked), "checked")) * bool(is_shown))
             elif element.tag == "fldSimple":
-                story.fields.append(_Field(None, element.get("instr", ""), has_result=True))
+                story.fields.append(_OpenField(None, element.get("instr", ""), has_result=True))
                 pieces.append(self._inline(element, story, style, table))
                 pieces.append(_end_field(story))
             else:
                 pieces.append(self._inline(element, story, style, table))
         return "".join(pieces)
 
-    def _run_texts(self, run: Element, story: _Story, look: Look) -> Iterator[str]:
+    def _run_texts(self, run: Element, story: _WordStory, look: Look) -> Iterator[str]:
         for element in _shown_children(run):
             tag = element.tag
             if tag == "fldChar":
@@ -233,14 +235,14 @@ class _WordFile:
             elif len(element):
                 yield from self._run_texts(element, story, look)
 
-    def _floating(self, drawing: Element, story: _Story) -> Iterator[Paragraph]:
+    def _floating(self, drawing: Element, story: _WordStory) -> Iterator[Paragraph]:
         marks = [drawing.find("docPr"), drawing.find("cNvPr")]
         is_hidden = any(each is not None and is_on(each.attrib, "hidden") for each in marks)
         if is_hidden or "visibility:hidden" in drawing.get("style", ""):
             return
         for element in _shown_children(drawing):
             if element.tag == "txbxContent":
-                yield from self._paragraphs(element, _Story(story.links, story.is_margin))
+                yield from self._paragraphs(element, _WordStory(story.links, story.is_margin))
             elif element.tag in ("chart", "relIds"):
                 yield self._embed(story.links.get(element.get("dm") or element.get("id", "")))
             else:
@@ -301,16 +303,16 @@ def _styled_parts(table: Element) -> list[str]:
     ]
 
 
-def _shows(begun: _Field, story: _Story) -> bool:
+def _shows(begun: _OpenField, story: _WordStory) -> bool:
     is_mark = begun.name == "NOTEREF" and "\\f" in begun.instruction
     is_form = begun.name in ("FORMCHECKBOX", "FORMDROPDOWN") and begun.form is not None
     return begun.has_result and not (is_mark or is_form or (story.is_margin and begun.name in _PAGE_FIELDS))
 
 
-def _field_step(mark: Element, story: _Story) -> str:
+def _field_step(mark: Element, story: _WordStory) -> str:
     step = mark.get("fldCharType")
     if step == "begin":
-        story.fields.append(_Field(mark.find("ffData")))
+        story.fields.append(_OpenField(mark.find("ffData")))
     elif story.fields and step == "separate":
         story.fields[-1].has_result = True
     elif story.fields:
@@ -318,7 +320,7 @@ def _field_step(mark: Element, story: _Story) -> str:
     return ""
 
 
-def _end_field(story: _Story) -> str:
+def _end_field(story: _WordStory) -> str:
     """What a field shows in place of a result."""
     ended = story.fields.pop()
     if story.is_margin and ended.name in _PAGE_FIELDS:

@@ -1,15 +1,12 @@
-import datetime
 import io
 import struct
 from email.message import EmailMessage
 
-import openpyxl
 import pptx
 import pytest
 
 from entityrank import InputError, ask, read_documents
 from entityrank._runtime import limits
-from entityrank.documents.spreadsheets import shown
 
 TABLE = "Name: Cy; Role: Clerk"
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
@@ -79,49 +76,6 @@ def test_epub_is_read_in_the_order_of_its_spine(read, zipped):
         "book/b.xhtml": "<p>Zoë came.</p>",
     }
     assert read("a.epub", zipped(members)) == ["Author: Ada", "Zoë came.", "Then Bo left."]
-
-
-def test_a_workbook_is_read_as_shown_and_cited_by_cell(read, tmp_path):
-    workbook = openpyxl.Workbook()
-    sheet = workbook.active
-    sheet.title = "Staff"
-    for row in (
-        ["Name", "Pay", None, "Secret"],
-        [None, "Base", "Bonus"],
-        ["Cy Young", 9500, 0.28, 1],
-        ["Di", 7, 8],
-    ):
-        sheet.append(row)
-    sheet.merge_cells("B1:C1")
-    sheet["B3"].number_format, sheet["C3"].number_format = '"$"#,##0', "0.0%"
-    sheet.column_dimensions["D"].hidden = sheet.row_dimensions[4].hidden = True
-    sheet["XFD1000000"].number_format = "0"  # a stray cell costs nothing
-    workbook.create_sheet("Old").append(["Gone"])
-    workbook["Old"].sheet_state = "hidden"
-    workbook.save(content := io.BytesIO())
-    assert read("a.xlsx", content.getvalue()) == ["Name: Cy Young; Pay Base: $9,500; Pay Bonus: 28.0%"]
-    places = {
-        each.candidate: each.place for each in ask("___ is paid $9,500", tmp_path / "a.xlsx", top=9).ranking
-    }
-    assert places["Cy Young"].endswith("a.xlsx, sheet Staff, cell A3")
-
-
-@pytest.mark.parametrize(
-    ("value", "number_format", "expected"),
-    [
-        (0.1 + 0.2, "General", "0.3"),
-        (-1234.5, "#,##0.00", "-1,234.50"),
-        (-1234, '_("$"* #,##0_);[Red]_("$"* \\(#,##0\\)', "$(1,234)"),
-        (2.5, "0", "3"),
-        (2134, "00000", "02134"),
-        (1250000, '0.0,,"m"', "1.3m"),
-        (5, "#,##0\\ [$€-407]", "5 €"),
-        (datetime.datetime(2024, 3, 4), "mm-dd-yy", "4 March 2024"),
-        (datetime.datetime(2024, 3, 1), "mmm-yy", "March 2024"),
-    ],
-)
-def test_values_as_a_cell_shows_them(value, number_format, expected):
-    assert shown(value, number_format) == expected
 
 
 def test_slides_are_cited_by_number(read, tmp_path):
@@ -201,8 +155,8 @@ def test_a_damaged_file_is_named(read, zipped, suffix):
 def test_locked_old_and_oversized_files_say_so(read, zipped, monkeypatch):
     with pytest.raises(InputError, match="needs a password"):
         read("a.docx", compound_file({"EncryptedPackage": b"x"}))
-    with pytest.raises(InputError, match=r"save it as \.xlsx"):
-        read("a.xls", compound_file({"Workbook": b"x"}))
+    with pytest.raises(InputError, match=r"save it as \.docx"):
+        read("a.doc", compound_file({"WordDocument": b"x"}))
     monkeypatch.setattr(limits, "MOST_WORD_MARKUP_BYTES", 10_000)
     with pytest.raises(InputError, match="bytes of markup, over the limit"):
         read("a.docx", word_file(zipped, "<w:p/>" * 2000))

@@ -21,7 +21,6 @@ from entityrank.documents import (
     mail,
     markdown,
     odt,
-    package,
     pdf,
     rtf,
     slides,
@@ -52,7 +51,7 @@ def _is_text(file: TextFile) -> bool:
 
 
 def _read_text(file: TextFile, as_saved: bool = False) -> Iterator[Document]:
-    if (text := file.text()).strip():
+    if (text := file.long_text()) and not text.isspace():
         yield Document(file.name.stem, text if as_saved else composed(text).strip())
 
 
@@ -70,11 +69,6 @@ def _markup(file: TextFile) -> bytes:
 
 def _page(file: TextFile) -> str | bytes:
     return file.content(file.limit) if charsets.declared_charset(file.head) else _text(file)
-
-
-def _workbook(file: TextFile) -> bytes:
-    package.open_package(content := _bytes(file))
-    return content
 
 
 def _pdf(file: TextFile) -> bytes:
@@ -95,7 +89,9 @@ _BLOCK_FORMATS = {
     "html": BlockFormat("HTML", ".html .htm .xhtml", _page, html.html_blocks, _HTML_START),
     "markdown": BlockFormat("Markdown", ".md .markdown", _text, markdown.markdown_blocks, binary=False),
     "docx": BlockFormat("a Word file", ".docx .docm", _bytes, word.docx_blocks),
-    "xlsx": BlockFormat("an Excel file", ".xlsx .xlsm", _workbook, spreadsheets.xlsx_blocks),
+    "xlsx": BlockFormat(
+        "a workbook", ".xlsx .xlsm .xltx .xltm .xls .ods", _bytes, spreadsheets.workbook_blocks
+    ),
     "pptx": BlockFormat("a PowerPoint file", ".pptx .pptm", _bytes, slides.pptx_blocks),
     "odt": BlockFormat("OpenDocument text", ".odt", _bytes, odt.odt_blocks),
     "epub": BlockFormat("an EPUB", ".epub", _bytes, epub.epub_blocks),

@@ -22,7 +22,7 @@ MOST_ATTACHMENTS = 1000  # in one file, with those of the mail and archives with
 
 NEWER_FORMATS = {
     **dict.fromkeys((".doc", ".dot", ".pages", ".wpd"), ".docx"),
-    **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), ".xlsx"),
+    **dict.fromkeys((".xlsb", ".numbers"), ".xlsx"),
     **dict.fromkeys((".ppt", ".pps", ".odp"), ".pptx"),
     **dict.fromkeys(
         (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".heic", ".webp"), "text, by OCR"
@@ -80,14 +80,15 @@ class DocumentReader:
         except InputError as error:
             file.reject(_cause(error, file.place))
         else:
+            for each in documents:  # until the index reports them
+                for notice in each.notices:
+                    log.warning("%s", _placed(notice, file.place, each.attachment))
             yield from documents
 
     def plain(self, format: BlockFormat, file: TextFile) -> Iterator[Document]:
         """The same as text alone, without navigation. What could not be read is logged."""
         for each in self.structured(format, file):
             assert isinstance(each, StructuredDocument)
-            for notice in each.notices:
-                log.warning("%s", _placed(notice, file.place, each.attachment))
             ends = (block.end for block in each.blocks if block.kind != "navigation")
             if text := each.text[: max(ends, default=0)] if each.blocks else each.text.strip():
                 yield Document(f"{file.name.stem}, {each.attachment}" if each.attachment else each.id, text)
@@ -104,7 +105,7 @@ class _Reading:
     ) -> list[StructuredDocument]:
         notices, attachments = list[Block](), list[Attachment]()
         try:
-            text, blocks = written_out(_text_blocks(parts, file, notices, attachments))
+            text, blocks = written_out(_text_blocks(parts, notices, attachments))
         except (InputError, MemoryError):
             raise
         except Exception as error:  # damage surfaces as errors of many types, with no common base
@@ -137,7 +138,8 @@ class _Reading:
                 self._files += 1
                 if self._files > MOST_ATTACHMENTS:
                     raise InputError(
-                        f"{source.place}: this and the rest are over the limit of {MOST_ATTACHMENTS:,} attachments; save them as files"
+                        f"{source.place}: this and the rest are over the limit of {MOST_ATTACHMENTS:,} "
+                        "attachments; save them as files"
                     )
                 file = TextFile(source, report)
                 try:
@@ -195,7 +197,7 @@ def _attached_files(content: bytes, place: str, name: str) -> Iterator[SourceFil
 
 
 def _text_blocks(
-    parts: Iterable[Part], file: TextFile, notices: list[Block], attachments: list[Attachment]
+    parts: Iterable[Part], notices: list[Block], attachments: list[Attachment]
 ) -> Iterator[Block]:
     size = 0
     for part in parts:
@@ -205,7 +207,7 @@ def _text_blocks(
             notices.append(part)
         else:
             size += len(part.text) + len(part.column)
-            file.check_size(size, 0)
+            limits.check_count(size, limits.MOST_TEXT_CHARACTERS, "this", "characters or more", "split it up")
             if part.text.isascii() and part.row.isascii() and part.column.isascii():
                 yield part
             else:
