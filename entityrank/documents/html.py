@@ -17,7 +17,7 @@ from entityrank.documents.tables import table_blocks
 from entityrank.errors import InputError
 
 _UNSEEN = (
-    "script, style, template, noscript, svg, iframe, datalist, button, annotation, annotation-xml, rt, rp,"
+    "script, style, template, noscript, svg, iframe, datalist, button, input[role=button], annotation, annotation-xml, rt, rp,"
     "[role=doc-noteref], [role=doc-backlink], a[epub\\:type=noteref], a[href^='#footnote-ref'],"
     "a[href^='#_ftn'], a[href^='#_edn'], a.footnote-ref, a.footnote-reference,"
     ".entityrank"  # an answer saved beside the documents

@@ -169,9 +169,11 @@ class _WordFile:
         style = self._styles.named(properties(table.find("tblPr")).get("tblStyle"), "table")
         styled = _styled_parts(table)
         rows = [each for each in children(table, "tr", _WRAPPERS) if each.find("trPr/del") is None]
+        is_header = True  # only the first rows can be
         for row in rows:
             settings, cells = properties(row.find("trPr")), list(children(row, "tc", _WRAPPERS))
-            is_header, skipped = is_on(settings, "tblHeader"), whole_number(settings.get("gridBefore"))
+            is_header &= is_on(settings, "tblHeader")
+            skipped = whole_number(settings.get("gridBefore"))
             made = [TableCell("", skipped)] * (skipped > 0)
             for cell in cells:
                 edges = zip(_TABLE_PARTS, (cells[0], cells[-1], rows[0], rows[-1]), strict=True)

@@ -4,14 +4,13 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 from entityrank._runtime import limits
 from entityrank._runtime.limits import check_expansion
 from entityrank._runtime.text_file import TextFile, composed
 from entityrank.data.example import Document
-from entityrank.data.formats import Format, articles, json_lines, rows, story, structured, table
+from entityrank.data.formats import Format, articles, json_lines, rows, story, table
 from entityrank.data.formats.structured import NEWER_FORMATS as NEWER_FORMATS
 from entityrank.data.formats.structured import BlockFormat, DocumentReader
 from entityrank.documents import (
@@ -32,14 +31,6 @@ _FLATE_STREAM = re.compile(rb"stream\r?\n(x.*?)(?:endstream|\Z)", re.DOTALL)
 _TYPE_SUFFIX = re.compile(r"\.[a-z]\w*")  # unlike the end of Apache-2.0
 _TEXT_SUFFIXES = (".txt", ".text", ".rst", ".adoc", ".org", ".log")
 _HTML_START = rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<!doctype html|<html)"
-
-
-@dataclass(frozen=True)
-class _Structured(structured.StructuredDocument, getattr(rows, "Structured", object)):  # type: ignore[misc]
-    """Until the indexer asks for a StructuredDocument."""
-
-
-structured._Structured = _Structured  # type: ignore[misc,assignment]
 
 
 def _is_text(file: TextFile) -> bool:

@@ -1,15 +1,13 @@
 """Documents whose blocks are known, and how a file and its attachments become them."""
 
-import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from entityrank._runtime import limits
 from entityrank._runtime.progress import log
-from entityrank._runtime.sources import HEAD_BYTES, SourceFile
+from entityrank._runtime.sources import attached_files
 from entityrank._runtime.text_file import TextFile, composed
 from entityrank.data.example import Document
 from entityrank.data.formats import Format
@@ -30,7 +28,7 @@ NEWER_FORMATS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class StructuredDocument(Document):
     """A document with its `blocks`, which have their spans in its text.
 
@@ -41,11 +39,6 @@ class StructuredDocument(Document):
     blocks: Sequence[Block] = ()
     notices: tuple[Block, ...] = ()
     attachment: str = ""
-
-
-@dataclass(frozen=True)
-class _Structured(StructuredDocument):
-    pass
 
 
 class BlockFormat(NamedTuple):
@@ -80,15 +73,14 @@ class DocumentReader:
         except InputError as error:
             file.reject(_cause(error, file.place))
         else:
-            for each in documents:  # until the index reports them
-                for notice in each.notices:
-                    log.warning("%s", _placed(notice, file.place, each.attachment))
             yield from documents
 
     def plain(self, format: BlockFormat, file: TextFile) -> Iterator[Document]:
         """The same as text alone, without navigation. What could not be read is logged."""
         for each in self.structured(format, file):
             assert isinstance(each, StructuredDocument)
+            for notice in each.notices:
+                log.warning("%s", _placed(notice, file.place, each.attachment))
             ends = (block.end for block in each.blocks if block.kind != "navigation")
             if text := each.text[: max(ends, default=0)] if each.blocks else each.text.strip():
                 yield Document(f"{file.name.stem}, {each.attachment}" if each.attachment else each.id, text)
@@ -117,7 +109,10 @@ class _Reading:
             if self._files <= MOST_ATTACHMENTS:
                 attached += self._attached(each, place, depth + 1, notices)
         if text:
-            return [_Structured(file.name.stem, text, blocks=blocks, notices=tuple(notices)), *attached]
+            return [
+                StructuredDocument(file.name.stem, text, blocks=blocks, notices=tuple(notices)),
+                *attached,
+            ]
         if notices:
             raise InputError(_placed(notices[0]))
         if file.opening:
@@ -132,7 +127,7 @@ class _Reading:
 
         content = attachment.content
         try:
-            for source in _attached_files(
+            for source in attached_files(
                 content if isinstance(content, bytes) else b"", place, attachment.name
             ):
                 self._files += 1
@@ -190,10 +185,6 @@ class _Reading:
             "characters",
             "save it as a file",
         )
-
-
-def _attached_files(content: bytes, place: str, name: str) -> Iterator[SourceFile]:
-    yield SourceFile(place, PurePosixPath(name), content[:HEAD_BYTES], io.BytesIO(content), False)
 
 
 def _text_blocks(
