@@ -1,8 +1,9 @@
 import json
+from pathlib import Path
 
 import pytest
 
-from entityrank import InputError, build_index
+from entityrank import InputError, build_index, read_documents
 
 
 def texts_of(index):
@@ -52,3 +53,22 @@ def test_an_unreadable_file_that_was_named_stops_the_work_unless_skipped(tmp_pat
 def test_a_csv_loses_no_row_to_its_header(tmp_path, rows, expected):
     (path := tmp_path / "a.csv").write_text(rows)
     assert texts_of(build_index(path)) == expected
+
+
+def test_a_link_out_of_a_folder_is_read_only_if_its_target_is_named(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("docs").mkdir(), Path("private").mkdir()
+    Path("docs/own.txt").write_text("Ann Lee sold the mill.")
+    Path("private/pay.txt").write_text("Bob Roe got a rise.")
+    Path("docs/pay.txt").symlink_to("../private/pay.txt")
+    Path("docs/twice.txt").symlink_to("pay.txt")
+    Path("docs/same.txt").symlink_to("own.txt")
+    reply = json.loads(cli("ask", "___ got a rise", "docs", "--json", "--model", "frequency").out)
+    assert (reply["ranking"], [each["file"] for each in reply["unreadable"]]) == (
+        [],
+        ["docs/pay.txt", "docs/twice.txt"],
+    )
+    assert [each.id for each in read_documents("docs")] == ["own", "same"]
+    for named in ("private", "private/pay.txt", "docs/pay.txt"):
+        index = build_index("docs", named)
+        assert (texts_of(index).count("Bob Roe got a rise."), index.unreadable) == (1, ())

@@ -6,7 +6,6 @@ import re
 import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -137,13 +136,15 @@ def test_the_page_works_by_keyboard_and_runs_no_document(browser, port):
         assert all(url.startswith(home) for url in requests)
 
 
-def test_a_changed_file_is_noted(request_of, folder):
-    (folder / "ship.txt").write_text("Di Ng bought a ship.")
-    for _ in range(100):  # it looks at the files every few seconds
-        if note := request_of("/ask", {"question": WHO})[1]["note"]:
-            break
-        time.sleep(0.2)
-    assert re.search(r"ship.txt is new, changed or gone.*restart", note)
+def test_each_reply_is_of_the_files_as_they_are(request_of, folder):
+    def answer():
+        return request_of("/ask", {"question": "___ ploughed the farm"})[1]["answer"]
+
+    for name in ("Di Ng", "Ed Wu"):
+        (folder / "farm.txt").write_text(f"{name} ploughed the farm.")
+        assert (answer(), request_of("/health")[1]["documents"]) == (name, 3)
+    (folder / "farm.txt").unlink()
+    assert answer() is None
 
 
 def test_a_taken_port_is_explained(folder):
