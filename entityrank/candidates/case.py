@@ -40,6 +40,10 @@ class Case:
         The same in spaCy's terms.
     parsable
         Whether each sentence is worth parsing, as far as the first stage can tell.
+    pipeline
+        The name or folder of the spaCy pipeline.
+    scores
+        What each first stage made of the candidates, by its name. Read it with `scores_of`.
     """
 
     def __init__(
@@ -50,7 +54,7 @@ class Case:
         self.asked, self.blank = question.tokens, question.blank
         self.size = len(passage.candidates)
         self.parsable: Bools = np.ones(len(passage.bounds) - 1, np.bool_)
-        self._components, self._parser, self._pipeline = components, parser, parser.pipeline
+        self._components, self._parser, self.pipeline = components, parser, parser.pipeline
         self.scores: dict[str, Any] = {}
         self._memo: dict[Callable[..., Any], Any] = {}
         self._kept: dict[tuple[Hashable, ...], Any] = {}

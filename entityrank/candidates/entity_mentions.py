@@ -10,9 +10,9 @@ import numpy as np
 
 from entityrank.candidates.names import Casing, NameFinder, TokenSpan
 from entityrank.data.example import Span
-from entityrank.text.lines import line_starts, sentence_openers
 from entityrank.text.ner import EntitySpans, proper_nouns, recognize
 from entityrank.text.normalization import plain_spelling
+from entityrank.text.sentences import line_starts, sentence_openers
 from entityrank.text.tokens import tokenize_passage
 from entityrank.text.values import VALUE_TYPES, Mention, find_values
 from entityrank.text.word_lists import FUNCTION_WORDS, NOT_NAMES, TITLES, word_set

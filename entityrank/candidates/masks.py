@@ -15,8 +15,8 @@ from entityrank.candidates.annotation import Passage, Question
 from entityrank.candidates.mentions import match_names
 from entityrank.text import arrays
 from entityrank.text.arrays import Ints, Tokens
-from entityrank.text.lines import sentence_openers
 from entityrank.text.normalization import plain_spelling
+from entityrank.text.sentences import sentence_openers
 from entityrank.text.values import VALUE_TYPES
 
 _TYPES_WITHOUT_CAPITALS = ("PERSON", "GPE", "NORP")  # "airlines" need not mean Norland Airlines

@@ -24,7 +24,7 @@ _MOST_SHARDS = 200
 Encoded = tuple[Any, Bools, int]  # a question's inputs, its right candidates and its fold
 
 
-class Ablation(NamedTuple):
+class AblateInputs(NamedTuple):
     """The step between a template's values and a network's inputs. It zeroes those of the templates left out."""
 
     left_out: frozenset[str] = frozenset()
@@ -39,7 +39,7 @@ class Network(Component):
 
     cross_fitted = True
 
-    ablation: Ablation = field(default=Ablation(), kw_only=True)
+    ablation: AblateInputs = field(default=AblateInputs(), kw_only=True)
 
     def score(self, case: Case) -> Any:
         """What `Case.scores_of` gives."""

@@ -51,7 +51,7 @@ def describe(spelling: str, language: Language) -> tuple[int, int, int]:
     return word_hash(word), word_hash(language.stem(word)), traits
 
 
-class Lexicon:
+class SpellingTable:
     """A table of fixed size. Its entries depend on the spelling alone, so it just starts over when full."""
 
     def __init__(self, language: Language) -> None:
@@ -74,8 +74,8 @@ class Lexicon:
 
 
 @cache
-def get_lexicon(language: str) -> Lexicon:
-    return Lexicon(get_language(language))
+def get_lexicon(language: str) -> SpellingTable:
+    return SpellingTable(get_language(language))
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Stored and shipped models give the pinned features and probabilities, for each kind of question.
 
 `python tests/compatibility/test_pins.py MODEL...` pins the named models anew. Do so only for a retrained model
-or a corrected fault, and say in the commit which answers moved. The first pins were written by release d51729e.
+or a corrected fault, and say in the commit which answers moved.
 """
 
 import sys
@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 
 from entityrank import EntityRanker, Example, load_scorer
+from entityrank._runtime.jit import kernels
 
 HERE = Path(__file__).parent
 QUESTIONS = tomllib.loads((HERE / "pins" / "questions.toml").read_text("utf-8"))
@@ -22,6 +23,7 @@ KINDS = {
     "cbt": ["raw_blank", "options"],
     "news": ["raw_blank"],
     "wh": ["plain"],
+    "wh-transformer": ["plain"],
     "zh": ["chinese"],
     "zh-wh": ["chinese"],
     "cnn-classical": ["anonymised"],
@@ -39,6 +41,8 @@ KINDS = {
 }
 # Another processor rounds differently, which can also send a row down another branch of a tree.
 FEATURE_TOLERANCE, PROBABILITY_TOLERANCE = 2e-3, 0.02
+# A reader's states are rounded to a byte, which magnifies that. So its best candidates alone are pinned, and loosely.
+READER_TOLERANCE, READER_PROBABILITY_TOLERANCE = 0.5, 0.1
 
 
 def examples_of(kind):
@@ -63,6 +67,8 @@ def observe(model):
             frames[number] = frames[number].join(
                 pd.DataFrame(rows.matrix, names, featurizer.feature_set.columns)
             )
+    if model == "wh-transformer":
+        frames = [frame[:1] for frame in frames]
     questions = [example.question for example in examples]
     return pd.concat(frames, keys=questions, names=["question", "candidate"]).sort_index()
 
@@ -77,15 +83,25 @@ def nearly_tied(values):
     return (close.sum(axis=1) > 1) & (values % 1 != 0)
 
 
-@pytest.mark.parametrize("model", KINDS)
-def test_a_model_gives_its_pinned_values(model):
-    found = observe(model)
+@pytest.mark.parametrize(
+    ("model", "compiled"),
+    [*((model, True) for model in KINDS), *((model, False) for model in ("wh", "news", "zh", "zh-wh"))],
+)
+def test_a_model_gives_its_pinned_values(model, compiled):
+    if has_reader := model == "wh-transformer":
+        pytest.importorskip("onnx")
+    with kernels(compiled=compiled):
+        found = observe(model)
     pinned = pd.read_csv(pin_of(model), index_col=[0, 1], converters={"candidate": str})
     assert list(found.index) == list(pinned.index)
     assert list(found) == list(pinned)
     same = np.isclose(found, pinned, rtol=FEATURE_TOLERANCE, atol=FEATURE_TOLERANCE, equal_nan=True)
     same = pd.DataFrame(same, pinned.index, pinned.columns)
-    same["probability"] = (found.probability - pinned.probability).abs() <= PROBABILITY_TOLERANCE
+    same["probability"] = (found.probability - pinned.probability).abs() <= (
+        READER_PROBABILITY_TOLERANCE if has_reader else PROBABILITY_TOLERANCE
+    )
+    for column in pinned.filter(regex=r"^transformer\.(?!was_read|is_added)"):
+        same[column] = (found[column] - pinned[column]).abs() <= READER_TOLERANCE
     for column in pinned:
         if column.endswith(".rank") and (ranked := column.removesuffix(".rank")) in pinned:
             same[column] |= pinned[ranked].groupby("question").transform(nearly_tied)

@@ -7,7 +7,7 @@ import pytest
 
 from entityrank import Example, FeatureExtractor
 from entityrank.features.registry import TEMPLATES
-from entityrank.text import docs
+from entityrank.text import parser
 
 QUESTION = Example(
     "Ada Lee sold the mill to Bo. Then Bo bought a ship.", "___ bought a ship.", candidates=["Ada Lee", "Bo"]
@@ -38,9 +38,9 @@ def test_markers_are_parsed_as_names_but_keep_their_spelling(case_of):
 
 
 def test_a_batch_is_parsed_at_once_and_then_never_again(empty_cache, monkeypatch):
-    batches, pipe = [], docs.pipe_sentences
+    batches, pipe = [], parser.pipe_sentences
     monkeypatch.setattr(
-        docs, "pipe_sentences", lambda nlp, each: batches.append(len(each)) or pipe(nlp, each)
+        parser, "pipe_sentences", lambda nlp, each: batches.append(len(each)) or pipe(nlp, each)
     )
 
     def verbs_after(case):

@@ -14,7 +14,7 @@ from entityrank.features.registry import TEMPLATES
 from entityrank.first_stage.mention.inputs import inputs_of
 from entityrank.first_stage.mention.network import POOLING, backward, forward, initial_weights, score_errors
 from entityrank.first_stage.mention.training import practice_gradient
-from entityrank.first_stage.training import Ablation
+from entityrank.first_stage.training import AblateInputs
 from entityrank.text.arrays import FIRST_WORD
 from entityrank.text.parser import Parser
 from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
@@ -53,7 +53,9 @@ def slope(loss, values, direction):
 
 
 def test_the_networks_gradient_matches_finite_differences(fast, news_dev):
-    inputs = inputs_of(fast.model_.featurizer.cases(news_dev[:1], Parser(DEFAULT_PIPELINE))[0], Ablation())
+    inputs = inputs_of(
+        fast.model_.featurizer.cases(news_dev[:1], Parser(DEFAULT_PIPELINE))[0], AblateInputs()
+    )
     right = inputs.owners == 1
     weights = initial_weights(np.random.default_rng(0), inputs.candidate_features)
     weights.slots[:] *= 5

@@ -26,7 +26,7 @@ ANY_REFERENCE = 10  # the best DIRECTIONAL or OPPOSITE at any reference of the s
 SHARE = 11  # this reference's DIRECTIONAL or OPPOSITE, as a share of every candidate's best
 MATCH_FEATURES = 12
 
-FULL = 255  # match_features are stored as bytes, and this is 1
+FULL = 255  # match features are stored as bytes, and this is 1
 _LEAST_COSINE = 0.4
 _REACH = 128
 _NEAR = np.exp(-np.arange(_REACH) / 12).astype(np.float32)

@@ -197,8 +197,8 @@ def name_gender(case: Case) -> Floats:
     """How female the name is, by the pipeline's vectors; that times the gender of the last pronoun, and of the last
     that is a subject outside speech; and its likeness in this to the other names."""
     text, is_person = running_text(case), _people(case)
-    male, female = (vectors_of(words, case._pipeline).mean(axis=0) for words in (_MALE, _FEMALE))
-    names = vectors_of([candidate.name.capitalize() for candidate in case.candidates], case._pipeline)
+    male, female = (vectors_of(words, case.pipeline).mean(axis=0) for words in (_MALE, _FEMALE))
+    names = vectors_of([candidate.name.capitalize() for candidate in case.candidates], case.pipeline)
     leaning = names @ (female - male) * is_person
     traits = text.tokens["traits"][: text.blank]
     signs = np.where(traits & arrays.FEMININE, 1, -1) * (traits & arrays.PRONOUN != 0)

@@ -102,5 +102,5 @@ def vector_fit(case: Case) -> Floats:
 
 @per_passage
 def _mention_sides(case: Case) -> tuple[Floats, Floats]:
-    padded = np.pad(vectors_of(spellings(case.passage.text, case.tokens), case._pipeline), ((1, 1), (0, 0)))
+    padded = np.pad(vectors_of(spellings(case.passage.text, case.tokens), case.pipeline), ((1, 1), (0, 0)))
     return padded[case.mentions["start"]], padded[case.mentions["end"] + 1]

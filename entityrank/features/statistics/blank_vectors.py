@@ -41,14 +41,14 @@ def vectors_of(words: list[str], pipeline: str) -> Floats:
 
 @per_passage
 def name_vectors(case: Case) -> Floats:
-    return vectors_of([candidate.name for candidate in case.candidates], case._pipeline)
+    return vectors_of([candidate.name for candidate in case.candidates], case.pipeline)
 
 
 @per_question
 def asked_vectors(case: Case) -> Floats:
     words = spellings(case.question.text, case.asked)
     words[case.blank] = " "
-    return vectors_of(words, case._pipeline)
+    return vectors_of(words, case.pipeline)
 
 
 @per_question

@@ -14,7 +14,7 @@ from entityrank.features.cloze.language_model import symbol_at
 from entityrank.features.cloze.references import is_speaker, references, traits_at
 from entityrank.features.statistics.vocabulary import passage_terms, question_terms
 from entityrank.features.template import TemplateFunction, declaration_of
-from entityrank.first_stage.training import Ablation
+from entityrank.first_stage.training import AblateInputs
 from entityrank.text import arrays
 from entityrank.text.arrays import (
     FIRST_WORD,
@@ -81,7 +81,7 @@ class MentionInputs(NamedTuple):
     candidate_features: Floats
 
 
-def inputs_of(case: Case, ablation: Ablation) -> MentionInputs:
+def inputs_of(case: Case, ablation: AblateInputs) -> MentionInputs:
     owners, context_rows, name_rows, places = _passage_inputs(case)
     terms, found = question_terms(case), matches(case)
 
@@ -104,7 +104,7 @@ def inputs_of(case: Case, ablation: Ablation) -> MentionInputs:
     )
 
 
-def _shown_matches(case: Case, ablation: Ablation) -> Ints:
+def _shown_matches(case: Case, ablation: AblateInputs) -> Ints:
     """The match features, less those behind a template that an ablation left out."""
     if not ablation.left_out:
         return match_features(case)

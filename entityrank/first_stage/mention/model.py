@@ -16,7 +16,7 @@ from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.first_stage.mention.inputs import MentionInputs, inputs_of
 from entityrank.first_stage.mention.network import MentionWeights, Pass, forward
 from entityrank.first_stage.mention.training import MentionTrainer
-from entityrank.first_stage.training import Ablation, Network, Shards, train_folds
+from entityrank.first_stage.training import AblateInputs, Network, Shards, train_folds
 from entityrank.text.arrays import Bools, Floats, Ints, Mentions
 
 _PASSES = 2
@@ -50,7 +50,7 @@ class MentionModel(Network):
 
     @classmethod
     def _train(cls, corpus: Corpus, least_passes: int, start: MentionWeights | None) -> list[Self]:
-        ablation = Ablation(corpus.ablated)
+        ablation = AblateInputs(corpus.ablated)
         shards = Shards(corpus, partial(_inputs, ablation), np.random.default_rng(corpus.seed))
         passes = int(np.clip(_LEAST_STEPS // shards.questions(), least_passes, _MOST_PASSES))
         sample = np.concatenate([inputs.candidate_features for inputs in shards.sample()])
@@ -59,7 +59,7 @@ class MentionModel(Network):
         return [cls._packed(trainer.result(), ablation) for trainer in trainers]
 
     @classmethod
-    def _packed(cls, weights: MentionWeights, ablation: Ablation) -> Self:
+    def _packed(cls, weights: MentionWeights, ablation: AblateInputs) -> Self:
         step = np.abs(weights.slots).max() / np.float32(127)
         slots = np.round(weights.slots / step).astype(np.int8)
         return cls(
@@ -78,7 +78,7 @@ class MentionModel(Network):
         )
 
 
-def _inputs(ablation: Ablation, case: Case, right: Bools, fold: int) -> MentionInputs:
+def _inputs(ablation: AblateInputs, case: Case, right: Bools, fold: int) -> MentionInputs:
     return inputs_of(case, ablation)
 
 

@@ -35,7 +35,7 @@ from entityrank.first_stage.phrase.network import (
     PhraseWeights,
     Sample,
 )
-from entityrank.first_stage.training import Ablation, Encoded, Network, Shards, train_folds
+from entityrank.first_stage.training import AblateInputs, Encoded, Network, Shards, train_folds
 from entityrank.text.arrays import Bools, Floats, Ints
 
 _FAMILIES = (*features.FAMILIES, *context.FAMILIES)
@@ -79,7 +79,7 @@ class PhraseModel(Network):
 
         Each fold has its own, or its answers would shape what the other folds' questions teach.
         """
-        ablation = Ablation(corpus.ablated)
+        ablation = AblateInputs(corpus.ablated)
         whole_samples = partial(_whole_samples, partial(cls.inputs_of, ablation=ablation))
         batches = corpus.map_batches(whole_samples, "Training a pilot", _PILOT_QUESTIONS)
         if not (samples := list(chain.from_iterable(batches))):
@@ -99,7 +99,7 @@ class PhraseModel(Network):
         return self._trained(corpus, [self], self._weights, _TUNING_PACE)
 
     @staticmethod
-    def inputs_of(case: Case, ablation: Ablation) -> PhraseInputs:
+    def inputs_of(case: Case, ablation: AblateInputs) -> PhraseInputs:
         """A subclass for another language gives its own."""
         return PhraseInputs(family_inputs(case, _FAMILIES, ablation), *_symbols(case, ablation))
 
@@ -111,7 +111,7 @@ class PhraseModel(Network):
         )
 
     @classmethod
-    def _of(cls, weights: PhraseWeights, standard: Floats, ablation: Ablation) -> Self:
+    def _of(cls, weights: PhraseWeights, standard: Floats, ablation: AblateInputs) -> Self:
         return cls(
             **weights._replace(crosses=weights.crosses.astype(np.float16))._asdict(),
             standard=standard,
@@ -173,14 +173,14 @@ class PhraseStage(Shortlist):
 
 
 def family_inputs(
-    case: Case, families: Iterable[Callable[[Case], NamedFeatures]], ablation: Ablation
+    case: Case, families: Iterable[Callable[[Case], NamedFeatures]], ablation: AblateInputs
 ) -> Floats:
     """A row for each mention. A family has the name of the template that shows it."""
     return np.concatenate([ablation(each.__name__, table_of(each)(case)[1]) for each in families]).T
 
 
 @across_passes
-def _symbols(case: Case, ablation: Ablation) -> tuple[Ints, ...]:
+def _symbols(case: Case, ablation: AblateInputs) -> tuple[Ints, ...]:
     classes = {name: ablation(SHOWN_BY[name], values) for name, values in classes_of(case).items()}
     symbols = class_slots(classes), cross_slots(case, classes, CROSS_BITS), *word_bags(case)
     return tuple(each.astype(np.int32, "C") for each in symbols)

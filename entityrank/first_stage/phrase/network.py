@@ -66,7 +66,7 @@ class Sample(NamedTuple):
 
 
 class PhraseWeights(NamedTuple):
-    """`output` reads both layers. A model of the first release has no units in `middle` or `asking`."""
+    """`output` reads both layers. A model of format version 1 has no units in `middle` or `asking`."""
 
     features: Floats
     classes: Floats
