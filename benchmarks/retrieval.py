@@ -72,7 +72,7 @@ def measure_asking(setting: Setting) -> Iterator[Result]:
 
 
 def measure_updating(setting: Setting) -> Iterator[Result]:
-    """The times are those of whole commands. The warning of a stale index costs a look at every file."""
+    """The times are those of whole commands. Opening an index costs a look at every file."""
     folder, index = setting.scratch / "stories", setting.scratch / "stories-index"
     folder.mkdir()
     for story in islice(read_documents(setting.data / "cnn" / "stories-train-1.tar.xz"), _FILES):

@@ -1,11 +1,14 @@
-"""Eight clients of `entityrank serve` on loopback: the serial answers, no errors, and flat memory."""
+"""Eight clients of `entityrank serve` on loopback: the serial answers, no errors, and flat memory.
+
+And what it costs to make sure, before each question, that no file has changed.
+"""
 
 import json
 import re
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 from urllib.request import ProxyHandler, Request, build_opener
@@ -13,8 +16,12 @@ from urllib.request import ProxyHandler, Request, build_opener
 import psutil
 
 from benchmarks.setting import Result, Setting
+from entityrank import build_index, read_documents
+from entityrank._runtime.watch import Watch
+from entityrank.qa.routes import AskRequest, Service
 
 _CLIENTS, _QUESTIONS = 8, 2000
+_FILES, _TIMED = 10_000, 100
 
 
 def measure(setting: Setting) -> Iterator[Result]:
@@ -60,3 +67,46 @@ def measure(setting: Setting) -> Iterator[Result]:
         1.05,
         False,
     )
+
+
+def measure_following(setting: Setting) -> Iterator[Result]:
+    """The server's own work for a question, without HTTP. Each is asked before, so its parses are in the cache."""
+    folder, questions = setting.scratch / "served", []
+    folder.mkdir()
+    for story in islice(read_documents(setting.data / "cnn" / "stories-train-1.tar.xz"), _FILES):
+        (changed := folder / f"{story.id}.txt").write_text(story.text)
+        questions.append(
+            AskRequest(question=f"Who {story.highlights[-1].partition(' ')[2].replace('_', ' ')}?")
+        )
+    service, questions = Service(index := build_index(folder), None, 0), questions[:_TIMED]
+
+    def seconds(work: Callable[[AskRequest], object], count: int = _TIMED) -> float:
+        start = time.process_time()
+        for question in questions[:count]:
+            work(question)
+        return (time.process_time() - start) / count
+
+    seconds(service.ask)
+    check = seconds(lambda _: service.index_now())
+    alone = seconds(service.ask) - check
+    look = seconds(lambda _: index._follow(Watch(), None), 5)
+    for measure, cost, target in (("on a local disk of Linux", check, 0.1), ("elsewhere", look, 0.1)):
+        figures = f"{1000 * cost:.3g} against {1000 * alone:.3g} CPU ms"
+        yield Result(
+            f"`serve`: the check of 10,000 files against a question, {measure}",
+            figures,
+            cost / alone,
+            target,
+            False,
+        )
+
+    def is_stale(name: str) -> bool:
+        changed.write_text(f"{name} sold the zarzuela mill.")
+        return service.ask(AskRequest(question="Who sold the zarzuela mill?")).answer != name
+
+    start = time.process_time()
+    stale = sum(map(is_stale, names := ["Ann Lee", "Bob Roe"] * 5))
+    figures = (
+        f"{len(names)} edits; a reply after one takes {(time.process_time() - start) / len(names):.2f} CPU s"
+    )
+    yield Result("`serve`: stale replies straight after an edit", figures, stale, 0, False)

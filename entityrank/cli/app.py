@@ -127,7 +127,7 @@ def main(arguments: list[str] | None = None) -> None:
 def _explained(error: OSError) -> str:
     if error.filename:
         return f"{error.filename}: {os.strerror(error.errno) if error.errno else error.strerror}"
-    if error.errno == errno.ENOSPC:  # named outputs give their names
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):  # named outputs give their names
         return f"{error.strerror}, for standard output or for temporary files in {tempfile.gettempdir()}"
     return str(error)
 

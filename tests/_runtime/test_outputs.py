@@ -104,3 +104,35 @@ def test_a_full_disk_names_the_output(cli, files, monkeypatch):
     monkeypatch.setattr(Path, "write_bytes", no_space)
     finished = cli("extract", "qs", "--features", "frequency", "-o", "table", status=2)
     assert finished.err.endswith("Error: table: No space left on device\n")
+
+
+WRITERS = [
+    "batch asked.txt docs --model frequency -o out.xlsx",
+    "batch asked.txt docs --model frequency -o out.csv",
+    "batch asked.txt docs --model frequency -o out.jsonl",
+    "ask Who? docs --model frequency --html out.html",
+    "index docs -o out",
+    "export t -o out.svm",
+    "export t -o out.csv",
+    "export t -o out.parquet",
+    "extract qs --features frequency -o out",
+    "train t --trees 2 -o out.model",
+    "predict frequency qs -o out.jsonl.gz",
+    "make-cloze st --limit 3 -o out.jsonl",
+    "explain m.model qs --html out.html",
+]
+
+
+@pytest.mark.parametrize("command", WRITERS)
+def test_a_command_runs_twice_and_a_failed_write_names_the_file_and_keeps_the_last(cli, files, command):
+    resource, arguments = pytest.importorskip("resource"), command.split()
+    Path("asked.txt").write_text("".join(f"___ bought the airline {number}\n" for number in range(20)))
+    cli(*arguments), cli(*arguments)
+    before, limits = files(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (300, limits[1]))
+    try:
+        error = cli(*arguments, status=2).err
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert error.endswith(f"Error: {arguments[-1]}: File too large\n") and "Traceback" not in error
+    assert files() == before and not list(Path().rglob(".partial*"))

@@ -1,9 +1,13 @@
 import json
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
 
 from entityrank import Document, EntityRanker, InputError, ask
+from entityrank.data.formats.structured import StructuredDocument
+from entityrank.data.io import read_searched
+from entityrank.documents.blocks import NOTICE, Block
 
 ARTICLE = files("entityrank") / "sample" / "article.txt"
 
@@ -105,3 +109,28 @@ def test_calibrate_teaches_a_model_to_abstain(cli, chen, tmp_path, news_dev):
     )
     assert held.no_answer_probability < lacking.no_answer_probability
     assert ask("___ won the final", text=text, model=chen.model).no_answer_probability is None
+
+
+def test_unread_pages_are_named_in_every_output(cli, tmp_path, monkeypatch):
+    def read(*given):
+        for place, document in read_searched(*given):
+            scans = [Block("only pictures", NOTICE, page=page) for page in (2, 3, 4) if "lease" in place]
+            yield place, StructuredDocument(document.id, document.text, notices=tuple(scans))
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("entityrank.qa.indexer.read_searched", read)
+    Path("lease.txt").write_text("Ann Lee signed the lease.")
+    Path("ship.txt").write_text("Bob Roe bought a ship.")
+    said = "lease.txt: pages 2-4: only pictures"
+    assert said in cli("index", "lease.txt", "ship.txt", "-o", "index").err
+    assert said in cli("index", "--update", "index").err
+    for question, is_beside in (("___ signed the lease", True), ("___ bought a ship", False)):
+        command = ("ask", question, "index", "--model", "frequency")
+        shown, reply = cli(*command, "--html", "page.html").out, json.loads(cli(*command, "--json").out)
+        assert all(each.count(said) == 1 for each in (shown, Path("page.html").read_text()))
+        assert (f"Not read: {said}" in shown) == is_beside
+        assert reply["unreadable"] == [
+            {"file": "lease.txt", "reason": "pages 2-4: only pictures", "pages": [2, 3, 4]}
+        ]
+        assert reply["ranking"][0]["unreadable"] == reply["unreadable"] * is_beside
+    assert [each.pages for each in ask("Which zebra?", "index").unreadable] == [(2, 3, 4)]
