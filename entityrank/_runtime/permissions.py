@@ -1,4 +1,6 @@
 """What holds the text of some files may be read by nobody who may not read them all."""
+# There may be many thousands of sources, and `os.path` is far quicker.
+# ruff: noqa: PTH112, PTH114, PTH116, PTH118, PTH208
 
 import os
 import stat
@@ -10,7 +12,7 @@ from pathlib import Path
 
 Sources = Iterable[str | Path] | None
 # For each file or folder that keeps someone out: the one group that it lets in, or None.
-Barriers = dict[Path, int | None]
+Barriers = dict[str, int | None]
 
 _ACCESS_LIST = "system.posix_acl_access"
 _barriers_in_force: ContextVar[Callable[[], Barriers] | None] = ContextVar("barriers", default=None)
@@ -33,7 +35,7 @@ def limit_readers(forerunners: Mapping[Path, Path], destination: Path, sources: 
         find_barriers = _barriers_in_force.get()
     barriers = find_barriers() if find_barriers else {}
     # A folder that holds the destination too keeps the same people out of both.
-    above = set(destination.parents)
+    above = set(map(str, destination.parents))
     groups = {group for path, group in barriers.items() if path not in above}
     for path, forerunner in forerunners.items():
         if forerunner.exists():
@@ -73,20 +75,23 @@ def _clear(path: Path, bits: int) -> None:
 def _barriers(sources: Iterable[str | Path]) -> Barriers:
     from entityrank._runtime.sources import folder_files  # slow to import, for `--help`
 
-    files: list[Path] = []
-    for source in (Path(each).expanduser() for each in sources):
-        inside = [source / name for name in folder_files(source, readmes=True)] if source.is_dir() else []
-        files += inside or [*source.glob("[!.]*"), source]  # an index's files are not listed as documents
-    real = cache(lambda path: Path(os.path.realpath(path)))
-    paths = {
-        real(file) if file.is_symlink() or file.name == ".." else real(file.parent) / file.name
-        for file in files
-    }
-    paths |= {above for folder in {path.parent for path in paths} for above in (folder, *folder.parents)}
+    files: list[str] = []
+    for source in map(os.path.expanduser, sources):
+        if os.path.isdir(source):  # an index's files are not listed as documents
+            names = folder_files(Path(source), readmes=True) or [".", *os.listdir(source)]
+            files += [os.path.join(source, name) for name in names]
+        else:
+            files.append(source)
+    real, paths = cache(os.path.realpath), set[str]()
+    for file in files:
+        folder, name = os.path.split(file)
+        paths.add(real(file) if name == "." or os.path.islink(file) else os.path.join(real(folder), name))
+    for folder in set(map(os.path.dirname, paths)):
+        paths.update([folder, *map(str, Path(folder).parents)])
     barriers: Barriers = {}
     for path in paths:
         try:
-            status = path.stat()
+            status = os.stat(path)
         except OSError:  # a pipe's name, or a file that has gone since it was read
             barriers[path] = None
             continue
@@ -98,7 +103,7 @@ def _barriers(sources: Iterable[str | Path]) -> Barriers:
     return barriers
 
 
-def _has_access_list(path: Path) -> bool:
+def _has_access_list(path: str | Path) -> bool:
     """With one, the group's bits of the mode no longer speak for the group."""
     try:
         return _ACCESS_LIST in os.listxattr(path)

@@ -17,7 +17,6 @@ from typing import Annotated, Any, NoReturn, get_args
 
 import typer
 
-from entityrank._runtime.guard import check_outputs
 from entityrank._runtime.permissions import derived_from
 from entityrank._runtime.progress import log
 from entityrank._runtime.start_up import import_thinc_without_torch
@@ -33,6 +32,8 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**arguments: Any) -> None:
+        from entityrank._runtime.guard import check_outputs  # `--help` need not wait for NumPy
+
         checkpoint = arguments.get("checkpoint")  # the one output that is meant to be read back
         outputs, inputs, texts = list[Path](), list[Path](), list[str]()
         for name, value in arguments.items():

@@ -1,4 +1,6 @@
 """The files that an index was made from: what was read of each, and how they stand now."""
+# There may be many thousands of files, and `os.path` is far quicker.
+# ruff: noqa: PTH110, PTH112, PTH114, PTH116, PTH118, PTH120, PTH208
 
 import datetime
 import json
@@ -98,27 +100,29 @@ class Collection:
         """None of its files and folders is on this machine. An index of version 1 does not know them."""
         paths = (self._path(source) for source in self.sources if source)
         has_files = any(self.sources) or not self.sources
-        return has_files and all(not os.path.exists(each) or self._is_unmounted(each) for each in paths)  # noqa: PTH110
+        return has_files and all(not os.path.exists(each) or self._is_unmounted(each) for each in paths)
 
-    def lost_folders(self) -> Iterator[tuple[str, str]]:
-        """Each folder whose documents are out of reach, and not seen to be deleted; with what is wrong."""
+    def lost_places(self) -> Iterator[tuple[str, str]]:
+        """Each place whose documents are out of reach, and not seen to be deleted; with what is wrong."""
         read = [entry for entry in self.entries if entry.source and entry.passages]
+        if read and self.is_elsewhere():
+            yield self._path(read[0].source), "has moved or is gone"
         given = {self._path(entry.source) for entry in read if entry.name}
-        holders = {Path(self._path(*entry[:2])).parent for entry in read}
+        holders = set(map(Path, set(map(os.path.dirname, self.paths))))
         of_named = {Path(self._path(entry.source)).parent for entry in read if not entry.name}
         for folder in sorted(holders | {above for each in holders for above in each.parents}):
             is_given = str(folder) in given or folder in of_named
             if not is_given and given.isdisjoint(map(str, folder.parents)):
                 continue
             try:
-                is_empty = not os.listdir(f"{folder}/.")  # noqa: PTH208 (the dot needs leave to enter)
+                os.listdir(f"{folder}/.")  # the dot needs leave to enter as well as to list
             except (FileNotFoundError, NotADirectoryError):
                 if is_given:
                     yield str(folder), "has moved or is gone"
             except OSError as error:
                 yield str(folder), f"cannot be read ({error.strerror})"
             else:
-                if is_empty and (is_given or str(folder) in self.mount_points):
+                if (is_given or str(folder) in self.mount_points) and _is_empty(folder):
                     yield str(folder), "is empty, as when a disk is not mounted"
 
     def as_it_is_now(self, watch: Watch) -> "Collection":
@@ -128,7 +132,7 @@ class Collection:
         folders = {entry.source for entry in self.entries if entry.name}
         for source in self.sources:
             found = now.found_in(source, watch) if source else [next(texts)]
-            if not found and source in folders and not os.path.exists(self._path(source)):  # noqa: PTH110
+            if not found and source in folders and not os.path.exists(self._path(source)):
                 found = [_left_out(source, ".", _GONE)]
             now.entries += found
         now.mount_points += filter(self._is_unmounted, self.mount_points)
@@ -136,13 +140,13 @@ class Collection:
 
     def found_in(self, source: str, watch: Watch) -> list[Entry]:
         root = self._path(source)
-        if os.path.isdir(root):  # noqa: PTH112
+        if os.path.isdir(root):
             watch.add_path(root)
             listed = walk(Path(root), True, (Path(self.base, each) for each in self.sources if each))
             return [entry for each in listed if (entry := self._entry(source, each, watch))]
-        watch.add_path(folder := os.path.dirname(root))  # noqa: PTH120
+        watch.add_path(folder := os.path.dirname(root))
         watch.add(folder)
-        entry = self._entry(source, Listed("", "file", os.path.islink(root)), watch)  # noqa: PTH114
+        entry = self._entry(source, Listed("", "file", os.path.islink(root)), watch)
         return [entry] if entry and all(each.reason != _BROKEN for each in entry.unreadable) else []
 
     def _entry(self, source: str, listed: Listed, watch: Watch) -> Entry | None:
@@ -157,7 +161,7 @@ class Collection:
             self.mount_points += [path] * os.path.ismount(os.path.realpath(path))
             return None
         try:
-            status = os.stat(path)  # noqa: PTH116 (far quicker)
+            status = os.stat(path)
         except OSError as error:
             return _left_out(
                 source, name, _BROKEN if isinstance(error, FileNotFoundError) else str(error.strerror)
@@ -167,10 +171,10 @@ class Collection:
         return Entry(source, name, stamp if stat.S_ISREG(status.st_mode) else [0])  # a pipe is read once
 
     def _path(self, source: str, name: str = "") -> str:
-        return os.path.join(self.base, *(each for each in (source, name) if each not in ("", ".")))  # noqa: PTH118
+        return os.path.join(self.base, *(each for each in (source, name) if each not in ("", ".")))
 
     def _is_unmounted(self, path: str) -> bool:
-        return path in self.mount_points and not any(Path(path).glob("*"))
+        return path in self.mount_points and _is_empty(Path(path))
 
     def to_json(self) -> str:
         return json.dumps({name: getattr(self, name) for name in self.__dataclass_fields__}, default=astuple)
@@ -182,6 +186,10 @@ class Collection:
             for *counts, unreadable in fields["entries"]
         ]
         return cls(**fields | {"entries": entries})
+
+
+def _is_empty(folder: Path) -> bool:
+    return not any(each.kind == "file" for each in walk(folder, readmes=True))
 
 
 def _left_out(source: str, name: str, reason: str) -> Entry:

@@ -48,7 +48,8 @@ class Index:
     """
 
     def __init__(self, data: IndexData, follows: bool = True, snapshot: str | None = None) -> None:
-        self._data, self._follows, self.snapshot = data, follows, snapshot
+        self._data, self.snapshot = data, snapshot
+        self._follows = follows and set(data.collection.sources) != {""}  # texts given as such never change
         self._saved_at = data.folder
         self._may_be_snapshot, self._watch, self._following = True, Watch(), threading.Lock()
 
@@ -359,9 +360,9 @@ def _updated_data(folder: str | Path, drop_missing: bool, on_bad: OnBad) -> Inde
             f"{folder} is of format version 1, which does not record its documents; "
             f"make it again with `entityrank index DOC... -o {folder}`"
         )
-    for lost, problem in () if drop_missing else old.collection.lost_folders():
+    for lost, problem in () if drop_missing else old.collection.lost_places():
         raise InputError(
-            f"{lost} {problem}, so the index is kept as it was; put the folder back, or drop its documents "
+            f"{lost} {problem}, so the index is kept as it was; put it back, or drop its documents "
             f"with `entityrank index --update {folder} --drop-missing` (in Python, drop_missing=True)"
         )
     now = old.collection.as_it_is_now(Watch())

@@ -124,11 +124,14 @@ WRITERS = [
 
 
 @pytest.mark.parametrize("command", WRITERS)
-def test_a_command_runs_twice_and_a_failed_write_names_the_file_and_keeps_the_last(cli, files, command):
+def test_a_command_runs_twice_and_a_failed_write_names_the_file_and_keeps_the_last(
+    cli, files, command, monkeypatch
+):
     resource, arguments = pytest.importorskip("resource"), command.split()
     Path("asked.txt").write_text("".join(f"___ bought the airline {number}\n" for number in range(20)))
     cli(*arguments), cli(*arguments)
     before, limits = files(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    monkeypatch.setattr("sys.dont_write_bytecode", True)  # the limit would leave it cut short
     resource.setrlimit(resource.RLIMIT_FSIZE, (300, limits[1]))
     try:
         error = cli(*arguments, status=2).err

@@ -172,7 +172,7 @@ def move(folder, monkeypatch):
 
 
 def empty(folder, monkeypatch):
-    shutil.rmtree(folder), folder.mkdir()
+    shutil.rmtree(folder), folder.mkdir(), (folder / ".keep").touch()
 
 
 def close(folder, monkeypatch):
@@ -215,6 +215,16 @@ def test_an_update_keeps_a_lost_folder_unless_told(cli, docs, contents, monkeypa
     assert not any(b"ship." in each and b"Roe" in each for each in contents(Path("index")).values())
     assert "roe" not in json.loads(Path("index/terms.json").read_text())
     cli("index", "--update", "index")
+
+
+def test_an_update_empties_an_index_only_if_told(cli, asked, docs):
+    cli("index", docs / "mill.txt", "-o", "index")
+    (docs / "mill.txt").unlink()
+    assert "--drop-missing" in cli("index", "--update", "index", status=2).err
+    assert "0 document(s)" in cli("index", "--update", "index", "--drop-missing").err
+    assert asked(SOLD, "index")["ranking"] == []
+    (docs / "mill.txt").write_text("Eve Fox sold the mill.")
+    assert asked(SOLD, "index")["answer"] == "Eve Fox"
 
 
 def test_an_update_drops_what_was_plainly_deleted(cli, docs):
