@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from entityrank._runtime.text_file import TextFile, composed
 from entityrank.data.example import Document
@@ -10,7 +11,7 @@ from entityrank.data.formats.structured import StructuredDocument
 from entityrank.documents.blocks import Block, written_out
 from entityrank.documents.plain import plain_blocks
 
-_LEAST_PROSE_WORDS = 12
+_LONGEST_CELL = 300  # in characters
 
 Cells = Iterable[tuple[str, str]]
 
@@ -45,22 +46,27 @@ def _rows(file: TextFile, records: Iterable[tuple[int, Cells]]) -> Iterator[Docu
 
 
 def _row(line: int, cells: Cells) -> Row | None:
-    """The short fields make one sentence, with their names, and each long one follows as it is."""
-    id, facts, prose = f"line {line}", list[Block](), list[Block]()
-    for name, value in cells:
-        name, value = composed(name).replace("_", " ").strip(), composed(value).strip()
-        if name.lower() == "id" and value:
-            id = f"id {value}"
-        elif (
-            name.lower() in table.TEXT_FIELDS
-            or len(value.split(None, _LEAST_PROSE_WORDS)) > _LEAST_PROSE_WORDS
-        ):
-            prose += plain_blocks(value)
+    """The cells make one row, as in any table. A text, such as an article, follows it as prose."""
+    id, filled, prose = "", list[tuple[int, str, str]](), list[Block]()
+    for number, (key, value) in enumerate(cells, 1):
+        name, value = _column_name(key), composed(value).strip()
+        if name.lower() in table.TEXT_FIELDS or len(value) > _LONGEST_CELL:
+            prose += (block._replace(line=0) for block in plain_blocks(value))
         elif value:
-            label = facts[0].text if facts else ""
-            facts.append(Block(value, "cell", row=label, column=name, position=len(facts)))
-    text, blocks = written_out([*facts, *(block._replace(line=0) for block in prose)])
-    return Row(id, text, blocks=tuple(blocks)) if text else None
+            id = value if name.lower() == "id" else id
+            filled.append((number, name, value))
+    label = next((value for _, name, value in filled if name.lower() != "id"), "")
+    row = [
+        Block(value, "cell", (), label if n else "", name, n, row_number=line, column_number=number)
+        for n, (number, name, value) in enumerate(filled if label else ())
+    ]
+    text, blocks = written_out(row + prose)
+    return Row(f"id {id}" if id else f"line {line}", text, blocks=tuple(blocks)) if text else None
+
+
+@lru_cache(maxsize=1024)
+def _column_name(key: str) -> str:
+    return composed(key).replace("_", " ").strip()
 
 
 def _flattened(record: object) -> Iterator[tuple[str, str]]:
