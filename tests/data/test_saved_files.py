@@ -17,7 +17,7 @@ from entityrank._runtime.sources import HEAD_BYTES
 from entityrank.data.example import Document, Example
 from entityrank.data.io import read_documents, read_examples
 from entityrank.errors import InputError
-from entityrank.qa.indexer import build_index
+from entityrank.qa.index import build_index
 
 SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n"),

@@ -1,7 +1,6 @@
 """Records with any fields, from CSV or JSON Lines, written out as text."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 
 from entityrank._runtime.text_file import TextFile, composed
@@ -16,14 +15,7 @@ _LONGEST_CELL = 300  # in characters
 Cells = Iterable[tuple[str, str]]
 
 
-@dataclass(frozen=True, slots=True)
-class Structured(Document):
-    """A document whose `blocks` are known, with their spans in its text."""
-
-    blocks: tuple[Block, ...] = ()
-
-
-class Row(Structured, StructuredDocument):
+class Row(StructuredDocument):
     """One record of many in a file. Its `id` says which: `line 4`, or `id 17` if it has such a field."""
 
     __slots__ = ()

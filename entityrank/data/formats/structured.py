@@ -28,7 +28,7 @@ NEWER_FORMATS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class StructuredDocument(Document):
     """A document with its `blocks`, which have their spans in its text.
 

@@ -108,9 +108,6 @@ def _letters(column: int) -> str:
     return _letters((column - 1) // 26) + chr(ord("A") + (column - 1) % 26) if column > 0 else ""
 
 
-xlsx_blocks = workbook_blocks  # until the table of formats has moved
-
-
 def shown(value: object, code: str) -> str:  # until question_lists has moved
     from entityrank.documents.spreadsheets.number_formats import number_format, serial
 

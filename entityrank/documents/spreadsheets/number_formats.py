@@ -6,6 +6,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache, partial
+from math import isfinite
 from typing import NamedTuple
 
 BUILT_IN = {
@@ -36,7 +37,7 @@ _COMPARISONS = {
     **{"<>": operator.ne, "<=": operator.le, ">=": operator.ge},
     **{"<": operator.lt, ">": operator.gt, "=": operator.eq},
 }
-_PADDING = {"0": "0", "?": " ", "#": ""}  # what each place for a digit shows without one
+_PLACES = ("0", "#", "?")  # for a digit; without one, only `0` shows anything
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # noqa: SIM905
 _UNIT_SECONDS = {"h": 3600, "m": 60, "s": 1}
@@ -82,7 +83,7 @@ class NumberFormat:
             self._sections.append((_COMPARISONS[sign], bound, is_for_negatives, _writer(tokens, from_1904)))
 
     def number(self, value: float) -> str:
-        if value - value == 0:  # finite
+        if isfinite(value):
             for holds, bound, is_for_negatives, write in self._sections:
                 if holds(value, bound):
                     text = " ".join(write(abs(value)).split())
@@ -136,12 +137,13 @@ def _writer(tokens: _Tokens, from_1904: bool) -> _Writer:
             return _general
         return lambda value: "".join(_general(value) if each is None else each for each in pieces)
     if any(_is_clock(code) for code in codes) and not set(codes) & {"0", "#"}:
-        return partial(_date_and_time, _in_full(_with_minutes(tokens)), from_1904)
+        write = partial(_date_and_time, _in_full(_with_minutes(tokens)), from_1904)
+        return lru_cache(maxsize=4096)(write)  # a long sheet has few dates
     tokens = [_Token("", each.code) if _is_clock(each.code) else each for each in tokens]
-    places = [n for n, code in enumerate(codes) if code in _PADDING]
+    places = [n for n, code in enumerate(codes) if code in _PLACES]
     if not places:
         return lambda _: _literal(tokens)
-    if "/" in codes[places[0] :] and codes[codes.index("/", places[0]) - 1] in _PADDING:
+    if "/" in codes[places[0] :] and codes[codes.index("/", places[0]) - 1] in _PLACES:
         slash = codes.index("/", places[0])
         if re.match(r"[1-9#?]|0+(?!\d)", _literal(tokens[slash + 1 :]).lstrip()) and "." not in codes:
             return _fraction_writer(tokens[:slash], tokens[slash + 1 :])
@@ -188,8 +190,8 @@ class _Digits:
         self._power, self._is_grouped = 2 * codes.count("%"), False
         self._whole, self._decimals, previous = _Tokens(), _Tokens(), ""
         for number, token in enumerate(tokens):
-            if token.code == "," and previous in _PADDING:
-                if number < point and next((each for each in codes[number:] if each != ","), "") in _PADDING:
+            if token.code == "," and previous in _PLACES:
+                if number < point and next((each for each in codes[number:] if each != ","), "") in _PLACES:
                     self._is_grouped = True
                 else:
                     self._power -= 3
@@ -197,37 +199,48 @@ class _Digits:
             previous = "0" if number == point else token.code
             if number != point:
                 part = self._whole if number < point else self._decimals
-                part.append(token if token.code in _PADDING else _Token("", token.text or token.code))
+                part.append(token if token.code in _PLACES else _Token("", token.text or token.code))
         self._has_point = point < len(codes)
         self.whole_places = sum(bool(code) for code, _ in self._whole)
         self.places = sum(bool(code) for code, _ in self._decimals)
         if not self.whole_places:
             self._whole.append(_Token("#"))
         self._first = next(n for n, (code, _) in enumerate(self._whole) if code)
+        self._before, self._after = (
+            _literal(self._whole[: self._first]),
+            _literal(self._decimals[self.places :]),
+        )
+        self._is_usual = bool(  # one run of digits, with no optional ones but those of the thousands
+            re.fullmatch(
+                r" *#*0\.0* *",
+                "".join(code or " " for code, _ in [*self._whole, _Token("."), *self._decimals]),
+            )
+        )
 
     def write(self, value: Decimal) -> str:
         whole, decimals = divmod(_rounded(value, self.places + self._power), 10**self.places)
-        digits, pieces, count = list(str(whole or "")), [], 0
-        for number in range(len(self._whole) - 1, -1, -1):
-            code, text = self._whole[number]
-            if not code:
-                pieces.append(text)
-                continue
-            if not digits:
-                digits = ["0"] * (code == "0")
-            while digits:
+        shown = f"{decimals:0{self.places}}" if self.places else ""
+        if self._is_usual:
+            digits = f"{whole:,}" if self._is_grouped else str(whole)
+            return f"{self._before}{digits}{'.' * self._has_point}{shown}{self._after}"
+        rest = iter(shown.rstrip("0"))
+        after = [next(rest, "0" * (code == "0")) if code else text for code, text in self._decimals]
+        has_decimals = any(each for each, token in zip(after, self._decimals, strict=True) if token.code)
+        point = "." * (has_decimals or (self._has_point and not self.places))
+        return self._whole_part(list(str(whole or ""))) + point + "".join(after)
+
+    def _whole_part(self, digits: list[str]) -> str:
+        """Places are filled from the right, and the first takes all the digits that are left."""
+        pieces, count = [], 0
+        for number, (code, text) in reversed(list(enumerate(self._whole))):
+            pieces.append(text)
+            digits = digits or ["0"] * (code == "0")
+            while code and digits:
                 pieces.append(digits.pop() + "," * (self._is_grouped and count > 0 and count % 3 == 0))
                 count += 1
                 if number != self._first:
                     break
-        shown = iter(f"{decimals:0{self.places}}".rstrip("0"))
-        after = [next(shown, "0" * (code == "0")) if code else text for code, text in self._decimals]
-        has_decimals = any(each for each, token in zip(after, self._decimals, strict=True) if token.code)
-        return (
-            "".join(reversed(pieces))
-            + "." * (has_decimals or (self._has_point and not self.places))
-            + "".join(after)
-        )
+        return "".join(reversed(pieces))
 
 
 def _scientific(mantissa: _Digits, mark: str, exponent: _Digits, value: float) -> str:
@@ -240,9 +253,9 @@ def _scientific(mantissa: _Digits, mark: str, exponent: _Digits, value: float) -
 
 
 def _fraction_writer(before: _Tokens, after: _Tokens) -> _Writer:
-    while before and before[-1].code in _PADDING:
+    while before and before[-1].code in _PLACES:
         before = before[:-1]
-    whole = _Digits(before) if any(code in _PADDING for code, _ in before) else None
+    whole = _Digits(before) if any(code in _PLACES for code, _ in before) else None
     denominator, unit = re.findall(r"\s*([\d#?]+)(.*)", _literal(after), re.DOTALL)[0]
     fixed = int(denominator) if denominator.isdigit() else 0
     most, scale = 10 ** len(denominator) - 1, 100 ** (before + after).count(_Token("%"))

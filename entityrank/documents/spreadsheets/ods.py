@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import takewhile
 from typing import Any
 from zipfile import ZipFile
 
@@ -36,6 +35,7 @@ _CLOCK_CODES = {
     "minutes": "m",
     "seconds": "s",
 }
+_FIRST_DAY = "1900-03"  # from which Excel's numbers are true dates
 _SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": " ", f"{_TEXT}line-break": "\n"}
 
 
@@ -51,22 +51,23 @@ def ods_sheets(archive: ZipFile) -> Iterator[Sheet]:
         for event, element in events:
             if (event, element.tag) == ("end", f"{_OFFICE}automatic-styles"):
                 styles.add(element)
-            elif (
-                event == "start"
-                and element.tag == f"{_TABLE}table"
-                and element.getparent().tag == f"{_OFFICE}spreadsheet"
-            ):
-                is_hidden = (
-                    styles.stated(element.get(f"{_TABLE}style-name")).get(f"{_TABLE}display") == "false"
-                )
-                sheet = Sheet(element.get(f"{_TABLE}name", ""), is_hidden)
-                ends = (each for event, each in events if event == "end")
-                sheet.rows = _rows(
-                    takewhile(lambda each, table=element: each is not table, ends), sheet, styles
-                )
-                yield sheet
-            elif event == "end":  # of a sheet that was not wanted
+            elif event == "end":  # in a sheet that was not wanted
                 discard(element)
+            elif element.tag == f"{_TABLE}table" and element.getparent().tag == f"{_OFFICE}spreadsheet":
+                stated = styles.stated(element.get(f"{_TABLE}style-name"))
+                sheet = Sheet(element.get(f"{_TABLE}name", ""), stated.get(f"{_TABLE}display") == "false")
+                sheet.rows = _rows(_parts(element, events), sheet, styles)
+                yield sheet
+
+
+def _parts(table: Any, events: Iterator[tuple[str, Any]]) -> Iterator[Any]:
+    """A sheet's rows, columns and shapes, but not those of a table in a text box."""
+    for event, element in events:
+        if element is table:
+            return
+        if event == "end" and next(element.iterancestors(f"{_TABLE}table"), None) is table:
+            yield element
+            discard(element)
 
 
 class _Styles:
@@ -79,6 +80,11 @@ class _Styles:
             name = style.get(f"{_STYLE}name", "")
             if style.tag == f"{_STYLE}style":
                 self._own[name] = {key: value for each in (style, *style) for key, value in each.items()}
+            elif style.tag == f"{_NUMBER}text-style":  # it names the one for numbers, which stands before it
+                mapped = (
+                    each.get(f"{_STYLE}apply-style-name") for each in style.iterchildren(f"{_STYLE}map")
+                )
+                self._codes[name] = self._codes.get(next(mapped, ""), "")
             elif style.tag.startswith(_NUMBER):
                 self._codes[name] = "".join(map(_code, style.iterchildren(f"{_NUMBER}*")))
 
@@ -92,7 +98,8 @@ class _Styles:
     def font(self, name: str | None, inherited: CellFont = CellFont()) -> CellFont:  # noqa: B008
         if not (stated := self.stated(name)):
             return inherited
-        weight, line = stated.get(f"{_FO}font-weight"), stated.get(f"{_STYLE}text-line-through-style")
+        weight = stated.get(f"{_FO}font-weight")
+        line = stated.get(f"{_STYLE}text-line-through-style") or stated.get(f"{_STYLE}text-line-through-type")
         height = stated.get(f"{_STYLE}text-position", "")
         rise = LOWERED if height.startswith(("sub", "-")) else RAISED * bool(re.match("super|[1-9]", height))
         return CellFont(
@@ -124,8 +131,6 @@ def _code(part: Any) -> str:
 def _rows(elements: Iterator[Any], sheet: Sheet, styles: _Styles) -> Iterator[SheetRow]:
     number, column_styles = 1, list[str | None]()
     for element in elements:
-        if next(element.iterancestors(f"{_TABLE}table-cell", f"{_TABLE}shapes"), None) is not None:
-            continue  # part of a table in a text box
         is_hidden = element.get(f"{_TABLE}visibility") == "collapse"
         if element.tag == f"{_TABLE}shapes":
             sheet.text_boxes += [
@@ -148,7 +153,6 @@ def _rows(elements: Iterator[Any], sheet: Sheet, styles: _Styles) -> Iterator[Sh
                     is_hidden,
                 )
             number += count
-        discard(element)
 
 
 def _cells(row: Any, number: int, sheet: Sheet, styles: _Styles, column_styles: list[str | None]) -> Row:
@@ -168,27 +172,28 @@ def _cells(row: Any, number: int, sheet: Sheet, styles: _Styles, column_styles: 
 
 
 def _cell(source: Any, style: str | None, styles: _Styles) -> Cell | None:
-    font, lines = styles.font(style), source.findall(f"{_TEXT}p")
-    kind, number = source.get(f"{_OFFICE}value-type"), source.get(f"{_OFFICE}value")
-    text = _text(lines, font, styles)
-    if lines and not text:
-        return None
-    if written := source.get(f"{_OFFICE}date-value"):
-        value = serial(written)
-        text = (
-            number_format(styles.code(style) or "m/d/yy" + " h:mm" * bool(value % 1)).number(value)
-            if value > 60
-            else text or written
-        )
-    elif not lines and number is not None:  # from a program that leaves the showing to another
+    font, lines = styles.font(style), list(source.iterchildren(f"{_TEXT}p"))
+    if lines:
+        text = _text(lines, font, styles)
+    elif (stated := _unshown_value(source, styles.code(style))) is None:
+        return UNCALCULATED if source.get(f"{_TABLE}formula") else None
+    else:
+        text = "" if font.is_struck else stated
+    if text and (day := source.get(f"{_OFFICE}date-value", "")) > _FIRST_DAY:
+        value = serial(day)
+        text = number_format(styles.code(style) or "m/d/yy" + " h:mm" * bool(value % 1)).number(value) or text
+    return Cell(text, is_bold=font.is_bold) if text else None
+
+
+def _unshown_value(source: Any, code: str) -> str | None:
+    """Some programs write only the value, and 0 for a formula that they did not calculate."""
+    if number := source.get(f"{_OFFICE}value"):
         if source.get(f"{_TABLE}formula") and float(number) == 0:
-            return UNCALCULATED
-        text = number_format(styles.code(style) or "0.##%" * (kind == "percentage")).number(float(number))
-    elif not lines:
-        values = (source.get(f"{_OFFICE}{name}-value") for name in ("string", "boolean", "time"))
-        if (text := next((each for each in values if each is not None), None)) is None:
-            return UNCALCULATED if source.get(f"{_TABLE}formula") else None
-    return Cell(text, is_bold=font.is_bold) if text and (lines or not font.is_struck) else None
+            return None
+        is_share = source.get(f"{_OFFICE}value-type") == "percentage"
+        return number_format(code or "0.##%" * is_share).number(float(number))
+    values = (source.get(f"{_OFFICE}{kind}-value") for kind in ("string", "boolean", "date", "time"))
+    return next((each for each in values if each is not None), None)
 
 
 def _text(lines: Any, font: CellFont, styles: _Styles) -> str:

@@ -13,6 +13,7 @@ from entityrank.documents.spreadsheets.number_formats import NumberFormat, numbe
 UNCALCULATED = Cell("")  # a formula that was saved without its value
 MOST_COLUMNS = 16_384
 _LINE_BREAK = re.compile(r"\r\n?|[\v\f]")
+_SPACES = re.compile("  +")
 _CHUNK_BYTES = 1 << 16
 
 
@@ -65,13 +66,14 @@ class CellStyle(NamedTuple):
             )
         else:
             text = self.format.number(value)
-        return Cell(text, is_bold=self.font.is_bold) if text else None
+        return Cell(text, False, self.font.is_bold) if text else None
 
 
 def seen_text(pieces: Iterable[tuple[str, CellFont]]) -> str:
     """Without what is struck out and without footnote marks."""
-    text = joined((" " * (" " in text) if font.is_struck else text, font.rise) for text, font in pieces)
-    return re.sub(" +", " ", _LINE_BREAK.sub("\n", text)).strip()
+    seen = [(" " * (" " in text) if font.is_struck else text, font.rise) for text, font in pieces]
+    text = seen[0][0] if len(seen) == 1 else joined(seen)
+    return _SPACES.sub(" ", _LINE_BREAK.sub("\n", text)).strip()
 
 
 def streamed(stream: IO[bytes], *tags: str, starts: bool = False) -> Iterator[tuple[str, Any]]:

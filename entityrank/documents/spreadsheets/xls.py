@@ -45,7 +45,7 @@ def xls_sheets(content: bytes) -> Iterator[Sheet]:
             raise InputError("this needs a password; save it without one") from None
         raise
     fonts = [
-        CellFont(bool(each.bold), bool(each.struck_out), {1: RAISED, 2: LOWERED}.get(each.escapement, 0))
+        CellFont(each.weight >= 700, bool(each.struck_out), {1: RAISED, 2: LOWERED}.get(each.escapement, 0))
         for each in book.font_list
     ]
     codes = {id: each.format_str for id, each in book.format_map.items()}
