@@ -75,7 +75,7 @@ class _Budget:
 
 
 def _seen_rows(sheet: Sheet, uncalculated: list[str], budget: _Budget) -> Iterator[Row]:
-    """With an empty row for each gap, and with a merged cell in each of its rows and columns."""
+    """With columns from 0, an empty row for each gap, and a merged cell in each of its rows and columns."""
     at, previous = Block("", sheet=sheet.name), 0
     merged: list[tuple[Cell, int, range]] = []  # each with the row after its last, and its columns
     for number, cells, is_hidden in sheet.rows:
@@ -99,8 +99,7 @@ def _seen_rows(sheet: Sheet, uncalculated: list[str], budget: _Budget) -> Iterat
             yield {}
         previous = number
         if not is_hidden:
-            hidden = sheet.hidden_columns
-            yield {column: cell for column, cell in row.items() if column not in hidden} if hidden else row
+            yield {column - 1: cell for column, cell in row.items() if column not in sheet.hidden_columns}
 
 
 @cache
