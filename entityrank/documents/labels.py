@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from entityrank.documents.blocks import IN_TABLE, Block
+from entityrank.documents.forms import BOXES
 from entityrank.documents.grid import YEAR, Cell, cell_block, is_amount
 from entityrank.documents.wrapping import stops_mid_sentence
 
@@ -47,15 +48,28 @@ def field_block(label: str, value: Cell, **place: int) -> Block:
 
 
 def form_of(lines: Sequence[Sequence[Spot]]) -> "Form | None":
-    """None if the lines are a table, or have too few labels.
+    """The form that the lines make, or those above a table do. None if they are a table, or have too few labels.
 
     >>> rows = [["Acme Ltd", "Account No.", "77"], ["Leeds", "Invoice No.", "41"]]
     >>> lines = [[Spot(Cell(t), x, x + 1, y, 1) for x, t in enumerate(row)] for y, row in enumerate(rows)]
     >>> [(block.label, block.text) for block in form_of(lines).blocks()]
     [('', 'Acme Ltd'), ('', 'Leeds'), ('Account No.', '77'), ('Invoice No.', '41')]
     """
-    form = Form(lines) if len(lines) <= MOST_FORM_LINES else None
-    return form if form and form.is_sound() else None
+    ends = [end for end in range(2, min(len(lines), MOST_FORM_LINES)) if _opens_a_table(lines, end)]
+    if len(lines) <= MOST_FORM_LINES and (form := Form(lines)).is_sound():
+        return form
+    forms = (Form(lines[:end]) for end in ends[:2])
+    return next((form for form in forms if form.is_sound() and not form.is_one_row()), None)
+
+
+def _opens_a_table(lines: Sequence[Sequence[Spot]], number: int) -> bool:
+    """Whether the line is of headers alone, in bold or after a space."""
+    first, second, third = (line[0].depth if line else 0 for line in lines[number - 2 : number + 1])
+    cells = [spot.cell for spot in lines[number]]
+    stands_out = third - second > 1.3 * (second - first) or all(
+        cell.is_bold or cell.is_header for cell in cells
+    )
+    return len(cells) > 2 and stands_out and all(map(_could_be_label, cells))
 
 
 def _could_be_label(cell: Cell) -> bool:
@@ -74,10 +88,10 @@ def _overlap(one: Spot, other: Spot) -> bool:
 
 
 class Form:
-    """Labels, each with its value. Plain labels take their values first. Other words are labels only in line with those."""
+    """Labels with their values. Plain labels choose first, and other words are labels only in line with those."""
 
     def __init__(self, lines: Sequence[Sequence[Spot]]) -> None:
-        self._lines, self._spots = lines, [spot for line in lines for spot in line]
+        self.lines, self._spots = lines, [spot for line in lines for spot in line]
         self._right = {spot: after for line in lines for spot, after in pairwise(line)}
         self._below = {
             spot: under
@@ -96,7 +110,9 @@ class Form:
                 self._pair(label, self._likelier_value(label))
         self._plain = list(self._values)
         for spot in self._spots:
-            if self._is_free(spot) and _could_be_label(spot.cell):
+            right = self._right.get(spot)
+            names_a_sum = right and is_amount(right.cell.text) and spot.cell.text[0].isalpha()
+            if self._is_free(spot) and (_could_be_label(spot.cell) or names_a_sum):
                 self._pair(spot, self._value_in_line(spot))
         for label, values in self._values.items():
             self._add_later_lines(values, bool(_TAKES_AN_ADDRESS.search(label.cell.text)))
@@ -104,20 +120,21 @@ class Form:
     def is_sound(self) -> bool:
         pairs = [(label, values[0]) for label, values in self._values.items()]
         if any(value.is_entry for _, value in pairs):
-            return not any(spot.is_entry and self._is_free(spot) for spot in self._spots)
+            free = filter(self._is_free, self._spots)
+            return not any(spot.is_entry or _is_year(spot) or is_amount(spot.cell.text) for spot in free)
         side_by_side = [spot for spot in self._whole if self._right.get(spot) in self._whole]
         colons = sum(label.cell.text.endswith(":") for label in self._plain)
         names = {label.cell.text for label, _ in pairs}
         if len(self._plain) + colons + 2 * len(side_by_side) < 2 or len(names) < len(pairs):
             return False
-        if not side_by_side and all(spot.cell.is_header for spot in self._lines[0]) and len(self._lines) != 2:
+        if not side_by_side and all(spot.cell.is_header for spot in self.lines[0]) and len(self.lines) != 2:
             return False
-        wide = [line for line in self._lines if len(line) > 1]
-        loose = [[spot for spot in line if self._is_free(spot)] for line in wide]
+        wide = [spot for line in self.lines if len(line) > 1 for spot in line]
+        loose = list(filter(self._is_free, wide))
+        has_loose_ends = 2 * len(loose) > len(wide) or any(is_amount(spot.cell.text) for spot in loose)
         return not (
-            2 * sum(map(len, loose)) > sum(map(len, wide))
-            or any(is_amount(spot.cell.text) for line in loose for spot in line)
-            or any(_is_year(spot) for spot in self._lines[0] if len(self._lines) > 1)
+            (has_loose_ends and colons < 2)
+            or any(_is_year(spot) for spot in self.lines[0] if len(self.lines) > 1)
             or any(map(self._goes_on_as_a_table, self._values))
         )
 
@@ -126,25 +143,31 @@ class Form:
         are_all_above = 2 * len(self._values) == len(self._spots) and not any(
             map(self._is_beside, self._values)
         )
-        return are_all_above and len(self._lines) == 2
+        return are_all_above and len(self.lines) == 2
 
     def blocks(self) -> Iterator[Block]:
-        """The fields, after the other text, which comes a column at a time."""
+        """In reading order, but for text that stands beside the fields, such as an address, which comes first."""
         numbers = {
             spot: {"row_number": row, "column_number": column}
-            for row, line in enumerate(self._lines, 1)
+            for row, line in enumerate(self.lines, 1)
             for column, spot in enumerate(line, 1)
         }
-        loose = [spot for spot in self._spots if spot not in self._whole and not self._is_paired(spot)]
-        for spot in sorted(loose, key=lambda spot: min(each.left for each in loose if _overlap(each, spot))):
-            yield cell_block(spot.cell, level=IN_TABLE)
-        for spot in self._spots:
+        fields = [spot for spot in self._spots if spot in self._whole or self.is_paired(spot)]
+
+        def is_among_fields(spot: Spot) -> bool:
+            return any(
+                _overlap(spot, each) and abs(spot.depth - each.depth) <= 1.5 * spot.reach for each in fields
+            )
+
+        for spot in sorted(self._spots, key=is_among_fields):
             if own := self._whole.get(spot):
                 value = Cell(spot.cell.text[own.end() :], at=spot.cell.at, address=spot.cell.address)
                 yield field_block(own[1], value, **numbers[spot])
             elif values := self._values.get(spot):
                 value = Cell.stacked([each.cell for each in values])
                 yield field_block(spot.cell.text, value, **numbers[values[0]])
+            elif spot not in self._taken:
+                yield cell_block(spot.cell, level=IN_TABLE)
 
     def _pair_entries(self) -> None:
         """Whatever is printed left of an entry, or else above it, is its label."""
@@ -184,13 +207,14 @@ class Form:
         return None
 
     def _pair(self, label: Spot, value: Spot | None) -> None:
-        if value and self._is_free(value) and not self._is_paired(label) and label not in self._whole:
+        if value and self._is_free(value) and not self.is_paired(label) and label not in self._whole:
             self._values[label] = [value]
             self._taken.add(value)
 
     def _add_later_lines(self, values: list[Spot], is_address: bool) -> None:
         while (below := self._below.get(values[-1])) and self._is_free(below):
-            if not (is_address or stops_mid_sentence(values[-1].cell.text, below.cell.text)):
+            are_options = values[0].cell.text[0] in BOXES and below.cell.text[0] in BOXES
+            if not (is_address or are_options or stops_mid_sentence(values[-1].cell.text, below.cell.text)):
                 break
             values.append(below)
             self._taken.add(below)
@@ -208,11 +232,11 @@ class Form:
     def _is_beside(self, label: Spot) -> bool:
         return self._values[label][0] is self._right.get(label)
 
-    def _is_paired(self, spot: Spot) -> bool:
+    def is_paired(self, spot: Spot) -> bool:
         return spot in self._values or spot in self._taken
 
     def _is_free(self, spot: Spot) -> bool:
-        return not (self._is_paired(spot) or spot in self._labels or spot in self._whole)
+        return not (self.is_paired(spot) or spot in self._labels or spot in self._whole)
 
 
 def _first_below(spot: Spot, lines: Sequence[Sequence[Spot]]) -> Spot | None:

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, chain, pairwise
 from statistics import median
-from typing import Any
 
 from entityrank.documents.blocks import LEAST_HEADING, NOTICE, PAGE_BREAK, Block
-from entityrank.documents.pdf_layout import lines_of, parts
-from entityrank.documents.pdf_runs import Run, page_runs
+from entityrank.documents.forms import chosen
+from entityrank.documents.labels import Form
+from entityrank.documents.pdf_layout import CAPTION, PageTable, parts, with_tables_joined
+from entityrank.documents.pdf_runs import Line, Run, lines_of
 from entityrank.documents.tables import table_blocks
 from entityrank.documents.wrapping import (
     BROKEN_WORD,
@@ -28,25 +29,47 @@ from entityrank.errors import InputError
 _MARGIN_LINES = 2
 _MOST_PAGES_APART = 3
 _LONGEST_HEADING = 150
-_CAPTION = re.compile(r"(table|figure|fig\.|exhibit|chart) \w?[-\d.]+(?:[.:]|$)", re.IGNORECASE)
+_SCAN = "a scan or a picture, which was not read; run it through OCR first"
+_NEXT_LINE = "\0"  # marks where a line starts, while words are mended
 
 
 def pdf_blocks(content: bytes) -> Iterator[Block]:
-    read = list(page_runs(content))
-    pages = [runs or [] for runs in read]
+    from entityrank.documents.pdf_text import read_pages  # PDFium is slow to import
+
+    read = read_pages(content)
+    pages = [page.runs for page in read]
     if not any(pages):
         raise InputError("this PDF holds no text; if it is a scan, run it through OCR first")
-    if pictures := [str(number) for number, runs in enumerate(read, 1) if runs is None]:
-        yield Block(f"page {', '.join(pictures[:9])}: only pictures; a scan needs OCR first", NOTICE)
+    yield from (Block(_SCAN, NOTICE, page=number) for number, page in enumerate(read, 1) if page.is_scan)
     running = list(_running_lines(pages))
     yield from _margins(running)
     body = _body(
         [[run for run in runs if run not in apart] for runs, apart in zip(pages, running, strict=True)]
     )
     mended = word_mender("\n\n".join(block.text for block in body))
-    for block in body:
-        text = BROKEN_WORD.sub(lambda word: mended(word) + PAGE_BREAK * (PAGE_BREAK in word[0]), block.text)
-        yield block._replace(text=HAN_BREAK.sub("", text).replace("\n", " "))
+    yield from chosen(_run_together(block, mended) for block in body)
+
+
+def _run_together(block: Block, mended: Callable[[re.Match[str]], str]) -> Block:
+    """The block on one line, with its broken words mended and its line breaks noted."""
+
+    def whole(word: re.Match[str]) -> str:
+        return (
+            mended(word).removesuffix(word[3]) + _NEXT_LINE + word[3] + PAGE_BREAK * (PAGE_BREAK in word[0])
+        )
+
+    text = block.text
+    if len(block.boxes) < 2:
+        return block
+    if block.breaks:  # of a cell
+        text = "\n".join(text[start:end].rstrip() for start, end in pairwise([0, *block.breaks, len(text)]))
+    text = HAN_BREAK.sub(_NEXT_LINE, BROKEN_WORD.sub(whole, text))
+    lines = (
+        text.replace(f"{PAGE_BREAK}\n", PAGE_BREAK + _NEXT_LINE)
+        .replace("\n", f" {_NEXT_LINE}")
+        .split(_NEXT_LINE)
+    )
+    return block._replace(text="".join(lines), breaks=tuple(accumulate(map(len, lines[:-1]))))
 
 
 def _body(pages: Sequence[list[Run]]) -> list[Block]:
@@ -56,17 +79,13 @@ def _body(pages: Sequence[list[Run]]) -> list[Block]:
     usual_size = max(sizes, key=sizes.__getitem__) or 1
     # Notes, captions and tables may come between the parts of a paragraph, but seldom in its size.
     blocks, latest_by_size = list[Block](), dict[int, int]()
-    part: Any
-    for page, part in ((page, part) for page, runs in enumerate(pages, 1) for part in parts(runs)):
-        if not isinstance(part[0], Run):
-            cells = table_blocks(part)  # whose line breaks have become spaces
-            blocks += [
-                each._replace(text=re.sub(r"(?<=[a-z]-) ", "\n", each.text), page=page) for each in cells
-            ]
+    for part in with_tables_joined(part for page, runs in enumerate(pages, 1) for part in parts(runs, page)):
+        if isinstance(part, PageTable | Form):
+            blocks += part.blocks() if isinstance(part, Form) else table_blocks(part.rows)
             continue
-        for number, lines in enumerate(_paragraphs(part)):
-            block, size = _block(lines, page, usual_size), round(2 * lines[-1].size)
-            if not _CAPTION.match(block.text):
+        for number, lines in enumerate(_paragraphs(part.lines)):
+            block, size = _block(lines, part.page, usual_size), round(2 * lines[-1].size)
+            if not CAPTION.match(block.text):
                 at = latest_by_size.get(size)
                 if at is not None and (
                     whole := _joined(blocks[at], block, not number and at == len(blocks) - 1)
@@ -82,17 +101,22 @@ def _margins(running: Sequence[list[Run]]) -> Iterator[Block]:
     """A running header is said once, since it may be all that names the document. Its variants rank lower."""
     said, wordings = set[str](), set[str]()
     for page, runs in enumerate(running, 1):
-        for text in (run.text for run in runs if run.text not in said):
-            if re.search(r"[^\W\d]", text) and not re.fullmatch(PAGE_NUMBER, text):
+        for run in (run for run in runs if run.text not in said):
+            if re.search(r"[^\W\d]", text := run.text) and not re.fullmatch(PAGE_NUMBER, text):
                 wording = re.sub(r"\d", "", text)
-                yield Block(text, "navigation" if wording in wordings else "paragraph", page=page)
+                yield Block(
+                    text,
+                    "navigation" if wording in wordings else "paragraph",
+                    page=page,
+                    boxes=(run.box(page),),
+                )
                 said.add(text)
                 wordings.add(wording)
 
 
 def _running_lines(pages: Sequence[list[Run]]) -> Iterator[list[Run]]:
     """Each page's number, and the lines at its top and foot that other pages have in the same place."""
-    edges = [[lines[:_MARGIN_LINES], lines[::-1][:_MARGIN_LINES]] for lines in map(lines_of, pages)]
+    edges = [[_outside_tables(lines), _outside_tables(lines[::-1])] for lines in map(lines_of, pages)]
     seen = Counter(
         key
         for n, both in enumerate(edges)
@@ -108,6 +132,19 @@ def _running_lines(pages: Sequence[list[Run]]) -> Iterator[list[Run]]:
                     break
                 running += line
         yield running if len(running) < len(pages[number]) else []
+
+
+def _outside_tables(lines: Sequence[Line]) -> list[Line]:
+    """The first lines, up to one that is a row like the next two, or the rest of a cell in the next."""
+    for number in range(min(_MARGIN_LINES, len(lines) - 2)):
+        line, second, third = lines[number : number + 3]
+        step = abs(second[0].base - line[0].base)
+        is_row = 1 < len(line) == len(second) == len(third) and step < 1.6 * abs(
+            third[0].base - second[0].base
+        )
+        if is_row or (len(line) < len(second) > 2 and step < 1.4 * line[0].size):
+            return list(lines[:number])
+    return list(lines[:_MARGIN_LINES])
 
 
 def _keys(line: list[Run], page: int) -> Iterator[tuple[int, str]]:
@@ -147,9 +184,15 @@ def _block(lines: list[Run], page: int, usual_size: float) -> Block:
     text, size = "\n".join(line.text for line in lines), lines[0].size / usual_size
     stands_out = size > 1.15 or (size > 0.85 and all(line.is_bold for line in lines))
     is_sentence = len(text) > (60 if text.endswith(".") else _LONGEST_HEADING)
-    if stands_out and not is_sentence and not _CAPTION.match(text) and re.search(r"[^\W\d]{3}", text):
-        return Block(text, "heading", level=max(1, LEAST_HEADING - round(8 * max(size - 1, 0))), page=page)
-    return Block(text, "item" if ITEM.match(text) else "paragraph", page=page)
+    block = Block(
+        text,
+        "item" if ITEM.match(text) else "paragraph",
+        page=page,
+        boxes=tuple(line.box(page) for line in lines),
+    )
+    if stands_out and not is_sentence and not CAPTION.match(text) and re.search(r"[^\W\d]{3}", text):
+        return block._replace(kind="heading", level=max(1, LEAST_HEADING - round(8 * max(size - 1, 0))))
+    return block
 
 
 def _joined(earlier: Block, block: Block, is_next: bool) -> Block | None:
@@ -161,5 +204,7 @@ def _joined(earlier: Block, block: Block, is_next: bool) -> Block | None:
     is_cut = stops_mid_sentence(last, block.text)
     is_cut |= is_next and last.count(" ") > 6 and not SENTENCE_END.search(last[-4:])
     if is_cut and runs_on(last, block.text, is_full="\n" in earlier.text):
-        return earlier._replace(text=earlier.text + (PAGE_BREAK * turns or "\n") + block.text)
+        return earlier._replace(
+            text=earlier.text + f"{PAGE_BREAK * turns}\n{block.text}", boxes=earlier.boxes + block.boxes
+        )
     return None

@@ -1,62 +1,124 @@
-"""Sort the runs of a PDF's page into columns of lines, and tables.
+"""Sort the runs of a PDF's page into columns of lines, forms and tables.
 
 The order of drawing is nearly always that of reading, so it is kept. Only prose that was drawn row by row across
 its columns is put in order by position.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import reduce
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median
+from typing import NamedTuple
 
-from entityrank.documents.grid import Cell, Row, is_amount
-from entityrank.documents.pdf_runs import Run
+from entityrank.documents.blocks import Block
+from entityrank.documents.grid import Cell, Row, cells_of, is_amount
+from entityrank.documents.labels import Form, Spot, form_of, is_label
+from entityrank.documents.pdf_runs import Line, Run, lines_of
 from entityrank.documents.wrapping import ITEM, stops_mid_sentence
 
-Line = list[Run]  # from left to right
 Span = tuple[float, float]
 
 _TALLEST_CELL = 8  # in heights of the text; a longer jump up the page starts a new column
 _MOST_HEADER_LINES = 10
 _FIELD = re.compile(r"[^:]{1,30}: ")
+CAPTION = re.compile(r"(table|figure|fig\.|exhibit|chart) \w?[-\d.]+(?:[.:]|$)", re.IGNORECASE)
+_CONTINUED = re.compile(r"\bcont(?:inued|['’]?d)?\b", re.IGNORECASE)
 _LONGEST_PAUSE = 3  # lines of one run in a row, within a table
 
 
-def lines_of(runs: Sequence[Run]) -> list[Line]:
-    lines: list[Line] = []
-    for run in sorted(runs, key=lambda run: run.base):
-        if lines and run.is_level_with(lines[-1][0]):
-            lines[-1].append(run)
-        else:
-            lines.append([run])
-    return [sorted(line, key=lambda run: run.left) for line in lines]
+class TextColumn(NamedTuple):
+    lines: list[Run]
+    page: int
 
 
-def parts(runs: Sequence[Run]) -> Iterator[list[Run] | list[Row]]:
-    """Each is the lines of some text, or the rows of a table."""
+@dataclass
+class PageTable:
+    """`spans` are the columns' left and right edges on `page`, which is the last that it reaches."""
+
+    rows: list[Row]
+    spans: list[Span]
+    page: int
+
+
+Part = TextColumn | PageTable | Form
+
+
+def parts(runs: Sequence[Run], page: int) -> Iterator[Part]:
     drawn = {run: number for number, run in enumerate(runs)}
     for region in _regions(runs):
         lines, text, start = lines_of(region), list[Run](), 0
         while start < len(lines):
-            band = lines[start : _end_of_band(lines, start)]
-            start += len(band)
-            spans = _column_spans(band)
-            if len(spans) < 2 or _are_mere_spaces(band):
-                text += [reduce(Run.joined, line) for line in band]
-                continue
-            columns = [list[Run]() for _ in spans]
-            for run in (run for line in band for run in line):
-                columns[_column_of(run, spans)].append(run)
-            if _stand_apart(columns, drawn):
-                texts = ([reduce(Run.joined, line) for line in lines_of(column)] for column in columns)
-                yield from filter(None, [text, *texts])
+            end = _end_of_band(lines, start)
+            form = _form_below(lines, start, page) if len(lines[start]) == 1 else None
+            found, count = (
+                ([form], len(form.lines)) if form else _band_parts(lines[start:end], text, drawn, page)
+            )
+            if found:
+                yield from [TextColumn(text, page)] * bool(text)
+                yield from found
+                text = []
             else:
-                while text and _heads(text, band, spans):
-                    band = [[text.pop()], *band]
-                yield from filter(None, [text, _rows(band, spans)])
-            text = []
-        yield from filter(None, [text])
+                text += [reduce(Run.joined, line) for line in lines[start : start + count]]
+            start += count
+        yield from [TextColumn(text, page)] * bool(text)
+
+
+def _band_parts(
+    band: list[Line], text: list[Run], drawn: dict[Run, int], page: int
+) -> tuple[list[Part], int]:
+    """With the number of lines that they take; none if those are more text. A table's headers may end that."""
+    spans = _column_spans(band)
+    if len(spans) < 2 or (_are_mere_spaces(band) and not any(run.is_entry for line in band for run in line)):
+        return [], len(band)
+    columns = [list[Run]() for _ in spans]
+    for run in (run for line in band for run in line):
+        columns[_column_of(run, spans)].append(run)
+    is_prose = min(map(len, columns)) > 1 and all(map(_is_prose, columns))
+    form = None if is_prose else _form(band, page)
+    if form and not form.is_one_row():
+        return [form], len(form.lines)
+    if not form and _stand_apart(columns, drawn):
+        return [
+            TextColumn([reduce(Run.joined, line) for line in lines_of(each)], page) for each in columns
+        ], len(band)
+    count = len(band)
+    while text and not form and _heads(text, band, spans):
+        band = [[text.pop()], *band]
+    rows = _rows(band, spans, page)
+    for cell in rows[0].values() if form else ():
+        cell.is_header = True
+    return [PageTable(rows, spans, page)], count
+
+
+def _form_below(lines: Sequence[Line], start: int, page: int) -> Form | None:
+    """The form that opens with a label alone on its line: a band, or only a figure or an entry."""
+    label, below = lines[start][0], lines[start + 1 : start + 3]
+    if not below or not (below[0][0].is_entry or is_label(Cell(label.text))):
+        return None
+    if len(below[0]) > 1:
+        form = _form(lines[start : _end_of_band(lines, start + 1)], page)
+        return form if form and form.is_paired(form.lines[0][0]) else None
+    value, following = below[0][0], below[-1][0]
+    is_figure = len(value.text) < 30 and re.search(r"\d", value.text) and not ITEM.match(value.text)
+    goes_on = following is not value and stops_mid_sentence(value.text, following.text)
+    if not (value.is_entry or (is_figure and label.text[0].isupper() and not goes_on)):
+        return None
+    form = Form([[_spot(label, page)], [_spot(value, page)]])
+    return form if form.is_one_row() else None
+
+
+def _form(band: Sequence[Line], page: int) -> Form | None:
+    return form_of([[_spot(run, page) for run in line] for line in band])
+
+
+def _spot(run: Run, page: int) -> Spot:
+    return Spot(_cell(run, page), run.left, run.right, run.base, 2.6 * run.size, run.is_entry)
+
+
+def _cell(run: Run, page: int) -> Cell:
+    return Cell(run.text, is_bold=run.is_bold, at=Block("", page=page, boxes=(run.box(page),)))
 
 
 def _stand_apart(columns: Sequence[list[Run]], drawn: dict[Run, int]) -> bool:
@@ -120,13 +182,19 @@ def _end_of_band(lines: Sequence[Line], start: int) -> int:
             break
         if len(line) > 1:
             are_unlike = gap > 1.7 and bool(_FIELD.match(line[-1].text)) != bool(_FIELD.match(last[-1].text))
-            if are_unlike or (is_after_space and not _are_aligned(last, line)):
+            heads_another = all(run.is_bold for run in line) and not _has_amount(line)
+            heads_another = heads_another and any(map(_has_amount, lines[start:end]))
+            if are_unlike or (is_after_space and (heads_another or not _are_aligned(last, line))):
                 break
             end, last, is_after_space = number + 1, line, False
         elif end == number and gap < 1.6 and not crosses:  # the rest of a cell or column
             end += 1
         least_gap = min(least_gap, gap)
     return end
+
+
+def _has_amount(line: Line) -> bool:
+    return any(is_amount(run.text) for run in line)
 
 
 def _are_aligned(above: Line, line: Line) -> bool:
@@ -138,14 +206,14 @@ def _are_aligned(above: Line, line: Line) -> bool:
 
     shared = sum(any(offset(run, other) < run.size for other in above[1:50]) for run in line[1:])
     could_head = above[0].left > line[0].right or len(above) == len(line) > 2
-    are_headers = could_head and not any(is_amount(run.text) for run in above)
+    are_headers = could_head and not _has_amount(above)
     return are_headers or (3 * shared >= 2 * (min(len(above), len(line)) - 1) and 2 * shared >= len(line) - 1)
 
 
 def _column_spans(band: Sequence[Line]) -> list[Span]:
     """The lines with most runs set the columns. Another run adds one only if it overlaps none."""
     spans: list[Span] = []
-    for line in sorted(band, key=lambda line: (not any(is_amount(run.text) for run in line), -len(line))):
+    for line in sorted(band, key=lambda line: (not _has_amount(line), -len(line))):
         for run in line:
             met = [n for n, (left, right) in enumerate(spans) if left < run.right and run.left < right]
             if len(met) == 1 and len(line) > 1:
@@ -160,7 +228,12 @@ def _column_spans(band: Sequence[Line]) -> list[Span]:
 
 
 def _column_of(run: Run, spans: Sequence[Span]) -> int:
-    return min(range(len(spans)), key=lambda n: max(0, spans[n][0] - run.right, run.left - spans[n][1]))
+    """The first that it overlaps, or else the nearest."""
+    for column, (left, right) in enumerate(spans):
+        if run.left <= right:
+            is_nearer = not column or left - run.right < run.left - spans[column - 1][1]
+            return column if is_nearer else column - 1
+    return len(spans) - 1
 
 
 def _is_prose(runs: Sequence[Run]) -> bool:
@@ -178,33 +251,41 @@ def _are_mere_spaces(band: Sequence[Line]) -> bool:
     )
 
 
-def _rows(band: Sequence[Line], spans: Sequence[Span]) -> list[Row]:
+def _rows(band: Sequence[Line], spans: Sequence[Span], page: int) -> list[Row]:
     rows: list[Row] = []
     top = next(
-        (
-            n
-            for n, line in enumerate(band[:_MOST_HEADER_LINES])
-            if any(is_amount(run.text) for run in line[1:])
-        ),
+        (n for n, line in enumerate(band[:_MOST_HEADER_LINES]) if _has_amount(line[1:])),
         0,
     )
+    steps = [below[0].base - line[0].base for line, below in pairwise(band)]
+    between_rows = median(
+        [step for step, line in zip(steps, band[1:], strict=True) if len(line) == len(spans)] or [0]
+    )
     for number, line in enumerate(band):
-        row = _row(line, spans, is_header=number < top)
-        is_label = number == top and rows and rows[-1].keys() == {0}
-        if (number > top or is_label) and _is_rest_of(rows[-1], row, band[number - 1], line):
+        row = _row(line, spans, page, is_header=number < top)
+        has_label = number == top and rows and rows[-1].keys() == {0}
+        is_tight = number and steps[number - 1] < min(0.8 * between_rows, 1.4 * line[0].size)
+        is_wrapped = is_tight and row.keys() == {0} < rows[-1].keys() and (number <= top or not top)
+        is_wrapped = is_wrapped and not any(is_amount(cell.text) for cell in rows[-1].values())
+        if is_wrapped or ((number > top or has_label) and _is_rest_of(rows[-1], row, band[number - 1], line)):
             for column, cell in row.items():
-                above = rows[-1].setdefault(column, Cell(""))
-                above.text = f"{above.text}\n{cell.text}".strip()
+                above = rows[-1].setdefault(column, cell)
+                if above is not cell:  # in place, since a header stands in several columns
+                    whole = Cell.stacked([above, cell])
+                    above.text, above.at = whole.text, whole.at
         else:
             rows.append(row)
     return rows
 
 
-def _row(line: Line, spans: Sequence[Span], is_header: bool) -> Row:
-    row: Row = {}
+def _row(line: Line, spans: Sequence[Span], page: int, is_header: bool) -> Row:
+    held: dict[int, Run] = {}
     for run in line:
-        cell = row.setdefault(_column_of(run, spans), Cell("", is_bold=run.is_bold))
-        cell.text = f"{cell.text} {run.text}".strip()
+        column = _column_of(run, spans)
+        held[column] = (
+            held[column].joined(run)._replace(is_bold=held[column].is_bold) if column in held else run
+        )
+    row = {column: _cell(run, page) for column, run in held.items()}
     for run in line if is_header else ():  # a header goes with each column that it stands over
         for column, (left, right) in enumerate(spans):
             if column and run.left < right and left < run.right:
@@ -222,3 +303,90 @@ def _is_rest_of(above: Row, row: Row, line_above: Line, line: Line) -> bool:
     is_hanging = len(row) == 1 < len(above) and 1 < line[0].left - line_above[0].left < 2 * line[0].size
     goes_on = is_hanging or (0 in above and stops_mid_sentence(above[0].text, row[0].text))
     return goes_on and not ITEM.match(row[0].text) and (len(row) < len(above) or len(above) == 1)
+
+
+def with_tables_joined(parts: Iterable[Part]) -> list[Part]:
+    """A table goes on after the end of a page, or a title within it, if its columns do. It keeps its headers."""
+    joined, at = list[Part](), None
+    for part in parts:
+        if isinstance(part, PageTable):
+            earlier = joined[at] if at is not None else None
+            if isinstance(earlier, PageTable) and _extend(earlier, part, between := joined[(at or 0) + 1 :]):
+                joined[len(joined) - len(between) :] = [each for each in between if not _titles(each, part)]
+                continue
+            at = len(joined)
+        joined.append(part)
+    return joined
+
+
+def _extend(earlier: PageTable, table: PageTable, between: Sequence[Part]) -> bool:
+    """Add the table's rows to the earlier one's, if they belong there, and say whether they did."""
+    texts = [each for each in between if isinstance(each, TextColumn)]
+    before = [line for each in texts if each.page == table.page for line in each.lines]
+    notes = [line for each in texts if each.page < table.page for line in each.lines]
+    is_near = len(texts) == len(between) and table.page - earlier.page < 2 and len(before) <= _LONGEST_PAUSE
+    is_near &= table.page > earlier.page or len(table.spans) > 2
+    are_notes = len(notes) <= _LONGEST_PAUSE or all(line.size < 0.95 * _size(earlier) for line in notes)
+    columns = _matched_columns(earlier.spans, table.spans) if is_near and are_notes else None
+    if not columns or any(_opens_a_table(line, table) for line in before):
+        return False
+    rows = [{columns[column]: cell for column, cell in row.items()} for row in table.rows]
+    repeated = sum(takewhile(bool, map(_say_the_same, earlier.rows[:_MOST_HEADER_LINES], rows)))
+    if len(rows) == repeated or not _is_data(rows[repeated], earlier.rows[max(repeated, 1) :]):
+        return False
+    titles = [{0: _cell(line, table.page)} for each in texts for line in each.lines if _titles(each, table)]
+    earlier.rows += [*titles, *rows[repeated:]]
+    earlier.page = table.page
+    for column, span in zip(columns, table.spans, strict=True):
+        earlier.spans[column] = span
+    return True
+
+
+def _titles(part: Part, table: PageTable) -> bool:
+    """Whether text just before the rest of a table names the rows that follow."""
+    return (
+        isinstance(part, TextColumn)
+        and part.page == table.page
+        and not any(_CONTINUED.search(line.text) for line in part.lines)
+    )
+
+
+def _opens_a_table(line: Run, table: PageTable) -> bool:
+    """A caption, a heading or a sentence does."""
+    stands_out = line.size > 1.15 * _size(table) or line.text.count(" ") > 8 or CAPTION.match(line.text)
+    return bool(stands_out) and not _CONTINUED.search(line.text)
+
+
+def _size(table: PageTable) -> float:
+    boxes = [cell.at.boxes[0] for row in table.rows[-3:] for cell in row.values()]
+    return sum(box.bottom - box.top for box in boxes) / len(boxes)
+
+
+def _matched_columns(earlier: Sequence[Span], spans: Sequence[Span]) -> list[int] | None:
+    """The earlier column of each. A facing page may shift them all alike, and a page may leave some empty."""
+    for shift in (0, spans[0][0] - earlier[0][0]):
+        overlaps = [
+            [min(right, end + shift) - max(left, start + shift) for start, end in earlier]
+            for left, right in spans
+        ]
+        columns = [each.index(max(each)) for each in overlaps]
+        if min(map(max, overlaps)) > -2 and len(set(columns)) == len(spans) > len(earlier) / 2:
+            return columns
+    return None
+
+
+def _say_the_same(one: Row, other: Row) -> bool:
+    return [cell.text.split() for cell in cells_of(one)] == [cell.text.split() for cell in cells_of(other)]
+
+
+def _is_data(row: Row, data: Sequence[Row]) -> bool:
+    """Whether the row is like the data, in its type and its figures, and so is not the header of another table."""
+
+    def kind(cell: Cell) -> tuple[bool, bool, bool]:
+        return cell.is_bold, is_amount(cell.text), bool(re.search(r"\d", cell.text))
+
+    kinds = {(column, kind(cell)) for each in data[-100:] for column, cell in each.items()}
+    unlike = sum((column, kind(cell)) not in kinds for column, cell in row.items())
+    return (
+        len(row) == 1 or not data or 3 * unlike < len(row) or row[min(row)].text.lower().startswith("total")
+    )

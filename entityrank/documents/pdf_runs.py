@@ -1,25 +1,21 @@
-"""A PDF's text layer, as runs of words with their places on the page."""
+"""The words of a PDF's page, joined into runs and lines."""
 
-import ctypes
-import math
 import re
-import threading
-import unicodedata
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from statistics import median
+from typing import NamedTuple
 
+from entityrank.documents.blocks import Box
+from entityrank.documents.forms import BOXES
 from entityrank.documents.grid import is_amount
-from entityrank.documents.wrapping import ITEM, raised
-from entityrank.errors import InputError
+from entityrank.documents.raised import LOWERED, RAISED, joined
+from entityrank.documents.wrapping import ITEM, stops_mid_sentence
 
-_LINE_END_HYPHEN = "\x02"  # as PDFium marks it
-_WORD = re.compile(rf"[^\s\0-\x1f\ufffe]+{_LINE_END_HYPHEN}?")
-_SYMBOL = re.compile("[\x80-\x9f\ue000-\uf8ff]")  # of a font of its own, so most likely a bullet
-_LEADER = re.compile(r"(?:\. ?){4,}")
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
-_BOLD = re.compile(rb"bold|black|demi|cmbx|-medi\b", re.IGNORECASE)
-_one_at_a_time = threading.Lock()  # PDFium is not safe for threads
+_STRETCHED = re.compile(r"[a-z]{2},?$")
+_BOX = re.compile(f"[{BOXES}]")
+_PLEADING_LINES = 20
 
 
 class Run(NamedTuple):
@@ -31,6 +27,7 @@ class Run(NamedTuple):
     base: float
     size: float
     is_bold: bool
+    is_entry: bool = False  # typed into a form, or onto the page
 
     def is_level_with(self, other: "Run") -> bool:
         return abs(self.base - other.base) < 0.5 * max(self.size, other.size)
@@ -40,88 +37,146 @@ class Run(NamedTuple):
         text, is_bold = f"{self.text}{space}{other.text}", self.is_bold and other.is_bold
         return Run(text, self.left, max(self.right, other.right), longer.base, longer.size, is_bold)
 
-
-def page_runs(content: bytes) -> Iterator[list[Run] | None]:
-    """Each page's runs, in the order in which they are drawn, or None if it has pictures and no text."""
-    import pypdfium2
-
-    with _one_at_a_time:
-        try:
-            document = pypdfium2.PdfDocument(content)
-        except pypdfium2.PdfiumError as error:
-            if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
-                raise InputError("this PDF needs a password; save a copy without one") from None
-            raise
-        with document:
-            for page in document:
-                runs = _runs(_words(page.get_textpage()))
-                yield None if not runs and any(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])) else runs
-                page.close()
+    def box(self, page: int) -> Box:
+        edges = self.left, self.base - 0.8 * self.size, self.right, self.base + 0.2 * self.size
+        return Box(page, *map(round, edges))
 
 
-def _runs(words: Iterator[Run]) -> list[Run]:
-    runs: list[Run] = []
+Line = list[Run]  # from left to right
+
+
+class PageRuns(NamedTuple):
+    """The runs are in the order of drawing. Those of a scan are only what was typed onto it."""
+
+    runs: list[Run]
+    is_scan: bool
+
+
+def lines_of(runs: Sequence[Run]) -> list[Line]:
+    lines: list[Line] = []
+    for run in sorted(runs, key=lambda run: run.base):
+        if lines and run.is_level_with(lines[-1][0]):
+            lines[-1].append(run)
+        else:
+            lines.append([run])
+    return [sorted(line, key=lambda run: run.left) for line in lines]
+
+
+def with_entries(words: list[Run], entries: Iterable[tuple[str, Sequence[float]]]) -> list[Run]:
+    """Each entry as if it had been printed in its box: level with its label, and drawn straight after that."""
+    added, usual = defaultdict[int, list[Run]](list), None
+    for text, (left, top, right, bottom) in entries:
+        usual = size = usual or median([word.size for word in words] or [10])
+        lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
+        base = top + size if bottom - top > 3 * size or len(lines) > 1 else (top + bottom) / 2 + size / 3
+        level = [n for n, word in enumerate(words) if abs(word.base - base) < max(size, word.size) * 0.8]
+        earlier = [n for n in level if words[n].left < left]
+        if earlier:
+            after = max(earlier, key=lambda n: words[n].left)
+            base, place = words[after].base, after + 1
+        elif level:
+            place = min(level, key=lambda n: words[n].left)
+            base = words[place].base
+        else:
+            above = (n for n, word in enumerate(words) if word.base < base)
+            place = 1 + max(above, key=lambda n: (round(words[n].base), n), default=-1)
+        added[place] += [
+            Run(line, left, right, base + 1.2 * size * n, size, False, not _BOX.fullmatch(line))
+            for n, line in enumerate(lines)
+        ]
+    for place in sorted(added, reverse=True):
+        words[place:place] = sorted(added[place], key=lambda run: (round(run.base / run.size), run.left))
+    return words
+
+
+def runs_of(words: Iterable[Run]) -> list[Run]:
+    runs, pieces = list[Run](), list[list[tuple[str, int]]]()
     for word in words:
         last = runs[-1] if runs else word
         gap = (word.left - last.right) / max(last.size, word.size)
-        if not (runs and word.is_level_with(last) and -1 < gap < _widest_space(last.text, word.text)):
-            runs.append(word)
-        elif word.text.isdigit() and word.size < 0.8 * last.size and word.base < last.base - 0.1 * last.size:
-            runs[-1] = last.joined(word._replace(text=raised(last.text, word.text)), "")
+        rise = _rise(last, word, gap) if word.base != last.base else 0
+        space = " " if gap > 0.05 else ""
+        if rise:
+            runs[-1] = last.joined(word, "")._replace(base=last.base, size=last.size)
+            pieces[-1] += [(space * (gap > 0.2), 0), (word.text, rise)]
+        elif runs and word.is_level_with(last) and -1 < gap < _widest_space(last, word, gap):
+            if (
+                last.size < 0.8 * word.size and last.base < word.base and last.text.isalnum()
+            ):  # a note's own mark
+                space = " " * (word.text[:1] not in "/⁄")
+            runs[-1] = last.joined(word, space)
+            pieces[-1].append((space + word.text, 0))
         else:
-            runs[-1] = last.joined(word, " " if gap > 0.05 else "")
+            runs.append(word)
+            pieces.append([(word.text, 0)])
+    for number, own in enumerate(pieces):
+        if any(rise or not text.strip() for text, rise in own):  # or struck out
+            text = " ".join(joined(piece for piece in own if piece[0]).split())
+            runs[number] = runs[number]._replace(text=text.strip(".,;:") and text)
+    return _without_line_numbers([run for run in runs if run.text])
+
+
+def _rise(last: Run, word: Run, gap: float) -> int:
+    """Whether the word is raised or lowered at the end of the run."""
+    rise, is_small = (last.base - word.base) / last.size, word.size < 0.8 * last.size
+    is_near = -0.5 < gap < (0.7 if is_small and word.text.isdigit() else 0.15)
+    is_apart = (0.1 if is_small else 0.2) < abs(rise) < 0.7 and word.size < 1.01 * last.size
+    return (RAISED if rise > 0 else LOWERED) if is_near and is_apart and (rise > 0 or gap < 0.15) else 0
+
+
+def _widest_space(last: Run, word: Run, gap: float) -> float:
+    """In heights of the text. A wider gap parts columns."""
+    if word.is_entry or last.is_entry:  # apart from its label, but within its sentence
+        is_within = last.text.count(" ") > 2 and last.text[-1] not in ":?" and not last.is_entry
+        return 1.0 if is_within or word.text[:1].islower() or word.text.startswith((",", ".")) else -1
+    if gap < 0.35:
+        return 0.35
+    if _BOX.fullmatch(word.text):  # a line of options is one run, but a table's column of boxes stays apart
+        return 0 if _BOX.fullmatch(last.text[-1:]) else 15 if _BOX.search(last.text) else 1.5
+    if _BOX.fullmatch(last.text[-1:]):
+        return 3
+    if is_amount(word.text):
+        return 0.35 if is_amount(last.text) and word.text[0] != "(" else 0.7
+    if ITEM.fullmatch(last.text):
+        return 4
+    is_stretched = word.text.isalpha() and word.text.islower() and _STRETCHED.search(last.text[-3:])
+    return 1.1 if is_stretched else 0.7  # a space, stretched to fill its line
+
+
+def _without_line_numbers(runs: list[Run]) -> list[Run]:
+    """Those of a transcript, bill or manuscript stand alone in a margin, and count by ones or fives."""
+    numbers = [run for run in runs if run.text.isdecimal() and len(run.text) < 6]
+    others = set(runs).difference(numbers) if len(numbers) > 2 else ()
+    for margin in _margins(numbers, others) if others else ():
+        steps = {int(below.text) - int(above.text) for above, below in pairwise(margin)}
+        rest = set(runs).difference(margin)
+        if len(margin) > 2 and steps in ({1}, {5}) and _count_lines(margin, lines_of(list(rest))):
+            runs = [run for run in runs if run in rest]
     return runs
 
 
-def _widest_space(before: str, word: str) -> float:
-    """In heights of the text. A wider gap parts columns."""
-    if is_amount(word):
-        return 0.35 if is_amount(before) and word[0] != "(" else 0.7
-    if ITEM.fullmatch(before):
-        return 4
-    is_stretched = (
-        word.isalpha() and word.islower() and re.search(r"[a-z]{2},?$", before[-3:])
-    )  # to fill its line
-    return 1.1 if is_stretched else 0.7
+def _margins(numbers: Sequence[Run], others: Iterable[Run]) -> Iterator[list[Run]]:
+    """The numbers to the left of all else that is level with any of them, and those to the right, from the top."""
+    for side in (1, -1):
+        outermost = min(numbers, key=lambda run: side * run.left)
+        column = [run for run in numbers if abs(run.right - outermost.right) < 1.5 * run.size]
+        top, bottom = min(run.base for run in column), max(run.base for run in column)
+        beside = [run for run in others if top - 3 * run.size < run.base < bottom + run.size]
+        if all(run.left > outermost.right if side > 0 else run.right < outermost.left for run in beside):
+            yield sorted(column, key=lambda run: run.base)
 
 
-def _words(page: Any) -> Iterator[Run]:
-    """Without the dots that lead to a figure. Small digits at a word's end are a word of their own."""
-    from pypdfium2 import raw
-
-    handle, box, matrix, font = page.raw, raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.create_string_buffer(200)
-    x, y = ctypes.c_double(), ctypes.c_double()
-
-    def size_at(number: int) -> float:
-        raw.FPDFText_GetMatrix(handle, number, matrix)
-        return abs(raw.FPDFText_GetFontSize(handle, number)) * math.hypot(matrix.c, matrix.d) or 1
-
-    text = "".join(chr(min(raw.FPDFText_GetUnicode(handle, n), 0x10FFFF)) for n in range(page.count_chars()))
-    for word in _WORD.finditer(text := _LEADER.sub(lambda dots: " " * len(dots[0]), text)):
-        cut = word.end()
-        while (
-            cut > word.start() and text[cut - 1].isdigit() and size_at(cut - 1) < 0.8 * size_at(word.start())
-        ):
-            cut -= 1
-        for start, end in pairwise(sorted({word.start(), cut, word.end()})):
-            size = size_at(start)
-            raw.FPDFText_GetCharOrigin(handle, start, x, y)
-            raw.FPDFText_GetLooseCharBox(handle, end - 1, box)
-            raw.FPDFText_GetFontInfo(handle, start, font, len(font), None)
-            # Measured along the writing, so that a page set sideways reads like any other.
-            angle = math.atan2(matrix.b, matrix.a)
-            along, across = math.cos(angle), math.sin(angle)
-            right = max(box.left * along, box.right * along) + max(box.top * across, box.bottom * across)
-            left, base = x.value * along + y.value * across, x.value * across - y.value * along
-            yield Run(
-                _spelt(text[start:end]), left, max(left, right), base, size, bool(_BOLD.search(font.value))
-            )
-
-
-def _spelt(word: str) -> str:
-    if _SYMBOL.fullmatch(word):
-        return "•"
-    if not word.isascii():
-        word = word.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        word = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), word)
-    return word.replace(_LINE_END_HYPHEN, "-").replace("\xad", "-")  # a soft hyphen that was drawn
+def _count_lines(numbers: Sequence[Run], lines: Sequence[Line]) -> bool:
+    """Whether they count lines, and not rows or clauses: sentences run on past them, or they fill the page evenly."""
+    numbered = [n for n, line in enumerate(lines) if any(map(line[0].is_level_with, numbers))]
+    if 2 * sum(len(lines[n]) > 2 or is_amount(lines[n][-1].text) for n in numbered) > len(numbered):
+        return False
+    steps = [below.base - above.base for above, below in pairwise(numbers)]
+    if len(numbers) >= _PLEADING_LINES and max(steps) < 1.1 * min(steps) and numbers[0].text == "1":
+        return True
+    are_cut = [
+        len(lines[n - 1][-1].text) > 30 and stops_mid_sentence(lines[n - 1][-1].text, lines[n][0].text)
+        for n in numbered
+        if n
+    ]
+    return 3 * sum(are_cut) >= len(numbered) > 0

@@ -66,15 +66,8 @@ def table_blocks(grid: Iterable[Row]) -> Iterator[Block]:
             if not are_used:
                 headers = _Headers([table.spread(each, headers.rows[-1]) for each in headers.rows])
             previous, are_used, count = "data", True, count + 1
-            if (
-                len(cells) == 2
-                and not table.has_label(row)
-                and is_label(cells[0])
-                and is_amount(cells[1].text)
-            ):
-                yield field_block(
-                    cells[0].text, cells[1], row_number=count, column_number=max(row) + 1
-                )  # a total
+            if headers.is_total(row, cells):
+                yield field_block(cells[0].text, cells[1], row_number=count, column_number=max(row) + 1)
             else:
                 own = table.captions.pop(cells[0], None)
                 yield from _row_blocks(row, _Headers([own]) if own else headers, (*caption, *titles), count)
@@ -146,7 +139,7 @@ class _Table:
             for cell in cells:
                 cell.is_header = True
             return None
-        self.rows[number : number + len(rows)] = [{} for _ in rows]
+        self.rows[number : number + len(form.lines)] = [{} for _ in form.lines]
         self._known_amounts.clear()
         return list(form.blocks())
 
@@ -229,6 +222,12 @@ class _Headers:
         self.rows = rows
         self._cells = {cell for row in rows for cell in row.values()}
         self._names = lru_cache(64)(lambda columns: _column_names({n: Cell("") for n in columns}, rows))
+
+    def is_total(self, row: Row, cells: Sequence[Cell]) -> bool:
+        """Whether the row is a label and a sum at the right, as below an invoice's items, which no header names."""
+        if len(cells) != 2 or not self.rows or min(row) <= min(self.rows[-1]):
+            return False
+        return is_label(cells[0]) and is_amount(cells[1].text) and not YEAR.search(self.names(row, cells)[1])
 
     def names(self, row: Row, cells: Sequence[Cell]) -> list[str]:
         """The headers of each of a row's cells. Where no cell spans, they depend only on which columns are filled."""

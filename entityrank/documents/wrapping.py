@@ -10,13 +10,12 @@ ITEM = re.compile(rf"(?:{BULLET}|{NUMBERING})(?:\s|$)")
 LABEL = re.compile(r"[A-Z][\w /#.()'-]{0,30}:(?:\s|$)")
 SENTENCE_END = re.compile(r"""[.?!:。？！]["'”’)\]]*$""")
 PAGE_NUMBER = r"(?i:(?:page )?\d{1,3}(?: ?(?:of|/) ?\d{1,3})?|[-–—] ?\d{1,3} ?[-–—])"
-BROKEN_WORD = re.compile(r"(?<!\w)(\w+)([-\xad])[ \t]*[\n\f][ \t]*(?!(?:and|or|to)\s)(\w+)")
+BROKEN_WORD = re.compile(r"(?<!\w)(\w++)([-\xad])[ \t]*(?:\f\n?|\n)[ \t]*(?!(?:and|or|to)\s)(\w+)")
 _HAN = "\u3400-\u9fff，、。"
 HAN_BREAK = re.compile(rf"(?<=[{_HAN}])\n(?=[{_HAN}])")  # stands for no space
 _UNFINISHED = re.compile(
     r"(?:[,，、]|\w-|\b(?:an?|the|of|to|in|on|at|by|for|from|with|(?<![;,] )(?:and|or)|is|was|that))$"
 )
-_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _FIRST_HALVES = re.compile(
     r"(twen|thir|for|fif|six|seven|eigh|nine)ty|one|two|three|four|five|six|seven|eight|nine|self|well|non|half"
     r"|full|long|short|high|low|cross|third|vice|all|ill|off|so|e"
@@ -55,19 +54,6 @@ def runs_on(line: str, following: str, is_full: bool) -> bool:
     )
 
 
-def raised(before: str, digits: str) -> str:
-    """A power as such, and nothing for the mark of a footnote, which would change the word or number before it.
-
-    >>> raised("5 km", "2"), raised("in 2010.", "8")
-    ('²', '')
-    """
-    return (
-        digits.translate(_RAISED)
-        if re.search(r"(?:\b10|(?<![A-Za-z])(?:[ckm]?m|ft|[a-z]))$", before[-5:])
-        else ""
-    )
-
-
 def word_mender(text: str) -> Callable[[re.Match[str]], str]:
     """A function that mends a match of BROKEN_WORD, by how `text` spells its words within lines.
 
@@ -77,7 +63,7 @@ def word_mender(text: str) -> Callable[[re.Match[str]], str]:
     """
     text = text.lower()
     whole = BROKEN_WORD.sub(" ", text)
-    words, compounds = set(re.findall(r"\w+", whole)), Counter(re.findall(r"\b(?=(\w+)-(\w+))", whole))
+    words, compounds = set(re.findall(r"\w+", whole)), Counter(re.findall(r"\b(?=(\w++)-(\w+))", whole))
     breaks = [(first, second) for first, _, second in BROKEN_WORD.findall(text)]
     # Word processors break a line only at a hyphen that was there.
     hyphenates = any(first + second in words for first, second in breaks) or compounds.keys().isdisjoint(
