@@ -26,8 +26,8 @@ from .qa.ask import ask as ask
 from .qa.batch import batch as batch
 from .qa.calibrate import calibrate as calibrate
 from .qa.index import Index as Index
-from .qa.indexer import build_index as build_index
-from .qa.indexer import update_index as update_index
+from .qa.index import build_index as build_index
+from .qa.index import update_index as update_index
 from .qa.server import serve as serve
 from .ranking.ensemble import Ensemble as Ensemble
 from .ranking.load import load_scorer as load_scorer

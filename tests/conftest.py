@@ -13,7 +13,6 @@ import pytest
 
 import entityrank
 from entityrank._runtime.cache import cache_folder
-from entityrank._runtime.jit import always_compile
 from entityrank._runtime.progress import log
 from entityrank.cli import main
 
@@ -33,7 +32,8 @@ def pytest_configure(config):
     environment.setenv("NUMBA_CACHE_DIR", str(kernels))
     config.add_cleanup(folder.cleanup)
     config.add_cleanup(environment.undo)
-    always_compile()  # or the last digits of an answer would depend on the tests before it
+    # Or the last digits of an answer would depend on the tests before it. Some pass `compiled=False`.
+    environment.setattr("entityrank.qa.ask.PLAIN_CHARACTERS", 0)
 
 
 def pytest_collection_modifyitems(items):

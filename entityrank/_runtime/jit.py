@@ -55,14 +55,3 @@ def kernels(*, compiled: bool) -> Iterator[None]:
 
 def is_compiled() -> bool:
     return _is_compiled.get()
-
-
-def uncompiled_at_first(characters: int) -> Any:
-    return kernels(compiled=bool(_always))
-
-
-_always: list[bool] = []
-
-
-def always_compile() -> None:
-    _always.append(True)

@@ -9,11 +9,10 @@ import numpy as np
 
 from entityrank._runtime.hashes import text_hash
 from entityrank._runtime.progress import log
-from entityrank.analysis.bias import Band, place_bias
+from entityrank.analysis.artifacts import Band, partial_input_outcomes, place_bias
 from entityrank.analysis.clues import KINDS, UNANSWERABLE
 from entityrank.analysis.comparison import Scorers, named_scorers, prediction_warnings
 from entityrank.analysis.findings import CHECKS, TRAINING_CHECKS, Finding, examine
-from entityrank.analysis.partial_input import partial_input_outcomes
 from entityrank.analysis.slices import Accuracy, Slice, members_by, scorer_records, slice_table
 from entityrank.candidates.annotation import annotate
 from entityrank.data.example import Example

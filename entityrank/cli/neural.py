@@ -55,8 +55,7 @@ def train(
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Train a neural reader."""
-    from entityrank.neural.extra import require_torch
-    from entityrank.neural.settings import choose_settings
+    from entityrank.neural.settings import choose_settings, require_torch
 
     given = {"embeddings": embeddings, "seed": seed} | dict(map(_setting, changes or ()))
     settings = choose_settings(reader, preset, given)
@@ -83,7 +82,7 @@ def train(
 @commands.command()
 def curve(model: Annotated[Path, typer.Argument(metavar="MODEL", help="A trained reader.")]) -> None:
     """Print a reader's learning curve, as a line of JSON for each check."""
-    from entityrank.neural.extra import require_torch
+    from entityrank.neural.settings import require_torch
 
     require_torch()
     from entityrank.neural.model import ReaderModel

@@ -57,7 +57,7 @@ class Seen(NamedTuple):
 CHUNK_QUESTIONS, BATCH_QUESTIONS = 2000, 250
 
 
-class Batch(NamedTuple):
+class TrainingBatch(NamedTuple):
     """Some consecutive questions, from number `first` on, in their two parts."""
 
     first: int
@@ -77,10 +77,10 @@ class Chunk(NamedTuple):
         examples = pickle.loads(self.packed)
         return [replace(e, group=self.merged[e.group]) if e.group in self.merged else e for e in examples]
 
-    def batches(self, size: int = BATCH_QUESTIONS) -> Iterator[Batch]:
+    def batches(self, size: int = BATCH_QUESTIONS) -> Iterator[TrainingBatch]:
         for number, examples in enumerate(in_chunks(self.examples(), size)):
             training = [example for example in examples if example.group not in self.held_out]
-            yield Batch(
+            yield TrainingBatch(
                 self.first + number * size, training, [e for e in examples if e.group in self.held_out]
             )
 

@@ -23,7 +23,7 @@ from entityrank._runtime.workers import Workers
 from entityrank.candidates.case import Case, Fitted
 from entityrank.data.ranking import mark_right
 from entityrank.data.splits import FOLDS, fold_of
-from entityrank.features.chunks import BATCH_QUESTIONS, CHUNK_QUESTIONS, Batch, Seen, Spool
+from entityrank.features.chunks import BATCH_QUESTIONS, CHUNK_QUESTIONS, Seen, Spool, TrainingBatch
 from entityrank.features.feature_set import FeatureSet
 from entityrank.features.featurizer import Featurizer, parse_ahead
 from entityrank.features.statistics.component import Component, Result, Task, TrainingExample, Work
@@ -33,7 +33,7 @@ from entityrank.text.spacy_pipeline import describe_pipeline
 
 
 def kept_cases(
-    folder: Path | None, batch: Batch, featurizer: Featurizer, parser: Parser
+    folder: Path | None, batch: TrainingBatch, featurizer: Featurizer, parser: Parser
 ) -> list[Case] | None:
     """The cases of the batch's training questions, if an earlier pass parked them on disk to save time."""
     if folder is None or not (path := folder / f"{batch.first}.cases").exists():
@@ -46,7 +46,7 @@ def kept_cases(
     return cases
 
 
-def keep_cases(folder: Path, batch: Batch, cases: Sequence[Case]) -> None:
+def keep_cases(folder: Path, batch: TrainingBatch, cases: Sequence[Case]) -> None:
     if sum(path.stat().st_size for path in folder.glob("[0-9]*.cases")) >= cache_limit():
         return
     for case in cases:
@@ -148,7 +148,9 @@ class _Corpus:
     def map_batches(
         self, function: Work[Result], description: str, most: int | None = None
     ) -> Iterator[Result]:
-        batches: Iterable[Batch] = (batch for chunk in self.spool.chunks() for batch in chunk.batches())
+        batches: Iterable[TrainingBatch] = (
+            batch for chunk in self.spool.chunks() for batch in chunk.batches()
+        )
         count = math.ceil(self.questions / BATCH_QUESTIONS)
         if most:
             count = len(batches := list(_first(most, batches)))
@@ -166,7 +168,7 @@ class _Corpus:
         self,
         function: Work[Result],
         description: str,
-        batches: Iterable[Batch],
+        batches: Iterable[TrainingBatch],
         count: int,
         kept: Path | None,
     ) -> Iterator[Result]:
@@ -176,7 +178,7 @@ class _Corpus:
             yield from (result for found in track(results, description, count) for result in found)
 
 
-def _first(questions: int, batches: Iterable[Batch]) -> Iterator[Batch]:
+def _first(questions: int, batches: Iterable[TrainingBatch]) -> Iterator[TrainingBatch]:
     for batch in batches:
         if batch.training:
             yield batch
@@ -185,7 +187,11 @@ def _first(questions: int, batches: Iterable[Batch]) -> Iterator[Batch]:
 
 
 def _apply(
-    function: Work[Result], fitting: type[Component], kept: Path | None, featurizer: Featurizer, batch: Batch
+    function: Work[Result],
+    fitting: type[Component],
+    kept: Path | None,
+    featurizer: Featurizer,
+    batch: TrainingBatch,
 ) -> list[Result]:
     if not batch.training:
         return []

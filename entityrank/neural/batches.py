@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from entityrank.neural.dataset import Dataset, Ragged, Vocabulary, forms_of, shapes_of
+from entityrank.neural.dataset import Dataset, Ragged, ReaderVocabulary, forms_of, shapes_of
 
 _BATCHES_IN_A_BUCKET = 50
 
@@ -33,7 +33,7 @@ class Mentions(NamedTuple):
     shares: Tensor
 
 
-class Batch(NamedTuple):
+class ReaderBatch(NamedTuple):
     """`passages` and `passage_mentions` have a row for each passage, and the rest for each question."""
 
     passages: Texts
@@ -116,7 +116,7 @@ class _Resident:
 class Batches:
     """A dataset on a device. Batches are gathered there, so a step copies nothing and waits for nothing."""
 
-    def __init__(self, dataset: Dataset, vocabulary: Vocabulary, device: torch.device) -> None:
+    def __init__(self, dataset: Dataset, vocabulary: ReaderVocabulary, device: torch.device) -> None:
         self.dataset, self._device = dataset, device
         self._passages, self._mentions, self._questions, self._answers = (
             _Resident(each, device)
@@ -129,7 +129,7 @@ class Batches:
         self._blanks = torch.as_tensor(dataset.blanks, device=device)
         self._mentioned = torch.as_tensor(dataset.mentioned[dataset.passage_of], device=device)
 
-    def of(self, plans: Sequence[Plan]) -> Iterator[Batch]:
+    def of(self, plans: Sequence[Plan]) -> Iterator[ReaderBatch]:
         """All the plans go to the device in one copy."""
         arrays = []
         for plan in plans:
@@ -143,10 +143,10 @@ class Batches:
             numbers = list(map(_Numbers, arrays, copies))
             yield from map(self._batch, numbers[::3], numbers[1::3], numbers[2::3])
 
-    def _batch(self, questions: _Numbers, passages: _Numbers, passage_of: _Numbers) -> Batch:
+    def _batch(self, questions: _Numbers, passages: _Numbers, passage_of: _Numbers) -> ReaderBatch:
         places, candidates, lengths = self._mentions.padded(passages)[0].unbind(dim=2)
         most_candidates = int(self.dataset.candidate_counts[passages.host].max(initial=1))
-        return Batch(
+        return ReaderBatch(
             self._texts(self._passages, passages),
             Mentions(places, candidates, (lengths > 0) / lengths.clamp(min=1)),
             self._texts(self._questions, questions),

@@ -14,7 +14,7 @@ import numpy as np
 from entityrank._runtime.hashes import text_hash
 from entityrank.data.example import ENTITY_MARKER, PLACEHOLDER, Candidate, Example
 from entityrank.neural.encoding import with_candidates, with_spans
-from entityrank.neural.settings import SPAN_READERS, Settings
+from entityrank.neural.settings import SPAN_READERS, ReaderSettings
 
 
 class Ragged(NamedTuple):
@@ -59,7 +59,7 @@ class Dataset:
     candidates: Sequence[tuple[Candidate, ...]] = ()
 
     @classmethod
-    def of(cls, examples: Iterable[Example], settings: Settings) -> Self:
+    def of(cls, examples: Iterable[Example], settings: ReaderSettings) -> Self:
         spellings: dict[str, int] = defaultdict(count().__next__)
         passages, groups, digests = [], [], []
         for _, run in groupby(examples, lambda e: (e.passage, e.candidates, e.tokenized, e.language)):
@@ -121,7 +121,7 @@ SHAPES = ("other", "full_stop", "year", "number", "capitals", "capitalised", "sy
 _SHAPE = re.compile(r"([.!?。！？]$)|((?:1\d|20)\d\d$)|(\d)")
 
 
-class Vocabulary:
+class ReaderVocabulary:
     """Rows for `words`, which are in lower case, and then `unknown` rows that all other words share by hash."""
 
     def __init__(self, words: Sequence[str], unknown: int) -> None:

@@ -81,18 +81,20 @@ def _finds(text: str, phrase: str) -> Iterator[int]:
 _WORD = re.compile(r"\S+")
 
 
-class Mention(NamedTuple):
+class WordSpan(NamedTuple):
     start: int
     end: int
     candidate: int
 
 
-class Text(NamedTuple):
+class SplitText(NamedTuple):
     words: list[str]
-    mentions: list[Mention]
+    mentions: list[WordSpan]
 
 
-def words_and_mentions(examples: Sequence[Example]) -> tuple[tuple[Candidate, ...], Text, list[Text]]:
+def words_and_mentions(
+    examples: Sequence[Example],
+) -> tuple[tuple[Candidate, ...], SplitText, list[SplitText]]:
     """For examples on one passage: the candidates by first mention and then name, the passage, the questions.
 
     Each question has one `PLACEHOLDER`: its blank, or the end of a plain question.
@@ -108,13 +110,17 @@ def words_and_mentions(examples: Sequence[Example]) -> tuple[tuple[Candidate, ..
         mentions = _mentions(spans.tolist())
     elif places := marker_places(words):
         numbers: dict[str, int] = {}
-        mentions = [Mention(p, p + 1, numbers.setdefault(words[p], len(numbers))) for p in places]
+        mentions = [WordSpan(p, p + 1, numbers.setdefault(words[p], len(numbers))) for p in places]
         candidates = tuple(map(Candidate, numbers))
     else:
         return _annotated(examples)
     find = _finder(candidates)
     questions = (_question_words(example.question) for example in examples)
-    return candidates, Text(words, mentions), [Text(asked, _mentions(find(asked))) for asked in questions]
+    return (
+        candidates,
+        SplitText(words, mentions),
+        [SplitText(asked, _mentions(find(asked))) for asked in questions],
+    )
 
 
 def marker_places(words: Sequence[str]) -> list[int]:
@@ -132,8 +138,8 @@ def _finder(candidates: Sequence[Candidate]) -> Callable[[list[str]], Found]:
     return lambda words: matcher.find(words, list(map(str.lower, words)))
 
 
-def _mentions(found: Iterable[Sequence[int]]) -> list[Mention]:
-    return [Mention(start, end, candidate) for candidate, start, end in found]
+def _mentions(found: Iterable[Sequence[int]]) -> list[WordSpan]:
+    return [WordSpan(start, end, candidate) for candidate, start, end in found]
 
 
 def _offsets(text: str) -> tuple[list[int], list[int]]:
@@ -141,7 +147,7 @@ def _offsets(text: str) -> tuple[list[int], list[int]]:
     return [word.start() for word in words], [word.end() for word in words]
 
 
-def _annotated(examples: Sequence[Example]) -> tuple[tuple[Candidate, ...], Text, list[Text]]:
+def _annotated(examples: Sequence[Example]) -> tuple[tuple[Candidate, ...], SplitText, list[SplitText]]:
     """Raw text, or text whose entities have yet to be found, goes the ranker's way."""
     from entityrank.candidates.annotation import annotate
     from entityrank.text.arrays import Tokens
@@ -155,15 +161,15 @@ def _annotated(examples: Sequence[Example]) -> tuple[tuple[Candidate, ...], Text
         words = words_of(question.text, question.tokens)
         words[question.blank] = PLACEHOLDER
         named = enumerate(question.tokens["candidate"].tolist())
-        questions.append(Text(words, [Mention(p, p + 1, number) for p, number in named if number >= 0]))
-    mentions = [Mention(*row) for row in passage.mentions[["start", "end", "candidate"]].tolist()]
-    return passage.candidates, Text(words_of(passage.text, passage.tokens), mentions), questions
+        questions.append(SplitText(words, [WordSpan(p, p + 1, number) for p, number in named if number >= 0]))
+    mentions = [WordSpan(*row) for row in passage.mentions[["start", "end", "candidate"]].tolist()]
+    return passage.candidates, SplitText(words_of(passage.text, passage.tokens), mentions), questions
 
 
 ENTITY_ROWS = 600  # CNN passages have up to 527 entities; past this, numbers are used again
 
 
-class Question(NamedTuple):
+class EncodedQuestion(NamedTuple):
     """An answer is a span's first and last place, or a candidate's number twice."""
 
     tokens: np.ndarray
@@ -172,7 +178,7 @@ class Question(NamedTuple):
     is_answerable: bool
 
 
-class Passage(NamedTuple):
+class EncodedPassage(NamedTuple):
     """The first `mentioned` candidates are those with a mention.
 
     `tokens` has a row for each token: its spelling's number, and its entity's, from 1 by first mention, or 0.
@@ -183,15 +189,15 @@ class Passage(NamedTuple):
     mentions: Sequence[tuple[int, int, int]] | np.ndarray
     candidates: tuple[Candidate, ...]
     mentioned: int
-    questions: list[Question]
+    questions: list[EncodedQuestion]
 
 
-def with_candidates(examples: list[Example], spellings: dict[str, int], number_names: bool) -> Passage:
+def with_candidates(examples: list[Example], spellings: dict[str, int], number_names: bool) -> EncodedPassage:
     """`@entityN` markers are always numbered afresh; candidates with real names, if `number_names`."""
     candidates, passage, questions = words_and_mentions(examples)
     mentioned = 1 + max((mention.candidate for mention in passage.mentions), default=-1)
 
-    def tokens(text: Text, others: dict[str, int]) -> np.ndarray:
+    def tokens(text: SplitText, others: dict[str, int]) -> np.ndarray:
         """`others` numbers the markers that are not mentioned candidates."""
         numbers = {
             place: candidate
@@ -210,16 +216,18 @@ def with_candidates(examples: list[Example], spellings: dict[str, int], number_n
         rows[list(numbers), 1] = [1 + number % ENTITY_ROWS for number in numbers.values()]
         return rows
 
-    def question(example: Example, text: Text) -> Question:
+    def question(example: Example, text: SplitText) -> EncodedQuestion:
         right = [(n, n) for n, is_right in enumerate(mark_right(candidates, example.answers)) if is_right]
         is_answerable = bool(right) and right[0][0] < mentioned
-        return Question(tokens(text, dict(others)), text.words.index(PLACEHOLDER), right, is_answerable)
+        return EncodedQuestion(
+            tokens(text, dict(others)), text.words.index(PLACEHOLDER), right, is_answerable
+        )
 
     others: dict[str, int] = {}
     rows = [
         (p, candidate, end - start) for start, end, candidate in passage.mentions for p in range(start, end)
     ]
-    return Passage(
+    return EncodedPassage(
         tokens(passage, others),
         np.array(rows, np.int32),
         candidates,
@@ -228,15 +236,15 @@ def with_candidates(examples: list[Example], spellings: dict[str, int], number_n
     )
 
 
-def with_spans(examples: list[Example], spellings: dict[str, int]) -> Passage:
+def with_spans(examples: list[Example], spellings: dict[str, int]) -> EncodedPassage:
     """An answer is right wherever its words occur."""
     passage = Words.of(examples[0])
 
-    def question(example: Example) -> Question:
+    def question(example: Example) -> EncodedQuestion:
         spans = sorted({span for answer in example.answers for span in passage.occurrences(answer)})
-        return Question(_tokens(question_words(example), spellings), 0, spans, bool(spans))
+        return EncodedQuestion(_tokens(question_words(example), spellings), 0, spans, bool(spans))
 
-    return Passage(_tokens(passage.words, spellings), (), (), 0, list(map(question, examples)))
+    return EncodedPassage(_tokens(passage.words, spellings), (), (), 0, list(map(question, examples)))
 
 
 def _tokens(words: Sequence[str], spellings: dict[str, int]) -> np.ndarray:

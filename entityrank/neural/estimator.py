@@ -12,8 +12,7 @@ from entityrank.data.example import Example
 from entityrank.data.ranking import Ranking
 from entityrank.data.records import as_examples
 from entityrank.data.splits import RandomState, seed_from
-from entityrank.neural.extra import require_torch
-from entityrank.neural.settings import Settings, choose_settings
+from entityrank.neural.settings import ReaderSettings, choose_settings, require_torch
 from entityrank.ranking.scorer import Scorer, ranking_of
 
 
@@ -42,7 +41,7 @@ class NeuralReader(Scorer, BaseEstimator):
     def __init__(
         self,
         *,
-        reader: str = Settings.reader,
+        reader: str = ReaderSettings.reader,
         preset: str = "quick",
         settings: Mapping[str, Any] | None = None,
         device: str = "auto",

@@ -10,10 +10,10 @@ from torch.nn.utils.rnn import PackedSequence
 
 from entityrank.data.example import Candidate, Example, Span
 from entityrank.data.ranking import Phrase
-from entityrank.neural.batches import Batch, Texts
+from entityrank.neural.batches import ReaderBatch, Texts
 from entityrank.neural.dataset import SHAPES
 from entityrank.neural.encoding import ENTITY_ROWS, Words
-from entityrank.neural.settings import Settings
+from entityrank.neural.settings import ReaderSettings
 
 IMPOSSIBLE = -70.0  # the log-probability of a candidate that the passage does not mention
 MASKED = -1e30  # finite, so that a row with nothing left in it gives no NaN
@@ -37,13 +37,13 @@ def weighted_sum(states: Tensor, weights: Tensor) -> Tensor:
     return (weights[:, None, :] @ states)[:, 0]
 
 
-def sum_over_mentions(attention: Tensor, batch: Batch) -> Tensor:
+def sum_over_mentions(attention: Tensor, batch: ReaderBatch) -> Tensor:
     """log P(c) = log Σ s_i over the mentions i of c. A mention of several words gets their mean."""
     mentions = batch.mentions
     return sum_by_candidate(attention.gather(1, mentions.places) * mentions.shares, batch)
 
 
-def sum_by_candidate(shares: Tensor, batch: Batch) -> Tensor:
+def sum_by_candidate(shares: Tensor, batch: ReaderBatch) -> Tensor:
     """From a probability for each token of each mention, the log of each candidate's sum."""
     sums = shares.new_zeros(batch.in_passage.shape).scatter_add(1, batch.mentions.candidates, shares)
     return torch.where(batch.in_passage, (sums + 1e-30).log(), IMPOSSIBLE)
@@ -67,7 +67,7 @@ State: TypeAlias = Tensor | tuple[Tensor, Tensor]  # a GRU's, or an LSTM's
 class BiRNN(nn.Module):
     """[texts, places, inputs] to [texts, places, 2 * hidden]. The states at padding mean nothing."""
 
-    def __init__(self, inputs: int, settings: Settings) -> None:
+    def __init__(self, inputs: int, settings: ReaderSettings) -> None:
         super().__init__()
         layer = nn.LSTM if settings.cell == "lstm" else nn.GRU
         self.both = layer(inputs, settings.hidden_size, batch_first=True, bidirectional=True)
@@ -120,7 +120,7 @@ class Mirror:
         return states.flatten(0, 1).index_select(0, self._order).view(states.shape)
 
 
-def new_cell(inputs: int, size: int, settings: Settings) -> nn.Module:
+def new_cell(inputs: int, size: int, settings: ReaderSettings) -> nn.Module:
     return (nn.LSTMCell if settings.cell == "lstm" else nn.GRUCell)(inputs, size)
 
 
@@ -135,7 +135,7 @@ def output_of(state: State) -> Tensor:
 class Embedding(nn.Module):
     """A token is its word's vector, plus its entity number's if it has one."""
 
-    def __init__(self, words: int, settings: Settings) -> None:
+    def __init__(self, words: int, settings: ReaderSettings) -> None:
         super().__init__()
         self.words = nn.Embedding(words, settings.embedding_size).requires_grad_(settings.tune_embeddings)
         self.entities = nn.Embedding(1 + ENTITY_ROWS, settings.embedding_size, padding_idx=0)
@@ -147,7 +147,7 @@ class Embedding(nn.Module):
 class Encoder(nn.Module):
     """Gives D, the passages' states, and Q, the questions'. A passage is read once for all its questions."""
 
-    def __init__(self, words: int, settings: Settings) -> None:
+    def __init__(self, words: int, settings: ReaderSettings) -> None:
         super().__init__()
         self.embedding = Embedding(words, settings)
         self.passage = BiRNN(settings.embedding_size, settings)
@@ -156,7 +156,7 @@ class Encoder(nn.Module):
     def start_matched(self) -> None:
         self.question.load_state_dict(self.passage.state_dict())
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+    def forward(self, batch: ReaderBatch) -> tuple[Tensor, Tensor]:
         passages, questions = batch.passages, batch.questions
         D = self.passage(self.embedding(passages), passages.mask, passages.lengths)
         Q = self.question(self.embedding(questions), questions.mask, questions.lengths)
@@ -170,14 +170,14 @@ class SpanEncoder(nn.Module):
     whether the other text has it. None of the four papers has that flag, which is there for short runs.
     """
 
-    def __init__(self, words: int, settings: Settings) -> None:
+    def __init__(self, words: int, settings: ReaderSettings) -> None:
         super().__init__()
         self.embedding = Embedding(words, settings)
         self.shapes = nn.Embedding(len(SHAPES), settings.embedding_size)
         self.is_shared = nn.Embedding(2, settings.embedding_size) if settings.word_in_question else None
         self.rnn = BiRNN(settings.embedding_size, settings)
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+    def forward(self, batch: ReaderBatch) -> tuple[Tensor, Tensor]:
         passage, question = (
             self.embedding.words(texts.words) + self.shapes(texts.shapes)
             for texts in (batch.passages, batch.questions)
@@ -221,7 +221,7 @@ class MatchRNN(nn.Module):
     Each direction has its own cell, and both have one attention. If `is_gated`, z_i passes an `InputGate`.
     """
 
-    def __init__(self, settings: Settings, is_gated: bool) -> None:
+    def __init__(self, settings: ReaderSettings, is_gated: bool) -> None:
         super().__init__()
         size, hidden = 2 * settings.hidden_size, settings.hidden_size
         self.W_q = nn.Linear(size, hidden, bias=False)
@@ -253,7 +253,7 @@ class MatchRNN(nn.Module):
 class Pointer(nn.Module):
     """β_k = softmax(vᵀ tanh(V H + W_a h_{k-1})),  h_k = RNN(β_k H, h_{k-1}).  β_1 is the start, and β_2 the end."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: ReaderSettings) -> None:
         super().__init__()
         size, hidden = 2 * settings.hidden_size, settings.hidden_size
         self.V = nn.Linear(size, hidden, bias=False)

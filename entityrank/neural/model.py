@@ -14,10 +14,10 @@ from entityrank._runtime.archive import Members, reading_members, write_members
 from entityrank.data.example import Candidate, Example
 from entityrank.errors import InputError
 from entityrank.neural.batches import Batches, plan_in_order
-from entityrank.neural.dataset import Dataset, Vocabulary
+from entityrank.neural.dataset import Dataset, ReaderVocabulary
 from entityrank.neural.layers import scored_spans
 from entityrank.neural.readers import NETWORKS
-from entityrank.neural.settings import SPAN_READERS, Settings
+from entityrank.neural.settings import SPAN_READERS, ReaderSettings
 
 
 def choose_device(name: str) -> torch.device:
@@ -50,8 +50,8 @@ class Check(NamedTuple):
 
 @dataclass(eq=False)
 class ReaderModel:
-    settings: Settings
-    vocabulary: Vocabulary
+    settings: ReaderSettings
+    vocabulary: ReaderVocabulary
     network: nn.Module
     curve: list[Check] = field(default_factory=list)
 
@@ -92,9 +92,9 @@ class ReaderModel:
 
     @classmethod
     def from_members(cls, members: Members) -> Self:
-        settings = Settings(**members["reader.json"]["settings"])
+        settings = ReaderSettings(**members["reader.json"]["settings"])
         words: Sequence[str] = members["words.json"]
-        vocabulary = Vocabulary(words, settings.unknown_words)
+        vocabulary = ReaderVocabulary(words, settings.unknown_words)
         with torch.random.fork_rng(devices=[]):
             network = NETWORKS[settings.reader](len(vocabulary), settings)
         network.load_state_dict(tensors_in(members["weights.safetensors"]))

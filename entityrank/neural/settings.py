@@ -1,7 +1,8 @@
-"""A reader's settings, and the presets that fill them in."""
+"""A reader's settings, the presets that fill them in, and the check that torch is installed."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from importlib.util import find_spec
 from math import inf
 from typing import Any
 
@@ -30,7 +31,7 @@ _MAY_BE_ZERO = ("halve_from_epoch", "seed")
 
 
 @dataclass(frozen=True)
-class Settings:
+class ReaderSettings:
     """docs/neural.md describes each. A file that is older than a setting gets its default, so none may change."""
 
     reader: str = "stanford-ar"
@@ -162,7 +163,7 @@ PRESETS = {
 }
 
 
-def choose_settings(reader: str, preset: str, changes: Mapping[str, Any]) -> Settings:
+def choose_settings(reader: str, preset: str, changes: Mapping[str, Any]) -> ReaderSettings:
     """A preset's settings for a reader, with `changes` on top. A change to None is no change.
 
     >>> chosen = choose_settings("stanford-ar", "paper", {"cell": "gru", "dropout": None})
@@ -171,7 +172,7 @@ def choose_settings(reader: str, preset: str, changes: Mapping[str, Any]) -> Set
     """
     if preset not in PRESETS:
         raise InputError(f"{preset!r} is not a preset; choose from {', '.join(PRESETS)}")
-    names = [field.name for field in fields(Settings) if field.name != "reader"]
+    names = [field.name for field in fields(ReaderSettings) if field.name != "reader"]
     if unknown := [name for name in changes if name not in names]:
         raise InputError(f"{unknown[0]!r} is not a setting; choose from {', '.join(names)}")
     given = {
@@ -182,7 +183,7 @@ def choose_settings(reader: str, preset: str, changes: Mapping[str, Any]) -> Set
     chosen = PRESETS[preset].get(reader, {}) | given
     if chosen.get("merge") == "sum":
         chosen.setdefault("normalisation", "softmax")
-    settings = Settings(reader=reader, **chosen)
+    settings = ReaderSettings(reader=reader, **chosen)
     if preset.startswith("paper") and reader in _USED_GLOVE and "embeddings" not in given:
         log.warning(
             "The authors of %s started from GloVe's vectors, and this run starts from random ones; "
@@ -196,3 +197,10 @@ def choose_settings(reader: str, preset: str, changes: Mapping[str, Any]) -> Set
             settings.merge,
         )
     return settings
+
+
+def require_torch() -> None:
+    if missing := [name for name in ("torch", "safetensors") if find_spec(name) is None]:
+        raise InputError(
+            f"neural readers need {' and '.join(missing)}; install the extra: pip install 'entityrank[neural]'"
+        )

@@ -15,7 +15,7 @@ from entityrank.data.records import as_examples
 from entityrank.errors import InputError
 from entityrank.features.extractor import FeatureExtractor
 from entityrank.features.featurizer import Featurizer, featurizer_from, featurizer_members
-from entityrank.ranking import mixture
+from entityrank.ranking import ensemble
 from entityrank.ranking.scorer import Scorer, Scores, answers_of, ranking_of
 
 KIND = "reranker"
@@ -28,7 +28,7 @@ _COLUMNS = {
 _UNCHANGED = np.array([1.0, 0, 0, 0])
 
 
-class Reranker(mixture.Combination):
+class Reranker(ensemble.Combination):
     """Rescore another scorer's best candidates with global, local and word-class language models.
 
     Parameters
@@ -51,7 +51,7 @@ class Reranker(mixture.Combination):
 
     @cached_property
     def scorer_(self) -> Scorer:
-        return mixture.as_scorer(self.scorer)
+        return ensemble.as_scorer(self.scorer)
 
     @cached_property
     def weights_(self) -> dict[str, float]:
@@ -83,7 +83,7 @@ class Reranker(mixture.Combination):
         self.featurizer_ = extractor.featurizer_.without_folds()
         rankings = self.scorer_.rank(examples)
         right = [mark_right(r.candidates, own)[: self.best] for r, own in zip(rankings, answers, strict=True)]
-        weights = mixture.fit_weights(list(map(self._evidence, examples, rankings)), right, _UNCHANGED)
+        weights = ensemble.fit_weights(list(map(self._evidence, examples, rankings)), right, _UNCHANGED)
         self.weights_ = dict(zip(self.weights_, weights.tolist(), strict=True))
         return self
 
@@ -120,7 +120,7 @@ class Reranker(mixture.Combination):
         path : path
         """
         members = {"reranker.json": {"best": int(self.best), "weights": self.weights_}}
-        scorer = mixture.scorer_members("scorer", self.scorer_)
+        scorer = ensemble.scorer_members("scorer", self.scorer_)
         write_members(path, KIND, members | featurizer_members(self._fitted()) | scorer)
 
     @classmethod
@@ -139,11 +139,11 @@ class Reranker(mixture.Combination):
         """
         with reading_members(path, KIND) as members:
             stored = members["reranker.json"]
-            reranker = cls(mixture.scorer_from(members, "scorer", **loading), best=stored["best"])
+            reranker = cls(ensemble.scorer_from(members, "scorer", **loading), best=stored["best"])
             reranker.weights_ = {name: float(stored["weights"][name]) for name in reranker.weights_}
             reranker.featurizer_ = featurizer_from(members)
             return reranker
 
 
 def _logs(probabilities: Sequence[float]) -> Scores:
-    return np.log(np.array(probabilities, np.float64).clip(mixture.LEAST_PROBABILITY))
+    return np.log(np.array(probabilities, np.float64).clip(ensemble.LEAST_PROBABILITY))

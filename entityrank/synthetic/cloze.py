@@ -7,9 +7,8 @@ from entityrank.data.example import Document, Example, guess_language
 from entityrank.errors import InputError
 from entityrank.synthetic.as_written import written_questions
 from entityrank.synthetic.highlights import highlight_questions, written_stories
-from entityrank.synthetic.next_sentence import next_sentence_questions
+from entityrank.synthetic.next_sentence import next_sentence_questions, repeated_word_questions
 from entityrank.synthetic.nouns import noun_questions
-from entityrank.synthetic.repeated_words import repeated_word_questions
 from entityrank.text.languages import get_language
 from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
 

@@ -30,7 +30,7 @@ class Story(NamedTuple):
     document: Document
 
 
-class Mention(NamedTuple):
+class NameSpan(NamedTuple):
     span: TokenSpan
     chain: Key
 
@@ -108,11 +108,11 @@ def _story_questions(story: Story, find_names: FindNames, anonymize: bool) -> It
                 yield write.question(f"{story.id}-{number}-{blank.span[0]}", highlight.words, mentions, blank)
 
 
-def _link(words: Sequence[str], spans: list[TokenSpan], chains: Chains) -> list[Mention]:
+def _link(words: Sequence[str], spans: list[TokenSpan], chains: Chains) -> list[NameSpan]:
     """Look each name up in the passage by itself, so that none can give away another."""
     names = (" ".join(words[start:end]) for start, end in spans)
     return [
-        Mention(span, chains.find(name) or name_key(name)) for span, name in zip(spans, names, strict=True)
+        NameSpan(span, chains.find(name) or name_key(name)) for span, name in zip(spans, names, strict=True)
     ]
 
 
@@ -133,7 +133,7 @@ class _Anonymised:
         marked = [(span, self._markers[key]) for key, entity in entities.items() for span in entity.spans]
         self._passage = _replace(story.passage.words, marked).lower()
 
-    def question(self, id: str, words: Sequence[str], mentions: list[Mention], blank: Mention) -> Example:
+    def question(self, id: str, words: Sequence[str], mentions: list[NameSpan], blank: NameSpan) -> Example:
         markers, names, marked = dict(self._markers), dict(self._names), []
         for span, key in mentions:
             marker = markers.setdefault(key, f"@entity{len(markers)}")
@@ -162,7 +162,7 @@ class _Named:
             for name, aliases, spans in entities.values()
         )
 
-    def question(self, id: str, words: Sequence[str], mentions: list[Mention], blank: Mention) -> Example:
+    def question(self, id: str, words: Sequence[str], mentions: list[NameSpan], blank: NameSpan) -> Example:
         return Example(
             self._passage,
             _replace(words, [(blank.span, PLACEHOLDER)]),

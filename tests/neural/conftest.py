@@ -60,14 +60,14 @@ def small_reader():
 def untrained():
     """A reader's network with random weights, and then a batch for each list of questions."""
     from entityrank.neural.batches import Batches, plan_in_order
-    from entityrank.neural.dataset import Dataset, Vocabulary
+    from entityrank.neural.dataset import Dataset, ReaderVocabulary
     from entityrank.neural.readers import NETWORKS
-    from entityrank.neural.settings import Settings
+    from entityrank.neural.settings import ReaderSettings
 
     def make(reader, *example_lists, **changes):
-        settings = Settings(reader=reader, hidden_size=4, embedding_size=5, **changes)
+        settings = ReaderSettings(reader=reader, hidden_size=4, embedding_size=5, **changes)
         datasets = [Dataset.of(examples, settings) for examples in example_lists]
-        vocabulary = Vocabulary.of(datasets[-1], 100, 1)
+        vocabulary = ReaderVocabulary.of(datasets[-1], 100, 1)
         torch.manual_seed(0)
         network = NETWORKS[reader](len(vocabulary), settings).eval().requires_grad_(False)
         for weight in network.parameters():

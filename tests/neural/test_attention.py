@@ -12,7 +12,7 @@ from entityrank.neural.readers import NETWORKS
 from entityrank.neural.readers.attention_over_attention import attend_over_attention, weigh_attentions
 from entityrank.neural.readers.consensus import merge_attentions
 from entityrank.neural.readers.gated import gate
-from entityrank.neural.settings import READERS, Settings, choose_settings
+from entityrank.neural.settings import READERS, ReaderSettings, choose_settings
 from entityrank.neural.training.initialisation import initialise
 
 # Cui's survey: for each word of "Tom loves <blank> .", its attention to Mary, diamond and beside.
@@ -106,7 +106,7 @@ def test_the_consensus_reader(untrained, merge, normalisation):
 def test_a_new_consensus_reader_takes_the_softmax_where_that_can_learn(caplog):
     chosen = {merge: choose_settings("cas", "quick", {"merge": merge}) for merge in ("sum", "mean")}
     assert (chosen["sum"].normalisation, chosen["mean"].normalisation) == ("softmax", "total")
-    assert Settings(merge="sum").normalisation == "total"  # as a file without that setting is read
+    assert ReaderSettings(merge="sum").normalisation == "total"  # as a file without that setting is read
     assert not caplog.text
     choose_settings("cas", "quick", {"normalisation": "softmax"})
     assert "nearly flat" in caplog.text
@@ -114,7 +114,7 @@ def test_a_new_consensus_reader_takes_the_softmax_where_that_can_learn(caplog):
 
 @pytest.mark.parametrize("cell", ["lstm", "gru"])
 def test_both_ways_of_reading_a_batch_equal_torchs_layer_on_each_text(cell):
-    layer, lengths = BiRNN(3, Settings(cell=cell, hidden_size=4)), np.array([2, 6, 1, 4, 2])
+    layer, lengths = BiRNN(3, ReaderSettings(cell=cell, hidden_size=4)), np.array([2, 6, 1, 4, 2])
     inputs, mask = torch.randn(5, 6, 3, requires_grad=True), torch.as_tensor(np.arange(6) < lengths[:, None])
     alone = torch.cat([layer.both(text[:length])[0] for text, length in zip(inputs, lengths, strict=True)])
     sources = [inputs, *layer.parameters()]

@@ -10,7 +10,7 @@ from entityrank import Example, FeatureExtractor, InputError, NeuralReader
 from entityrank._runtime.hashes import text_hash
 from entityrank.neural.batches import plan_epoch
 from entityrank.neural.dataset import Dataset
-from entityrank.neural.settings import READERS, SPAN_READERS, Settings
+from entityrank.neural.settings import READERS, SPAN_READERS, ReaderSettings
 from entityrank.neural.training.initialisation import initialise
 from entityrank.neural.training.validation import hold_out
 
@@ -38,7 +38,7 @@ def test_every_cloze_reader_learns_a_small_set(small_reader, deeds, reader, chan
 def test_the_deep_lstm_starts_with_a_memory_of_distant_mentions(untrained):
     passages = (f"@entity1 met @entity2 . {f'@entity{n} sang . ' * 4}{'it rained . ' * 100}" for n in (1, 2))
     network, batch = untrained("deep-lstm", [Example(each, "___ sang", tokenized=True) for each in passages])
-    network = type(network)(100, Settings(reader="deep-lstm"))
+    network = type(network)(100, ReaderSettings(reader="deep-lstm"))
     initialise(network, "matched")
     assert network(batch).argmax(dim=1).tolist() == [0, 1]
 
@@ -86,7 +86,7 @@ def test_training_stops_early_and_keeps_the_best_check(small_reader, deeds):
 def test_the_groups_held_out_are_the_rankers(deeds):
     examples = deeds(200)
     examples += [replace(example, group=f"copy {n // 2}") for n, example in enumerate(examples)]
-    _, validation = next(hold_out(Dataset.of(examples, Settings()), 0.3, seed=1))
+    _, validation = next(hold_out(Dataset.of(examples, ReaderSettings()), 0.3, seed=1))
     features = FeatureExtractor(features="frequency", validation_fraction=0.3, random_state=1).fit_transform(
         examples
     )
@@ -103,7 +103,7 @@ def test_numpy_settings_and_seeds_are_saved(small_reader, deeds, tmp_path):
 
 
 def test_batches_hold_each_question_once_among_passages_of_like_length(deeds):
-    dataset = Dataset.of(deeds(320), Settings())
+    dataset = Dataset.of(deeds(320), ReaderSettings())
     plans = plan_epoch(dataset, 32, np.random.default_rng(0))
     assert sorted(np.concatenate(plans)) == list(range(320))
     assert sum(len(set(dataset.passages.lengths[dataset.passage_of[plan]])) > 1 for plan in plans) <= 2

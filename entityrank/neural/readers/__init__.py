@@ -19,10 +19,10 @@ from entityrank.neural.readers.match_lstm import MatchLSTMReader
 from entityrank.neural.readers.memory_network import MemoryNetwork
 from entityrank.neural.readers.r_net import RNetReader
 from entityrank.neural.readers.stanford import StanfordReader
-from entityrank.neural.settings import Settings
+from entityrank.neural.settings import ReaderSettings
 
 # From the vocabulary's size and the settings, a `ClozeReader` or a `SpanReader`.
-NETWORKS: dict[str, Callable[[int, Settings], nn.Module]] = {
+NETWORKS: dict[str, Callable[[int, ReaderSettings], nn.Module]] = {
     "stanford-ar": StanfordReader,
     "attentive": AttentiveReader,
     "as": AttentionSumReader,

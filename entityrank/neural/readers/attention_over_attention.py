@@ -2,10 +2,10 @@
 
 from torch import Tensor
 
-from entityrank.neural.batches import Batch
+from entityrank.neural.batches import ReaderBatch
 from entityrank.neural.layers import Encoder, masked_softmax, sum_over_mentions, weighted_sum
 from entityrank.neural.readers.base import ClozeReader
-from entityrank.neural.settings import Settings
+from entityrank.neural.settings import ReaderSettings
 
 
 def attend_over_attention(M: Tensor, passage_mask: Tensor, question_mask: Tensor) -> Tensor:
@@ -24,11 +24,11 @@ def weigh_attentions(alpha: Tensor, beta: Tensor) -> Tensor:
 class AttentionOverAttentionReader(ClozeReader):
     """M = Q Dᵀ,  α = softmax over the passage,  β = mean of the softmaxes over the question,  s = αᵀ β."""
 
-    def __init__(self, words: int, settings: Settings) -> None:
+    def __init__(self, words: int, settings: ReaderSettings) -> None:
         super().__init__()
         self.encoder = Encoder(words, settings)
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: ReaderBatch) -> Tensor:
         D, Q = self.encoder(batch)
         s = attend_over_attention(Q @ D.mT, batch.passage_mask, batch.questions.mask)
         return sum_over_mentions(s, batch)

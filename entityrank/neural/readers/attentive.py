@@ -2,16 +2,16 @@
 
 from torch import Tensor, nn, tanh
 
-from entityrank.neural.batches import Batch
+from entityrank.neural.batches import ReaderBatch
 from entityrank.neural.layers import Encoder, EntityOutput, final_states, masked_softmax, weighted_sum
 from entityrank.neural.readers.base import ClozeReader
-from entityrank.neural.settings import Settings
+from entityrank.neural.settings import ReaderSettings
 
 
 class AttentiveReader(ClozeReader):
     """m_t = tanh(W_ym y_t + W_um u),  s = softmax(w_msᵀ m),  r = Σ s_t y_t,  g = tanh(W_rg r + W_ug u)."""
 
-    def __init__(self, words: int, settings: Settings) -> None:
+    def __init__(self, words: int, settings: ReaderSettings) -> None:
         super().__init__()
         size, hidden = 2 * settings.hidden_size, settings.hidden_size
         self.encoder = Encoder(words, settings)
@@ -22,7 +22,7 @@ class AttentiveReader(ClozeReader):
         self.W_ug = nn.Linear(size, size, bias=False)
         self.W_a = EntityOutput(size)
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: ReaderBatch) -> Tensor:
         y, Q = self.encoder(batch)
         u = final_states(Q, batch.questions.mask)
         m = tanh(self.W_ym(y) + self.W_um(u)[:, None])

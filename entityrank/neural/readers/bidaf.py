@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.batches import Batch
+from entityrank.neural.batches import ReaderBatch
 from entityrank.neural.layers import (
     MASKED,
     BiRNN,
@@ -13,7 +13,7 @@ from entityrank.neural.layers import (
     weighted_sum,
 )
 from entityrank.neural.readers.base import SpanReader
-from entityrank.neural.settings import Settings
+from entityrank.neural.settings import ReaderSettings
 
 
 class BiDAFReader(SpanReader):
@@ -23,7 +23,7 @@ class BiDAFReader(SpanReader):
     P(start) = softmax(w_1ᵀ [G; M]),  P(end) = softmax(w_2ᵀ [G; M²]).
     """
 
-    def __init__(self, words: int, settings: Settings) -> None:
+    def __init__(self, words: int, settings: ReaderSettings) -> None:
         super().__init__()
         size = 2 * settings.hidden_size
         self.encoder = SpanEncoder(words, settings)
@@ -44,7 +44,7 @@ class BiDAFReader(SpanReader):
         h = weighted_sum(H, masked_softmax(S.amax(dim=2), passage_mask, dim=1))
         return torch.cat([H, u, H * u, H * h[:, None]], dim=2)
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: ReaderBatch) -> Tensor:
         (H, U), mask = self.encoder(batch), batch.passage_mask
         states = [self.attend(H, U, mask, batch.questions.mask)]
         for layer in self.layers:

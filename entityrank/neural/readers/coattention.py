@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn, tanh
 
-from entityrank.neural.batches import Batch
+from entityrank.neural.batches import ReaderBatch
 from entityrank.neural.layers import (
     BiRNN,
     SpanEncoder,
@@ -14,13 +14,13 @@ from entityrank.neural.layers import (
     state_at,
 )
 from entityrank.neural.readers.base import SpanReader, span_losses
-from entityrank.neural.settings import Settings
+from entityrank.neural.settings import ReaderSettings
 
 
 class HighwayMaxout(nn.Module):
     """r = tanh(W_D [h; u_s; u_e]),  m_1 = max(W_1 [u_t; r]),  m_2 = max(W_2 m_1),  score = max(W_3 [m_1; m_2])."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: ReaderSettings) -> None:
         super().__init__()
         hidden, self.pool_size = settings.hidden_size, settings.pool_size
         self.W_D = nn.Linear(5 * hidden, hidden, bias=False)
@@ -45,7 +45,7 @@ class CoattentionReader(SpanReader):
     At each step,  h = LSTM([u_s; u_e], h),  and a `HighwayMaxout` each scores the next start s and end e.
     """
 
-    def __init__(self, words: int, settings: Settings) -> None:
+    def __init__(self, words: int, settings: ReaderSettings) -> None:
         super().__init__()
         size, self.steps = 2 * settings.hidden_size, settings.steps
         self.encoder = SpanEncoder(words, settings)
@@ -68,7 +68,7 @@ class CoattentionReader(SpanReader):
         C_D = masked_softmax(L, question_mask[:, None], dim=2) @ torch.cat([Q, C_Q], dim=2)
         return torch.cat([D, C_D], dim=2)[:, 1:]
 
-    def estimates(self, batch: Batch) -> list[Tensor]:
+    def estimates(self, batch: ReaderBatch) -> list[Tensor]:
         (D, Q), mask = self.encoder(batch), batch.passage_mask
         U = self.fusion(self.coattend(D, Q, mask, batch.questions.mask), mask, batch.passage_lengths)
         span, state, estimates = batch.blank.new_zeros(len(U), 2), None, []
@@ -81,10 +81,10 @@ class CoattentionReader(SpanReader):
             span = estimates[-1].argmax(dim=2)
         return estimates
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: ReaderBatch) -> Tensor:
         return self.estimates(batch)[-1]
 
-    def losses(self, batch: Batch) -> Tensor:
+    def losses(self, batch: ReaderBatch) -> Tensor:
         return torch.stack([span_losses(each, batch.answers) for each in self.estimates(batch)]).mean(dim=0)
 
 

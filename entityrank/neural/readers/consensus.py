@@ -2,10 +2,10 @@
 
 from torch import Tensor
 
-from entityrank.neural.batches import Batch
+from entityrank.neural.batches import ReaderBatch
 from entityrank.neural.layers import Encoder, masked_softmax, sum_over_mentions
 from entityrank.neural.readers.base import ClozeReader
-from entityrank.neural.settings import Settings
+from entityrank.neural.settings import ReaderSettings
 
 
 def merge_attentions(alpha: Tensor, question_mask: Tensor, merge: str) -> Tensor:
@@ -23,12 +23,12 @@ class ConsensusReader(ClozeReader):
     needs that: it is at most 1, so after a softmax no place could weigh more than e times another.
     """
 
-    def __init__(self, words: int, settings: Settings) -> None:
+    def __init__(self, words: int, settings: ReaderSettings) -> None:
         super().__init__()
         self.encoder = Encoder(words, settings)
         self.merge, self.normalisation = settings.merge, settings.normalisation
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: ReaderBatch) -> Tensor:
         D, Q = self.encoder(batch)
         alpha = masked_softmax(Q @ D.mT, batch.passage_mask[:, None, :], dim=2)
         s = merge_attentions(alpha, batch.questions.mask, self.merge)

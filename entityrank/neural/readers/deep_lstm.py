@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.batches import Batch
+from entityrank.neural.batches import ReaderBatch
 from entityrank.neural.layers import Embedding, EntityOutput, state_at
 from entityrank.neural.readers.base import ClozeReader
-from entityrank.neural.settings import Settings
+from entityrank.neural.settings import ReaderSettings
 
 LAYERS = 2
 
@@ -14,7 +14,7 @@ LAYERS = 2
 class DeepLSTMReader(ClozeReader):
     """x = one text ||| the other,  y'(t, k) = W_ky LSTM_k(x(t) ‖ y'(t, k - 1)),  g = y'(T, 1) ‖ y'(T, 2)."""
 
-    def __init__(self, words: int, settings: Settings) -> None:
+    def __init__(self, words: int, settings: ReaderSettings) -> None:
         super().__init__()
         size, hidden = settings.embedding_size, settings.hidden_size
         layer = nn.LSTM if settings.cell == "lstm" else nn.GRU
@@ -43,7 +43,7 @@ class DeepLSTMReader(ClozeReader):
         self.W_a.weight[:, :hidden] = 3 * self.embedding.entities.weight[1:] @ reading.T
         self.embedding.words.weight *= 0.1
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: ReaderBatch) -> Tensor:
         x, lengths = self.one_sequence(batch)
         x, y = self.dropout(x), list[Tensor]()
         for layer, W_y in zip(self.layers, self.W_y, strict=True):
@@ -51,7 +51,7 @@ class DeepLSTMReader(ClozeReader):
         g = torch.cat([state_at(each, lengths - 1) for each in y], dim=1)
         return self.W_a.choose(g, batch.in_passage)
 
-    def one_sequence(self, batch: Batch) -> tuple[Tensor, Tensor]:
+    def one_sequence(self, batch: ReaderBatch) -> tuple[Tensor, Tensor]:
         """x, with all the padding at its end, and its lengths."""
         delimiter = self.delimiter.expand(len(batch.blank), 1, -1)
         parts = [

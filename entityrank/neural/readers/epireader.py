@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.batches import Batch
+from entityrank.neural.batches import ReaderBatch
 from entityrank.neural.dataset import SHAPES
 from entityrank.neural.layers import IMPOSSIBLE, MASKED, masked_log_softmax, state_at
 from entityrank.neural.readers.attention_sum import AttentionSumReader
 from entityrank.neural.readers.base import ClozeReader, candidate_losses
-from entityrank.neural.settings import Settings
+from entityrank.neural.settings import ReaderSettings
 
 PROPOSALS, FILTERS, WIDTH = 5, 32, 3
 MARGIN_WEIGHT = 50
@@ -24,7 +24,7 @@ class EpiReader(ClozeReader):
     F_S runs along the whole passage, so at a sentence's edge it sees a word of the next.
     """
 
-    def __init__(self, words: int, settings: Settings) -> None:
+    def __init__(self, words: int, settings: ReaderSettings) -> None:
         super().__init__()
         self.margin = settings.margin
         self.extractor = AttentionSumReader(words, settings)
@@ -35,7 +35,7 @@ class EpiReader(ClozeReader):
         self.evidence = nn.GRU(1 + 2 * FILTERS, FILTERS, batch_first=True)
         self.w = nn.Linear(FILTERS, 1, bias=False)
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: ReaderBatch) -> Tensor:
         log_p = self.extractor(batch)
         proposals = log_p.topk(min(PROPOSALS, log_p.shape[1])).indices
         log_e = self.reason(batch, proposals)
@@ -44,7 +44,7 @@ class EpiReader(ClozeReader):
         scores = log_p + least.expand_as(log_p).scatter(1, proposals, log_e)
         return torch.where(batch.in_passage, masked_log_softmax(scores, batch.in_passage), IMPOSSIBLE)
 
-    def losses(self, batch: Batch) -> Tensor:
+    def losses(self, batch: ReaderBatch) -> Tensor:
         """-log p of the answer, which is always proposed; plus the paper's margin loss on π, or else -log π."""
         log_p, right = self.extractor(batch), batch.right & batch.in_passage
         proposals = log_p.masked_fill(right, 1).topk(min(PROPOSALS, log_p.shape[1])).indices
@@ -57,7 +57,7 @@ class EpiReader(ClozeReader):
             reasoner = MARGIN_WEIGHT * (shortfalls * is_wrong).sum(dim=1)
         return candidate_losses(log_p, right) + reasoner
 
-    def reason(self, batch: Batch, proposals: Tensor) -> Tensor:
+    def reason(self, batch: ReaderBatch, proposals: Tensor) -> Tensor:
         """log e, as [questions, proposals]."""
         embedding, mentions, asked = self.extractor.encoder.embedding, batch.mentions, batch.questions.mask
         passages = embedding(batch.passages) * batch.passages.mask[:, :, None]
@@ -89,7 +89,7 @@ def _windows(vectors: Tensor) -> Tensor:
     return torch.cat([padded[..., start : start + places, :] for start in range(WIDTH)], dim=-1)
 
 
-def _greatest_by_sentence(values: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+def _greatest_by_sentence(values: Tensor, batch: ReaderBatch) -> tuple[Tensor, Tensor]:
     """[questions, proposals, places, filters] to max relu over each sentence; and the number of sentences."""
     mask, ends = (
         batch.passage_mask,

@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.batches import Batch
+from entityrank.neural.batches import ReaderBatch
 from entityrank.neural.layers import BiRNN, Encoder, dot, masked_softmax, state_at, sum_over_mentions
 from entityrank.neural.readers.base import ClozeReader
-from entityrank.neural.settings import Settings
+from entityrank.neural.settings import ReaderSettings
 
 HOPS = 3
 
@@ -17,7 +17,7 @@ def gate(D: Tensor, Q: Tensor, question_mask: Tensor) -> Tensor:
 
 
 class Hop(nn.Module):
-    def __init__(self, settings: Settings, has_flag: bool) -> None:
+    def __init__(self, settings: ReaderSettings, has_flag: bool) -> None:
         super().__init__()
         self.has_flag = has_flag
         self.passage = BiRNN(2 * settings.hidden_size + has_flag, settings)
@@ -30,14 +30,14 @@ class GatedReader(ClozeReader):
     With `word_in_question`, the last hop also reads whether each word is in the question: the paper's qe-comm.
     """
 
-    def __init__(self, words: int, settings: Settings) -> None:
+    def __init__(self, words: int, settings: ReaderSettings) -> None:
         super().__init__()
         self.encoder = Encoder(words, settings)
         self.later_hops = nn.ModuleList(
             Hop(settings, settings.word_in_question and hop == HOPS) for hop in range(2, HOPS + 1)
         )
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: ReaderBatch) -> Tensor:
         D, Q = self.encoder(batch)
         question, mask = self.encoder.embedding(batch.questions), batch.questions.mask
         for hop in self.later_hops:

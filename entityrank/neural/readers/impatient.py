@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor, nn, tanh
 
-from entityrank.neural.batches import Batch
+from entityrank.neural.batches import ReaderBatch
 from entityrank.neural.layers import Encoder, EntityOutput, final_states, masked_softmax, weighted_sum
 from entityrank.neural.readers.base import ClozeReader
-from entityrank.neural.settings import Settings
+from entityrank.neural.settings import ReaderSettings
 
 
 class ImpatientReader(ClozeReader):
@@ -16,7 +16,7 @@ class ImpatientReader(ClozeReader):
     r(i) = Σ s(i, t) y_d(t) + tanh(W_rr r(i - 1)),  g = tanh(W_rg r(|q|) + W_qg u).
     """
 
-    def __init__(self, words: int, settings: Settings) -> None:
+    def __init__(self, words: int, settings: ReaderSettings) -> None:
         super().__init__()
         size, hidden = 2 * settings.hidden_size, settings.hidden_size
         self.encoder = Encoder(words, settings)
@@ -26,7 +26,7 @@ class ImpatientReader(ClozeReader):
         self.W_rr, self.W_rg, self.W_qg = (nn.Linear(size, size, bias=False) for _ in range(3))
         self.W_a = EntityOutput(size)
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: ReaderBatch) -> Tensor:
         y_d, y_q = self.encoder(batch)
         keys, mask, r = self.W_dm(y_d), batch.passage_mask, self.r_0.expand(len(y_q), -1)
         for query, is_word in zip(self.W_qm(y_q).unbind(1), batch.questions.mask.unbind(1), strict=True):

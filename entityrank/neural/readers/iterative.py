@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.batches import Batch
+from entityrank.neural.batches import ReaderBatch
 from entityrank.neural.layers import Encoder, dot, masked_softmax, sum_over_mentions, weighted_sum
 from entityrank.neural.readers.base import ClozeReader
-from entityrank.neural.settings import Settings
+from entityrank.neural.settings import ReaderSettings
 
 
 class IterativeReader(ClozeReader):
@@ -16,7 +16,7 @@ class IterativeReader(ClozeReader):
     [r_q; r_d] = gates([s; q; d; q ⊙ d]),  s = GRU([r_q ⊙ q; r_d ⊙ d], s).
     """
 
-    def __init__(self, words: int, settings: Settings) -> None:
+    def __init__(self, words: int, settings: ReaderSettings) -> None:
         super().__init__()
         size, self.steps = 2 * settings.hidden_size, settings.steps
         self.encoder = Encoder(words, settings)
@@ -30,7 +30,7 @@ class IterativeReader(ClozeReader):
     def start_matched(self) -> None:
         nn.init.eye_(self.A_d.weight.chunk(2, dim=1)[1])
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: ReaderBatch) -> Tensor:
         D, Q = self.encoder(batch)
         s = D.new_zeros(len(D), self.inference.hidden_size)
         for step in range(1, self.steps + 1):

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from entityrank.neural.batches import Batch, Texts
+from entityrank.neural.batches import ReaderBatch, Texts
 from entityrank.neural.layers import (
     Embedding,
     EntityOutput,
@@ -13,7 +13,7 @@ from entityrank.neural.layers import (
     weighted_sum,
 )
 from entityrank.neural.readers.base import ClozeReader
-from entityrank.neural.settings import Settings
+from entityrank.neural.settings import ReaderSettings
 
 
 class MemoryNetwork(ClozeReader):
@@ -25,7 +25,7 @@ class MemoryNetwork(ClozeReader):
     A(s) = Σ_j A_j ⊙ embedding(s_j), and B likewise. The paper has a whole dictionary for each position j.
     """
 
-    def __init__(self, words: int, settings: Settings) -> None:
+    def __init__(self, words: int, settings: ReaderSettings) -> None:
         super().__init__()
         size, reach = settings.embedding_size, settings.window // 2
         self.self_supervision = settings.self_supervision
@@ -52,7 +52,7 @@ class MemoryNetwork(ClozeReader):
         vectors = self.embedding(texts._replace(words=words, entities=entities)) * is_inside[:, :, None]
         return self.dropout(vectors).unflatten(1, (-1, len(self.offsets)))
 
-    def attend(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+    def attend(self, batch: ReaderBatch) -> tuple[Tensor, Tensor, Tensor]:
         """log α, A(q) and each passage's windows. A mention of several words has a share of a window for each."""
         s = self.windows(batch.passages, batch.passage_mentions.places)
         q = (self.windows(batch.questions, batch.blank[:, None])[:, 0] * self.A).sum(dim=1)
@@ -62,14 +62,14 @@ class MemoryNetwork(ClozeReader):
         ) / 10  # so that a step of τ is about as large as any other weight's
         return masked_log_softmax(dot(c, q) + self.tau * time + shares.log(), shares > 0), q, s
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: ReaderBatch) -> Tensor:
         log_alpha, q, s = self.attend(batch)
         if self.self_supervision:
             return sum_by_candidate(log_alpha.exp(), batch)
         m = (s * self.B).sum(dim=2).index_select(0, batch.passage_of)
         return self.U.choose(self.H(q) + weighted_sum(m, log_alpha.exp()), batch.in_passage)
 
-    def losses(self, batch: Batch) -> Tensor:
+    def losses(self, batch: ReaderBatch) -> Tensor:
         if not self.self_supervision:
             return super().losses(batch)
         supports = batch.right.gather(1, batch.mentions.candidates)

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn, tanh
 
-from entityrank.neural.batches import Batch
+from entityrank.neural.batches import ReaderBatch
 from entityrank.neural.layers import (
     BiRNN,
     InputGate,
@@ -14,7 +14,7 @@ from entityrank.neural.layers import (
     weighted_sum,
 )
 from entityrank.neural.readers.base import SpanReader
-from entityrank.neural.settings import Settings
+from entityrank.neural.settings import ReaderSettings
 
 _NUMBERS_AT_ONCE = 1 << 24  # self-matching has a vector for each pair of places, so long passages go in parts
 
@@ -26,7 +26,7 @@ class RNetReader(SpanReader):
     The pointer starts from the pooled question,  r_Q = softmax(w_poolᵀ tanh(W_pool Q + b)) Q.
     """
 
-    def __init__(self, words: int, settings: Settings) -> None:
+    def __init__(self, words: int, settings: ReaderSettings) -> None:
         super().__init__()
         size, hidden = 2 * settings.hidden_size, settings.hidden_size
         self.encoder = SpanEncoder(words, settings)
@@ -45,7 +45,7 @@ class RNetReader(SpanReader):
             attended.append(masked_softmax(scores, mask[:, None], dim=2) @ V)
         return self.gate(torch.cat([V, torch.cat(attended, dim=1)], dim=2))
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: ReaderBatch) -> Tensor:
         D, Q = self.encoder(batch)
         mask, asked = batch.passage_mask, batch.questions.mask
         H = self.rnn(self.match_itself(self.match(D, Q, mask, asked), mask), mask, batch.passage_lengths)

@@ -19,7 +19,7 @@ from entityrank.data.example import Example
 from entityrank.data.formats import ANSWER_SUFFIXES
 from entityrank.errors import InputError
 from entityrank.neural.dataset import Dataset, Ragged
-from entityrank.neural.settings import SPAN_READERS, Settings
+from entityrank.neural.settings import SPAN_READERS, ReaderSettings
 
 _KIND = "cache of encoded questions"
 _STORED = [field for field in fields(Dataset) if field.name != "candidates"]
@@ -45,7 +45,7 @@ def _files(source: Path) -> Iterator[Path]:
         yield from sorted(each for ending in ANSWER_SUFFIXES for each in source.parent.glob(f"*{ending}*"))
 
 
-def encoded(examples: Iterable[Example], settings: Settings, key: str | None = None) -> Dataset:
+def encoded(examples: Iterable[Example], settings: ReaderSettings, key: str | None = None) -> Dataset:
     """`examples` is left unread if the cache has `key`. A cache that is damaged or unwritable costs only time."""
     limit, style = cache_limit(), "spans" if settings.reader in SPAN_READERS else settings.number_names
     path = cache_folder() / "questions" / text_hash(f"{key} {style}")

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from entityrank._runtime.archive import reading_members, write_members
-from entityrank.neural.batches import Batch
+from entityrank.neural.batches import ReaderBatch
 from entityrank.neural.model import Check, ReaderModel, tensor_bytes, tensors_in
 
 _KIND = "checkpoint"
@@ -47,7 +47,7 @@ class TrainingState:
         )
         self._scaler = torch.amp.GradScaler(enabled=settings.mixed_precision and device.type == "cuda")
 
-    def step(self, batch: Batch) -> Tensor:
+    def step(self, batch: ReaderBatch) -> Tensor:
         """Learn from a batch, and return its summed loss."""
         settings, position = self.best.settings, self.position
         halvings = max(position.epoch + 2 - settings.halve_from_epoch, 0) if settings.halve_from_epoch else 0

@@ -13,12 +13,12 @@ import torch
 from entityrank._runtime.progress import bar, log
 from entityrank.data.example import Example
 from entityrank.errors import InputError
-from entityrank.neural.batches import Batch, Batches, plan_epoch
-from entityrank.neural.dataset import Dataset, Vocabulary
+from entityrank.neural.batches import Batches, ReaderBatch, plan_epoch
+from entityrank.neural.dataset import Dataset, ReaderVocabulary
 from entityrank.neural.layers import embedding_of
 from entityrank.neural.model import Check, ReaderModel, choose_device
 from entityrank.neural.readers import NETWORKS
-from entityrank.neural.settings import SPAN_READERS, Settings
+from entityrank.neural.settings import SPAN_READERS, ReaderSettings
 from entityrank.neural.training.cache import encoded
 from entityrank.neural.training.checkpoint import Position, TrainingState
 from entityrank.neural.training.initialisation import check_source, initialise, pretrained_vectors
@@ -29,7 +29,7 @@ _MAY_CHANGE_ON_RESUMING = ("epochs", "patience", "check_every")
 
 def train_reader(
     examples: Iterable[Example],
-    settings: Settings,
+    settings: ReaderSettings,
     *,
     valid: Iterable[Example] | None = None,
     device: str = "auto",
@@ -88,7 +88,10 @@ def _own_torch_state(device: torch.device) -> Iterator[None]:
 
 
 def _splits(
-    examples: Iterable[Example], valid: Iterable[Example] | None, settings: Settings, cache_key: str | None
+    examples: Iterable[Example],
+    valid: Iterable[Example] | None,
+    settings: ReaderSettings,
+    cache_key: str | None,
 ) -> Iterable[tuple[Dataset, Dataset]]:
     """The training and validation questions; then any other split that a checkpoint may have used."""
     if valid is None:
@@ -98,13 +101,13 @@ def _splits(
     return [(encoded(examples, settings, cache_key), validation)]
 
 
-def _where_answers_are(settings: Settings) -> str:
+def _where_answers_are(settings: ReaderSettings) -> str:
     if settings.reader in SPAN_READERS:
         return "among the words of its passage"
     return "among the candidates that its passage mentions"
 
 
-def _report_unanswerable(given: Dataset, training: Dataset, settings: Settings) -> None:
+def _report_unanswerable(given: Dataset, training: Dataset, settings: ReaderSettings) -> None:
     where = _where_answers_are(settings)
     if not training:
         raise InputError(f"no question has an answer {where}, so there is nothing to learn")
@@ -114,8 +117,8 @@ def _report_unanswerable(given: Dataset, training: Dataset, settings: Settings) 
         log.warning("Leaving out %s questions with no answer %s%s", f"{left_out:,}", where, remedy)
 
 
-def _new_model(training: Dataset, settings: Settings) -> ReaderModel:
-    vocabulary = Vocabulary.of(training, settings.vocabulary_size, settings.unknown_words)
+def _new_model(training: Dataset, settings: ReaderSettings) -> ReaderModel:
+    vocabulary = ReaderVocabulary.of(training, settings.vocabulary_size, settings.unknown_words)
     torch.manual_seed(settings.seed)
     network = NETWORKS[settings.reader](len(vocabulary), settings)
     initialise(network, settings.initialisation)
@@ -128,7 +131,7 @@ def _new_model(training: Dataset, settings: Settings) -> ReaderModel:
     return ReaderModel(settings, vocabulary, network)
 
 
-def _resume(checkpoint: Path, settings: Settings, device: torch.device) -> TrainingState:
+def _resume(checkpoint: Path, settings: ReaderSettings, device: torch.device) -> TrainingState:
     state = TrainingState.read(checkpoint, device)
     for name, stored in asdict(state.best.settings).items():
         if name not in state.stated_settings:
@@ -185,7 +188,9 @@ def _checks(state: TrainingState, training: Dataset, validation: Dataset, clock:
             return
 
 
-def _remaining_batches(training: Batches, settings: Settings, position: Position) -> Iterator[Batch]:
+def _remaining_batches(
+    training: Batches, settings: ReaderSettings, position: Position
+) -> Iterator[ReaderBatch]:
     while position.epoch < settings.epochs:
         random = np.random.default_rng([settings.seed, position.epoch])
         plans = plan_epoch(training.dataset, settings.batch_size, random)

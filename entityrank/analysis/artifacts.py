@@ -1,10 +1,8 @@
-"""Baselines that are denied the passage or the question, to show how much a data set gives away.
-
-Each is a logistic regression on the candidates, cross-validated by group on the audited questions.
-"""
+"""How much a data set gives away: by the places of its answers, and to baselines denied the passage or the question."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.feature_extraction import DictVectorizer
@@ -12,10 +10,39 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
 from entityrank.analysis.clues import stems_of
+from entityrank.analysis.intervals import mean_interval
 from entityrank.candidates.annotation import Passage, Question, annotate
 from entityrank.data.example import ENTITY_MARKER, Example
 from entityrank.data.ranking import judged
+from entityrank.report.elements import Interval
 from entityrank.text.arrays import Bools
+
+_BANDS = {"1st": 1, "2nd": 2, "3rd": 3, "4th": 4, "5th to 10th": 10, "later": np.inf}  # each one's last place
+
+
+class Band(NamedTuple):
+    """The share of the answers at some places, and the share that a random candidate would give."""
+
+    place: str
+    share: float
+    interval: Interval
+    chance: float
+    answers: int  # at these places
+    questions: int  # that have such an order
+
+
+def place_bias(places: Sequence[int], sizes: Sequence[int], passages: Sequence[str]) -> tuple[Band, ...]:
+    """For each question: its answer's place counted from 1, its number of candidates, and its passage."""
+    place, size, bands, before = np.array(places), np.array(sizes), [], 0.0
+    for name, last in _BANDS.items():
+        if (size > before).any():
+            inside = (place > before) & (place <= last)
+            chance = (size.clip(before, last) - before) / size
+            share = float(inside.mean()), mean_interval(inside, passages)
+            bands.append(Band(name, *share, float(chance.mean()), int(inside.sum()), len(inside)))
+        before = last
+    return tuple(bands)
+
 
 _FOLDS = 5
 _WORD_VALUE = 0.3  # a small value is a strong penalty, which rare words need
@@ -25,7 +52,9 @@ Features = tuple[list[tuple[float, ...]], list[str]]  # numbers for each candida
 
 
 def partial_input_outcomes(examples: Sequence[Example]) -> dict[str, Bools]:
-    """Which questions each baseline gets right. Empty if the groups are too few to learn from."""
+    """Each baseline is a logistic regression on the candidates, cross-validated by group.
+
+    Which questions each baseline gets right. Empty if the groups are too few to learn from."""
     labels = [
         list(judged(example, passage.candidates))
         for example, (passage, _) in zip(examples, annotate(examples), strict=True)
