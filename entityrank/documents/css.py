@@ -41,7 +41,6 @@ class Style(NamedTuple):
 
 def element_styles(page: Any) -> dict[int, Style]:
     """The cascade's result, by `mem_id`. Linked and imported sheets are never fetched."""
-    import tinycss2
     from selectolax.lexbor import SelectolaxError
 
     stated = defaultdict[int, tuple[Declaration, ...]](tuple)
@@ -49,7 +48,7 @@ def element_styles(page: Any) -> dict[int, Style]:
         with suppress(SelectolaxError):  # a browser too passes over a selector that it does not know
             for node in page.css(selector):
                 stated[node.mem_id] += declarations
-    inline = cache(lambda text: _declarations(tinycss2.parse_component_value_list(text, skip_comments=True)))
+    inline = cache(_inline_declarations)
     for node in page.css("[style]"):
         stated[node.mem_id] += inline(node.attrs["style"] or "")
     style = cache(_style)
@@ -131,6 +130,16 @@ def _declarations(tokens: list[Any]) -> tuple[Declaration, ...]:
         (name, tinycss2.serialize(each.value).strip().lower(), each.important)
         for each in tinycss2.parse_blocks_contents(tokens)
         if each.type == "declaration" and (name := _PROPERTIES.get(each.lower_name))
+    )
+
+
+def _inline_declarations(style: str) -> tuple[Declaration, ...]:
+    """Generated pages have thousands, for which a full tokenizer would take as long as all the rest."""
+    stated = (each.partition(":") for each in re.sub(r"/\*.*?(?:\*/|$)", "", style.lower()).split(";"))
+    return tuple(
+        (_PROPERTIES[name.strip()], value.partition("!")[0].strip(), "!" in value)
+        for name, _, value in stated
+        if name.strip() in _PROPERTIES
     )
 
 

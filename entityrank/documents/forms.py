@@ -9,12 +9,17 @@ from entityrank.documents.blocks import Block
 TICKED, UNTICKED = "☒", "☐"
 _TICKED, _UNTICKED = "☒☑✅🗹🗷◉", "☐❏❑□"
 BOXES = _TICKED + _UNTICKED
-_BOX = re.compile(f"([{BOXES}])")
-_OPTION = rf"[^{BOXES}:?\n]{{1,80}}"
-_LEADING = re.compile(rf"([{BOXES}]) ?({_OPTION}?)(?=[,;/| ]*(?:[{BOXES}]|$)|\.(?: [A-Z]|$))[,;/| ]*")
-_TRAILING = re.compile(rf" ?({_OPTION}?):? ?([{BOXES}])[,;/| ]*")
-_LEAD_END = re.compile(r".*(?:[:?]|\w{4}\.)(?= +\w)")
-_MOST_OPTION_WORDS = 6
+_BOX = re.compile(f"[{BOXES}]")
+_LABEL = rf"[^{BOXES}:?]{{1,80}}?"
+_BLANK = r"(?::[ _.…]*)?"  # after "Other"
+_BOX_FIRST = re.compile(
+    rf"(?P<box>[{BOXES}]) ?(?P<label>{_LABEL}){_BLANK}(?:[,;/| ]*(?:\b(?:or|and) )?(?=[{BOXES}]|$)"
+    rf"|(?=\.(?: [A-Z]|$)| [A-Z][^A-Z{BOXES}:?]{{1,40}}[:?]))"  # before a sentence, or the next question
+)
+_BOX_LAST = re.compile(rf" ?(?P<label>{_LABEL}):? ?(?P<box>[{BOXES}])[,;/| ]*")
+_QUESTION = re.compile(rf"[^{BOXES}]*(?:[:?]|\w{{4}}\.)(?= +\w)")
+_CHECKLIST = re.compile(r"\b(?:to.?dos?|check ?list|tasks|actions?( items)?|next steps)\W*$", re.IGNORECASE)
+_MOST_OPTION_WORDS = 8
 
 
 def box(is_ticked: bool) -> str:
@@ -27,83 +32,77 @@ def chosen(blocks: Iterable[Block]) -> Iterator[Block]:
     >>> [(each.text, each.kind) for each in chosen([Block("Pay by: ☐ Cheque ☒ Card")])]
     [('Pay by: Card', 'paragraph'), ('☐ Cheque', 'navigation')]
     """
-    held: list[Block] = []  # the last block, which may be the label of options that follow it
-    for are_options, run in groupby(blocks, _is_option):
+    last: list[Block] = []  # held back, since it may be the question to options that follow
+    for are_options, run in groupby(blocks, lambda each: each.kind != "cell" and _is_option(each.text)):
         if are_options:
-            options = list(run)
-            if held and held[0].text.endswith((":", "?")) and held[0].kind != "cell":
-                line = " ".join(each.text.replace("\n", " ") for each in held + options)
-                if len(parts := list(_line_chosen(held[0]._replace(text=line)))) > 1:
-                    held, options = (
-                        [],
-                        [each._replace(kind="paragraph", level=0) for each in parts[:1]] + parts[1:],
-                    )
-            kept, left = split_options([each.text for each in options])
-            yield from held
-            for each, text in zip(options, kept, strict=True):
-                yield each if text or not left else each._replace(kind="navigation")
-            held = []
+            yield from _list_chosen(last, list(run))
+            last = []
         else:
             for block in run:
-                yield from held
-                *held, last = _line_chosen(block)
-                yield from held
-                held = [last]
-    yield from held
+                yield from last
+                last = _line_chosen(block)
+    yield from last
 
 
-def split_options(texts: list[str]) -> tuple[list[str], list[str]]:
-    """Texts side by side, with the unticked options blanked if another is ticked; and those options."""
-    options = [text for text in texts if _is_short_option(text)]
-    if not any(text[0] in _TICKED for text in options):
+def row_chosen(texts: list[str]) -> tuple[list[str], list[str]]:
+    """A row's cells with only the ticked options left in them, and the others. A box may have a cell of its own."""
+    if not _BOX.search("".join(texts)):
         return texts, []
-    left = dict.fromkeys(text for text in options if text[0] in _UNTICKED)
-    return ["" if text in left else text for text in texts], list(left)
+    texts, filled = list(texts), [number for number, text in enumerate(texts) if text]
+    pattern = "".join("b" if _BOX.fullmatch(texts[number]) else "t" for number in filled)
+    if found := re.fullmatch(r"(?:t(?=btbt))?((?:bt)+)", pattern):
+        for mark, label in zip(filled[found.start(1) :: 2], filled[found.start(1) + 1 :: 2], strict=True):
+            texts[mark], texts[label] = "", f"{texts[mark]} {texts[label]}"
+    kept, unticked = _answer([(text[0], text[1:]) for text in texts if _is_option(text)])
+    if not kept:
+        return texts, []
+    texts = [text[1:].strip() * (text[0] in _TICKED) if _is_option(text) else text for text in texts]
+    return texts, [unticked]
 
 
-def _is_option(block: Block) -> bool:
-    return block.text[:1] in BOXES and block.kind != "cell" and _is_short_option(block.text)
+def _is_option(text: str) -> bool:
+    is_boxed = _BOX.match(text) and not _BOX.search(text, 1)
+    return bool(is_boxed) and 0 < len(text[1:].split()) <= _MOST_OPTION_WORDS
 
 
-def _is_short_option(text: str) -> bool:
-    return (
-        bool(_BOX.match(text))
-        and not _BOX.search(text, 1)
-        and 0 < len(text[1:].split()) <= _MOST_OPTION_WORDS
-    )
+def _answer(options: list[tuple[str, str]]) -> tuple[str, str]:
+    """What is ticked and what is not, or nothing unless there are both."""
+    ticked = [label.strip() for mark, label in options if mark in _TICKED]
+    unticked = [f"{mark} {label.strip()}" for mark, label in options if mark in _UNTICKED]
+    return (", ".join(ticked), " ".join(unticked)) if ticked and unticked and all(ticked) else ("", "")
 
 
-def _line_chosen(block: Block) -> Iterator[Block]:
+def _list_chosen(before: list[Block], options: list[Block]) -> list[Block]:
+    ticked, unticked = _answer([(each.text[0], each.text[1:]) for each in options])
+    question = before[-1] if before else Block("")
+    if not ticked or _CHECKLIST.search(question.text[-40:]):
+        return before + options
+    if question.text.endswith((":", "?")) and question.kind in ("paragraph", "item"):
+        return before[:-1] + _rewritten(question, f"{question.text} {ticked}", unticked)
+    return before + _rewritten(options[0]._replace(kind="paragraph", level=0), ticked, unticked)
+
+
+def _line_chosen(block: Block) -> list[Block]:
     if block.text.isascii() or block.kind in ("cell", "code") or len(_BOX.findall(block.text)) < 2:
-        yield block
-        return
-    lead, *rest = _BOX.split(block.text.replace("\n", " "))
-    text = lead + "".join(rest)
-    boxes_trail = not rest[-1].strip(" .")
-    lead_end = _LEAD_END.match(lead)
-    start = len(lead) if not boxes_trail else lead_end.end() if lead_end else 0
-    pieces, left, position = [text[:start]], list[str](), start
-    while position < len(text):
-        options, first = list[tuple[str, str]](), position
-        while found := (_TRAILING if boxes_trail else _LEADING).match(text, position):
-            options.append((found[2], found[1]) if boxes_trail else (found[1], found[2]))
-            position = found.end()
-        ticked = [label.strip() for mark, label in options if mark in _TICKED]
-        unticked = [f"{mark} {label.strip()}" for mark, label in options if mark in _UNTICKED]
-        if ticked and unticked and all(ticked):
-            left += unticked
-            pieces.append(f" {', '.join(ticked)}" + " " * (text[position : position + 1] not in ("", ".")))
-        else:
-            pieces.append(text[first:position])
-        following = _BOX.search(text, position + 1)
-        stop = following.start() if following and not boxes_trail else len(text)
-        pieces.append(text[position:stop])
-        position = stop
-    yield (
-        block._replace(text=" ".join("".join(pieces).split()), breaks=(), boxes=block.boxes[:1])
-        if left
-        else block
-    )
-    yield from [
-        block._replace(text=" ".join(left), kind="navigation", breaks=(), boxes=block.boxes[:1])
-    ] * bool(left)
+        return [block]
+    text = block.text.replace("\n", " ")
+    are_boxes_last = bool(_BOX.fullmatch(text.rstrip(" .")[-1]))
+    pieces, left, position = list[str](), list[str](), 0
+    while next_box := _BOX.search(text, position):
+        question = _QUESTION.match(text, position) if are_boxes_last else None
+        start = question.end() if question else position if are_boxes_last else next_box.start()
+        options, end = [], start
+        while found := (_BOX_LAST if are_boxes_last else _BOX_FIRST).match(text, end):
+            options.append((found["box"], found["label"]))
+            end = found.end()
+        ticked, unticked = _answer(options)
+        end = max(end, next_box.end())
+        pieces += [text[position:start].rstrip(), f" {ticked}"] if ticked else [text[position:end]]
+        left += [unticked] * bool(ticked)
+        position = end
+    return _rewritten(block, ("".join(pieces) + text[position:]).strip(), " ".join(left)) if left else [block]
+
+
+def _rewritten(block: Block, text: str, unticked: str) -> list[Block]:
+    block = block._replace(breaks=(), boxes=block.boxes[:1])
+    return [block._replace(text=text), block._replace(text=unticked, kind="navigation", row="")]

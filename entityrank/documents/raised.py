@@ -25,6 +25,9 @@ def joined(pieces: Iterable[tuple[str, int]]) -> str:
     >>> [joined([(a, 0), (b, RAISED), (c, 0)]) for a, b, c in [("$500", "1", "."), ("$19", "99", ""), ("4", "1", "/2")]]
     ['$500.', '$19.99', '4 1/2']
     """
+    pieces = list(pieces)
+    if not any(rise for _, rise in pieces):
+        return "".join([text for text, _ in pieces])
     runs = [("".join(text for text, _ in run), rise) for rise, run in groupby(pieces, lambda each: each[1])]
     written = [""]
     for number, (text, rise) in enumerate(runs):
@@ -32,6 +35,8 @@ def joined(pieces: Iterable[tuple[str, int]]) -> str:
         if rise == RAISED and words:
             after = "".join(each[:9] for each, _ in runs[number + 1 : number + 3])
             text = text.replace(words, _raised(before + text[: text.index(words)], words, after))
+            if not text and not after[:1].isalnum():
+                written[-1] = written[-1].rstrip(" ")
         elif rise == LOWERED and before[-1:].isdigit():
             text = text.translate(_SUBSCRIPT)
         written += [text] * bool(text)
