@@ -16,7 +16,7 @@ _BOX_FIRST = re.compile(
     rf"(?P<box>[{BOXES}]) ?(?P<label>{_LABEL}){_BLANK}(?:[,;/| ]*(?:\b(?:or|and) )?(?=[{BOXES}]|$)"
     rf"|(?=\.(?: [A-Z]|$)| [A-Z][^A-Z{BOXES}:?]{{1,40}}[:?]))"  # before a sentence, or the next question
 )
-_BOX_LAST = re.compile(rf" ?(?P<label>{_LABEL}):? ?(?P<box>[{BOXES}])[,;/| ]*")
+_BOX_LAST = re.compile(rf"[,;/| ]*+(?P<label>{_LABEL}):? ?(?P<box>[{BOXES}])")
 _QUESTION = re.compile(rf"[^{BOXES}]*(?:[:?]|\w{{4}}\.)(?= +\w)")
 _CHECKLIST = re.compile(r"\b(?:to.?dos?|check ?list|tasks|actions?( items)?|next steps)\W*$", re.IGNORECASE)
 _MOST_OPTION_WORDS = 8

@@ -106,3 +106,100 @@ def test_markdown_has_lines_and_front_matter():
         ("Rent", "Flats"),
         "B",
     )
+
+
+@pytest.mark.parametrize(
+    ("sheet", "is_shown"),
+    [
+        *[("p > i.a[lang]:not(.c) {display: none}", False), ("/* } */ .c, #x {visibility: hidden}", False)],
+        *[
+            ("#x {display: inline} .a.b {display: none}", True),
+            (".a {display: none} .b {display: inline}", True),
+        ],
+        *[("#x {display: inline} i {display: none !important}", False), (".a {font-size: 0}", False)],
+        *[("@media screen and (min-width: 40em) {.a {display: none}}", False)],
+        *[
+            ("@media (max-width: 600px) {.a {display: none}}", True),
+            (".a::after, .a:hover {display: none}", True),
+        ],
+        *[(".a {text-decoration: line-through} p .a {text-decoration-line: none}", True)],
+        *[
+            ("p {visibility: hidden} i, b {visibility: visible}", True),
+            (":nonsense {} .a {display: none", False),
+        ],
+        *[("@import 'a.css'; body {display: none}", True), (r".w\:1 {display: none}", False)],
+    ],
+)
+def test_the_cascade_decides_what_is_shown(paragraphs, sheet, is_shown):
+    page = f"<style>{sheet}</style><p><b>Bo</b> <i id=x lang=en class='a b w:1'>Ann</i>"
+    assert ("Ann" in paragraphs(html_blocks(page))[0]) == is_shown
+
+
+@pytest.mark.parametrize("style", ["text-decoration: line-through", "visibility: hidden"])
+def test_a_withdrawn_cell_keeps_its_place(paragraphs, style):
+    html = f"<table><tr><th>Room<th>Day<th>Night<tr><td>Hall<td style='{style}'>$1<td>$2<tr style='{style}'><td>Yard<td>$3"
+    assert paragraphs(html_blocks(html)) == ["Room: Hall; Night: $2"]
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        *[("$500<sup>1,2</sup>, due", "$500, due"), ("$500<sup>a</sup>", "$500"), ("$10<sup>2</sup>", "$10")],
+        *[("$19<sup>99</sup>", "$19.99"), ("$19.<sup>99</sup>", "$19.99"), ("$500<sup>12</sup>", "$500¹²")],
+        *[("$500<sup><a href=#n>99</a></sup>", "$500"), ("5<sup>th</sup> of H<sub>2</sub>O", "5th of H2O")],
+        *[("4<sup>1</sup>⁄<sub>2</sub>", "4 1⁄2"), ("4<sup>1/2</sup>", "4 1/2"), ("2<sup>32</sup>", "2³²")],
+        *[("3×10<sup>−4</sup>", "3×10⁻⁴"), ("<sup>1</sup>500 units", "500 units"), ("<sup>12</sup>", "12")],
+        ("$5<span style='position: relative; top: -3pt; font-size: 6pt'>1</span>", "$5"),
+        ("<math><mn>4</mn><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", "4 1/2"),
+        ("<span style='display: flex'><i>2</i><i>15</i></span>", "2 15"),
+    ],
+)
+def test_no_number_gains_or_loses_a_digit(paragraphs, html, expected):
+    assert paragraphs(html_blocks(html)) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        (
+            "<label>Name *</label> <input value=Ada><label>Town</label><input value=Oslo>",
+            ["Name: Ada", "Town: Oslo"],
+        ),
+        ("Key: <input type=password value=a><input type=hidden value=b><input placeholder=c>", ["Key:"]),
+        ("<label>Note</label><textarea>Call Bo.</textarea>", ["Note: Call Bo."]),
+        ("By: <select><option value=''>Choose<option>Cash</select>", ["By:"]),
+        (
+            "By: <select multiple><option selected>Cash<option>Card<option selected>Post</select>",
+            ["By: Cash, Post"],
+        ),
+        ("<p>By:<p><input type=radio> Cash<br><input type=radio checked> Card", ["By: Card"]),
+        ("By: Cash <input type=radio checked> Card <input type=radio>", ["By: Cash"]),
+        (
+            "By: <i role=radio aria-checked=false>Cash</i><i role=radio aria-checked=true>Card</i>",
+            ["By: Card"],
+        ),
+        ("Size: ☐ Small ☒ Large Colour: ☒ Red ☐ Blue ☐ Other: ___", ["Size: Large Colour: Red"]),
+        ("Paid? Yes ☐ No ☒ Sent? Yes ☒ No ☐", ["Paid? No Sent? Yes"]),
+        ("It is ☐ owned or ☒ rented. Bo agrees.", ["It is rented. Bo agrees."]),
+        ("By: ☐ Cash ☐ Card", ["By: ☐ Cash ☐ Card"]),
+        ("<p>To do:<p>☒ Call Bo<p>☐ Pay Cy", ["To do:", "☒ Call Bo", "☐ Pay Cy"]),
+        (table("Method|☐ Cash|☒ Card"), ["Method: Card"]),
+        (table("Method|☐|Cash|☒|Card"), ["Method: Card"]),
+        (table("Method|<p>☐ Cash<p>☒ Card"), ["Method: Card"]),
+        ("<p>Method:</p>" + table("☐|Cash", "☒|Card"), ["Method: Card"]),
+        (
+            "<ol type=a start=2><li><p>One<li value=9>Two<li hidden>Old<li>Three</ol>",
+            ["b. One", "i. Two", "j. Three"],
+        ),
+        (
+            "<ol reversed><li>One<li>Two</ol><ol style='list-style: none'><li>Three",
+            ["2. One", "1. Two", "Three"],
+        ),
+    ],
+)
+def test_forms_and_lists_are_read_as_they_are_shown(read, html, expected):
+    assert read("a.html", html.encode()) == expected
+
+
+def test_an_option_that_is_not_ticked_can_still_be_searched_for(paragraphs):
+    assert paragraphs(html_blocks("<p>By: ☐ Cash ☒ Card<p>Signed.")) == ["By: Card", "Signed.", "☐ Cash"]

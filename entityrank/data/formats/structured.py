@@ -180,7 +180,7 @@ class _Reading:
         self._characters += len(text)
         limits.check_count(
             self._characters,
-            limits.MOST_RECORD_CHARACTERS,
+            limits.MOST_TEXT_CHARACTERS,
             "with the other attachments, this",
             "characters",
             "save it as a file",
