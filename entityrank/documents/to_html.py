@@ -15,6 +15,8 @@ _PAGE_PHRASE = re.compile(rf"(?i:\b(?:page|p\.) ?)?{PAGE_COUNT}(?: ?(?:of|/) ?(?
 _TAG = re.compile(r"<[^<>]*>")
 _RISE_TAGS = {RAISED: "sup", LOWERED: "sub"}
 _MOST_LEVELS = 10
+_LONGEST_TABBED = 60
+_NUMBERED = re.compile(r"\s*(?:\W|\(?\w{1,4}[.)]|[\d.]+\.\d+)\s*\t")
 # These fonts draw a sign in place of the letter that is stored.
 _SIGN_FONTS = {
     "wingdings": str.maketrans("þýx¨opqrüû§Øl¡¤", "☑☒☒☐☐☐☐☐✓✗▪•●○◉"),
@@ -149,7 +151,3 @@ def _tabbed_tables(paragraphs: Iterable[Paragraph]) -> Iterable[Paragraph]:
             yield table_html([[TableCell(part) for part in columns(line)] for line in lines])
         else:
             yield from lines
-
-
-_LONGEST_TABBED = 60
-_NUMBERED = re.compile(r"\s*(?:\W|\(?\w{1,4}[.)]|[\d.]+\.\d+)\s*\t")

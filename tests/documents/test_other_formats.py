@@ -153,7 +153,7 @@ def test_a_book_has_its_own_style_sheets_and_may_be_locked(read, zipped):
     members = {
         "META-INF/container.xml": '<container><rootfile full-path="all.opf"/></container>',
         "all.opf": '<package><item id="a" href="text/a.xhtml"/><itemref idref="a"/></package>',
-        "text/a.xhtml": '<link href="../a.css"/><p>It is <i class="old"/>$5<i class="up">1</i><i class="old">0</i>.</p>',
+        "text/a.xhtml": '<link href="../a.css"/><p>It is <i class="old"/>$5<i class="up">1</i><i class=old>0</i>.',
         "a.css": ".old {display: none} .up {vertical-align: super}",
     }
     assert read("a.epub", zipped(members)) == ["It is $5."]

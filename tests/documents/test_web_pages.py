@@ -137,7 +137,8 @@ def test_the_cascade_decides_what_is_shown(paragraphs, sheet, is_shown):
 
 @pytest.mark.parametrize("style", ["text-decoration: line-through", "visibility: hidden"])
 def test_a_withdrawn_cell_keeps_its_place(paragraphs, style):
-    html = f"<table><tr><th>Room<th>Day<th>Night<tr><td>Hall<td style='{style}'>$1<td>$2<tr style='{style}'><td>Yard<td>$3"
+    html = f"<table><tr><th>Room<th>Day<th>Night<tr><td>Hall<td style='{style}'>$1<td>$2"
+    html += f"<tr style='{style}'><td>Yard<td>$3"
     assert paragraphs(html_blocks(html)) == ["Room: Hall; Night: $2"]
 
 

@@ -270,7 +270,8 @@ def test_the_headers_and_footers_that_are_shown_are_read_once(text):
         ("a_txt", "Rent €12".encode("utf-16")),
         (
             "a_mht",
-            b"MIME-Version: 1.0\nContent-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\nRent =E2=82=AC12",
+            b"MIME-Version: 1.0\nContent-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n"
+            b"Rent =E2=82=AC12",
         ),
         ("a_docx", None),
     ],
