@@ -1,6 +1,10 @@
-"""Reading documents: time against size in each format, and files past the limits under a cap."""
+"""Reading documents: time and memory against size in each format, and files past the limits under a cap."""
 
+import csv
 import io
+import json
+import os
+import random
 import resource
 import subprocess
 import sys
@@ -8,14 +12,32 @@ import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
+from benchmarks.processes import Cost, run_process
 from benchmarks.setting import Result, Setting
 from entityrank import Document, build_index
 
 _USUAL = 1000  # paragraphs, each with a row of a table: about 50 pages
 _TEXT = "The harbour board met on Tuesday, and the new terminal was designed by Ingrid Halvorsen."
 _CAP_BYTES, _CAP_SECONDS = 2 << 30, 20
+_ENTITYRANK = (sys.executable, "-m", "entityrank")
+_COLUMNS = ("Order", "Customer", "Town", "Region", "Item", "Quantity", "Price", "Total", "Date", "Status")
+_LARGE_ROWS, _LARGE_BYTES = 500_000, 200_000_000
+_QUESTION, _ANSWER = "Who is the customer of order SO-0000007?", "Orla Penhale"
+_READ_FOLDER = """
+import sys, time
+sys.path.insert(0, sys.argv[1])
+from entityrank import read_documents
+def seconds():
+    start = time.process_time()
+    list(read_documents(sys.argv[2], on_bad=lambda error: None))
+    return time.process_time() - start
+print(min(seconds() for _ in range(3)))
+"""
 
 
 def _zipped(members: dict[str, str]) -> bytes:
@@ -99,6 +121,132 @@ def measure_reading(setting: Setting) -> Iterator[Result]:
         yield Result(
             f"Time to index `.{suffix}`, ten times the size", figures, seconds[2] / seconds[1], 15, False
         )
+
+
+def measure_real_documents(setting: Setting) -> Iterator[Result]:
+    """The best of three readings. ENTITYRANK_BASELINE may name the checkout of a commit to compare with."""
+
+    def seconds(checkout: object) -> float:
+        arguments = map(str, (checkout, setting.data / "documents" / "files"))
+        return float(subprocess.check_output([sys.executable, "-c", _READ_FOLDER, *arguments]))
+
+    ours = seconds(Path(__file__).parents[1])
+    if baseline := os.environ.get("ENTITYRANK_BASELINE"):
+        theirs = seconds(baseline)
+        figures = f"{ours:.2f} against {theirs:.2f} CPU s"
+        yield Result("Reading the real documents, against the baseline", figures, ours / theirs, 1, False)
+    else:
+        yield Result("Reading the real documents", f"{ours:.2f} CPU s", None)
+
+
+def measure_workbook(setting: Setting) -> Iterator[Result]:
+    ours, plain = (
+        _indexed(setting, write(setting.scratch / name, 50_000)).cpu_seconds
+        for name, write in (("orders.xlsx", _write_workbook), ("orders.csv", _write_csv))
+    )
+    figures = f"{ours:.1f} against {plain:.1f} CPU s"
+    yield Result("`index` on a workbook of 50,000 rows by 10, against CSV", figures, ours / plain, 2, False)
+
+
+def measure_large_files(setting: Setting) -> Iterator[Result]:
+    """`index` and then `ask`, at a tenth of the size and in full. Memory counts above that for ten rows."""
+    kinds: dict[str, tuple[Callable[[Path, int], Path], int]] = {
+        "log": (_write_log, _LARGE_BYTES // 100),
+        "xlsx": (_write_workbook, _LARGE_ROWS),
+        "csv": (partial(_write_csv, note=f"{_TEXT} {_TEXT} {_TEXT} {_TEXT}"[:320]), _LARGE_ROWS),
+    }
+    for suffix, (write, rows) in kinds.items():
+        path = setting.scratch / f"large.{suffix}"
+        least, tenth, full = (_indexed(setting, write(path, count)) for count in (10, rows // 10, rows))
+        ask = (*_ENTITYRANK, "ask", _QUESTION, str(setting.scratch / "index"), "--json")
+        guess = json.loads(subprocess.check_output(ask))["ranking"][0]["candidate"]
+        asked, name = run_process(*ask), f"`.{suffix}` of {rows:,} rows, {path.stat().st_size / 1e6:.0f} MB"
+        figures = (
+            f"{full.gigabytes:.2f} against {tenth.gigabytes:.2f} GB, from {least.gigabytes:.2f}; "
+            f"{full.cpu_seconds:.0f} against {tenth.cpu_seconds:.0f} CPU s"
+        )
+        growth = (full.gigabytes - least.gigabytes) / (tenth.gigabytes - least.gigabytes)
+        yield Result(f"Memory to index {name}, against a tenth", figures, growth, 10, False)
+        figures = f"{asked.gigabytes:.2f} GB, {asked.cpu_seconds:.1f} CPU s"
+        yield Result("Right guesses of `ask` on that index, of 1", figures, guess == _ANSWER, 1)
+
+
+def _indexed(setting: Setting, path: Path) -> Cost:
+    return run_process(*_ENTITYRANK, "index", path, "-o", setting.scratch / "index")
+
+
+def _orders(count: int) -> Iterator[tuple[Any, ...]]:
+    """Made-up rows for `_COLUMNS`. The date is a day of March 2024."""
+    draw = random.Random(0)
+    names = [f"{first} {last}" for first in ("Ada", "Hal", "Ida", "Jon") for last in ("Lee", "Nair", "Quill")]
+    for number in range(count):
+        quantity, price = draw.randint(1, 50), draw.randint(100, 99_999) / 100
+        yield (
+            *(f"SO-{number:07}", _ANSWER if number == 7 else draw.choice(names)),
+            *map(
+                draw.choice, (("Ashby", "Delve", "Eastholm"), ("North", "South"), ("Lamp", "Stool", "Shelf"))
+            ),
+            *(quantity, price, quantity * price, draw.randint(1, 31), draw.choice(("Paid", "Open"))),
+        )
+
+
+def _write_log(path: Path, count: int) -> Path:
+    with path.open("w") as log:
+        for order, customer, town, _, _, quantity, price, _, day, _ in _orders(count):
+            line = f"2024-03-{day:02} INFO worker-{quantity} {customer} is the customer of order {order}, {price}"
+            log.write(f"{line} in {town}".ljust(99) + "\n")
+    return path
+
+
+def _write_csv(path: Path, count: int, note: str = "") -> Path:
+    with path.open("w", newline="") as stream:
+        (rows := csv.writer(stream)).writerow([*_COLUMNS, *["Note"] * bool(note)])
+        for *start, price, total, day, status in _orders(count):
+            shown = f"${price:,.2f}", f"${total:,.2f}", f"{day} March 2024"
+            rows.writerow([*start, *shown, status, *[note] * bool(note)])
+    return path
+
+
+def _write_workbook(path: Path, count: int) -> Path:
+    """As Excel lays one out, with shared strings. A library would take minutes to write the largest."""
+    strings: dict[str, int] = {}
+
+    def cell(address: str, value: Any) -> str:
+        if isinstance(value, str):
+            return f'<c r="{address}" t="s"><v>{strings.setdefault(value, len(strings))}</v></c>'
+        style, value = {"G": (1, value), "H": (1, value), "I": (2, 45_351 + value)}.get(
+            address[0], (0, value)
+        )
+        return f'<c r="{address}" s="{style}"><v>{value}</v></c>'
+
+    def links(**targets: str) -> str:
+        each = (
+            f'<Relationship Id="{kind}" Type="/{kind}" Target="{part}"/>' for kind, part in targets.items()
+        )
+        return f"<Relationships>{''.join(each)}</Relationships>"
+
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with io.TextIOWrapper(archive.open("xl/sheet.xml", "w"), "utf-8") as sheet:
+            sheet.write(
+                '<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetData>'
+            )
+            for number, row in enumerate(chain([_COLUMNS], _orders(count)), 1):
+                cells = (
+                    cell(f"{letter}{number}", value) for letter, value in zip("ABCDEFGHIJ", row, strict=True)
+                )
+                sheet.write(f'<row r="{number}">{"".join(cells)}</row>')
+            sheet.write("</sheetData></worksheet>")
+        parts = {
+            "workbook.xml": '<workbook><sheets><sheet name="Orders" id="worksheet"/></sheets></workbook>',
+            "_rels/workbook.xml.rels": links(
+                worksheet="sheet.xml", styles="styles.xml", sharedStrings="strings.xml"
+            ),
+            "styles.xml": '<styleSheet><cellXfs><xf/><xf numFmtId="7"/><xf numFmtId="14"/></cellXfs></styleSheet>',
+            "strings.xml": f"<sst>{''.join(f'<si><t>{each}</t></si>' for each in strings)}</sst>",
+        }
+        for name, text in parts.items():
+            archive.writestr(f"xl/{name}", text)
+    return path
 
 
 def measure_refusals(setting: Setting) -> Iterator[Result]:

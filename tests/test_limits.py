@@ -3,12 +3,17 @@
 import gzip
 import json
 import lzma
+import os
 import resource
+import tracemalloc
 import zipfile
 
 import pytest
+import xlsxwriter
 
 from entityrank import EntityRanker, Example, InputError, load_scorer, read_examples
+from entityrank._runtime import limits
+from entityrank._runtime.sources import HEAD_BYTES
 
 # Reading alone, since the libraries that rank reserve more address space than they use.
 READ = """
@@ -53,6 +58,61 @@ def test_a_file_past_a_limit_is_refused(spawn, tmp_path, message):
     )
     out, err = process.communicate()
     assert message in out, err
+
+
+def orders(path, count):
+    rows = [
+        ("Order", "Customer"),
+        *((f"SO{n}", "Orla Penhale" if n == 7 else "Hal Quill") for n in range(count)),
+    ]
+    if path.suffix == ".xlsx":
+        with xlsxwriter.Workbook(path) as book:
+            sheet = book.add_worksheet()
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row, book.add_format({"bold": not number}))
+    else:
+        line = "{},{}\n" if path.suffix == ".csv" else "{1} placed order {0}.\n"
+        path.write_text("".join(line.format(*row) for row in rows))
+    return path
+
+
+@pytest.mark.parametrize("name", ["a.log", "a.csv", "a.xlsx"])
+def test_a_document_may_be_far_longer_than_a_record(cli, tmp_path, monkeypatch, name):
+    monkeypatch.setattr(limits, "MOST_RECORD_CHARACTERS", 1000)
+    monkeypatch.setattr(limits, "MOST_MARKUP_BYTES", 10_000)
+    cli("index", orders(tmp_path / name, 500), "-o", tmp_path / "index")
+    record = json.loads(cli("ask", "Which customer placed order SO7?", tmp_path / "index", "--json").out)
+    assert record["ranking"][0]["candidate"] == "Orla Penhale"
+
+
+@pytest.mark.parametrize(
+    ("name", "limit"),
+    [
+        ("a.log", "MOST_TEXT_CHARACTERS"),
+        ("a.xlsx", "MOST_TEXT_CHARACTERS"),
+        ("a.xlsx", "MOST_WORKBOOK_CELLS"),
+        ("a.xlsx", "MOST_WORKBOOK_MARKUP_BYTES"),
+    ],
+)
+def test_a_document_past_a_limit_is_refused(cli, tmp_path, monkeypatch, name, limit):
+    monkeypatch.setattr(limits, limit, 900)
+    finished = cli("index", orders(tmp_path / name, 500), "-o", tmp_path / "index", status=2)
+    assert name in finished.err and "limit of 900" in " ".join(finished.err.split())
+    assert not (tmp_path / "index").exists()
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.xlsx", "a.log"])
+def test_a_huge_file_is_refused_from_its_size(cli, tmp_path, name):
+    (path := tmp_path / name).write_text("filler\n" * (HEAD_BYTES // 6))
+    os.truncate(path, 600_000_000)  # the rest takes no room on disk
+    tracemalloc.start()
+    try:
+        finished = cli("index", path, "-o", tmp_path / "index", status=2)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert "the file is over the limit" in " ".join(finished.err.split())
+    assert peak < 100_000_000
 
 
 def test_a_model_that_expands_too_far_is_refused(tmp_path):

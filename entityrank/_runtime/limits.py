@@ -13,7 +13,7 @@ MOST_DOCUMENT_BYTES = 500_000_000  # a PDF or an Office file, with its pictures
 MOST_MARKUP_BYTES = 50_000_000  # its XML or one of its streams, decompressed
 MOST_WORKBOOK_MARKUP_BYTES = 1_500_000_000  # it is read a row at a time
 MOST_WORKBOOK_CELLS = 10_000_000
-MOST_WORD_MARKUP_BYTES = 20_000_000  # mammoth needs some sixty times as much memory
+MOST_WORD_MARKUP_BYTES = 20_000_000  # it is parsed whole, in many times as much memory
 MOST_BLANK_LINES = 100_000  # in a row
 MOST_JSON_LEVELS = 100
 

@@ -85,10 +85,10 @@ def streamed(stream: IO[bytes], *tags: str, starts: bool = False) -> Iterator[tu
         events, tag=[f"{{*}}{tag}" for tag in tags], resolve_entities=False, remove_comments=True
     )
     while chunk := stream.read(_CHUNK_BYTES):
-        since += len(chunk)
         limits.check_count(
             since, limits.MOST_RECORD_CHARACTERS, "a row", "bytes of markup or more", "split it up"
         )
+        since += len(chunk)
         parser.feed(chunk)
         for event in parser.read_events():
             since = 0
