@@ -86,6 +86,9 @@ class Block(NamedTuple):
             )
 
 
+_START = Block._fields.index("start")  # `_replace` is slow for the cells of a large sheet
+
+
 class PackedBlocks(Sequence[Block]):
     """A text's blocks, compressed: as objects, the cells of a large sheet take twenty times the room of its text."""
 
@@ -143,7 +146,7 @@ def written_out(blocks: Iterable[Block]) -> Content:
             else:
                 lead = "; "
             end += text.write(f"{lead}{label}: {block.text}" if label else lead + block.text)
-            yield (before := block._replace(start=end - len(block.text), end=end))
+            yield (before := Block._make((*block[:_START], end - len(block.text), end, *block[_START + 2 :])))
 
     packed = PackedBlocks(placed())
     return Content(text.getvalue(), packed)
@@ -170,8 +173,11 @@ def under_headings(blocks: Iterable[Block]) -> Iterator[Block]:
         if block.kind == "heading" and not (is_subtitle and len(above) < LEAST_HEADING):
             above = [each for each in above if each[0] < block.level]
         is_in_table = block.kind == "cell" or block.row_number > 0
-        headings = (*(text for _, text in above), *(caption if is_in_table else ()), *block.headings)
-        yield block._replace(headings=tuple(dict.fromkeys(headings))) if headings else block
+        if above or (caption and is_in_table) or len(block.headings) > 1:
+            headings = (*(text for _, text in above), *(caption if is_in_table else ()), *block.headings)
+            yield block._replace(headings=tuple(dict.fromkeys(headings)))
+        else:
+            yield block
         if block.kind == "heading":
             above, caption = [*above, (block.level, " ".join(block.text.split())[:_LONGEST_CAPTION])], []
         elif not is_in_table and block.level != IN_TABLE:

@@ -101,13 +101,16 @@ def cells_of(row: Row) -> list[Cell]:
 
 def cell_block(cell: Cell, **fields: Any) -> Block:
     """The cell's text on one line, at the cell's place."""
+    text, breaks = one_line_and_breaks(cell)
+    return cell.at._replace(text=text, breaks=breaks, cell=cell.address or cell.at.cell, **fields)
+
+
+def one_line_and_breaks(cell: Cell) -> tuple[str, tuple[int, ...]]:
     text = on_one_line(cell)
-    if "\n" in cell.text:
-        lines = filter(None, (" ".join(line.split()) for line in cell.text.split("\n")))
-        fields["breaks"] = tuple(
-            end for end in accumulate(len(line) + 1 for line in lines) if end < len(text)
-        )
-    return cell.at._replace(text=text, cell=cell.address or cell.at.cell, **fields)
+    if "\n" not in cell.text:
+        return text, ()
+    lines = filter(None, (" ".join(line.split()) for line in cell.text.split("\n")))
+    return text, tuple(end for end in accumulate(len(line) + 1 for line in lines) if end < len(text))
 
 
 def on_one_line(cell: Cell) -> str:

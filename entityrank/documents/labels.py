@@ -134,7 +134,7 @@ class Form:
         has_loose_ends = 2 * len(loose) > len(wide) or any(is_amount(spot.cell.text) for spot in loose)
         return not (
             (has_loose_ends and colons < 2)
-            or any(_is_year(spot) for spot in self.lines[0] if len(self.lines) > 1)
+            or any(map(self._heads_values, self.lines[0]))
             or any(map(self._goes_on_as_a_table, self._values))
         )
 
@@ -218,6 +218,11 @@ class Form:
                 break
             values.append(below)
             self._taken.add(below)
+
+    def _heads_values(self, spot: Spot) -> bool:
+        """Whether it is a column's header: a year, or a label above what is another label's value."""
+        is_spare = spot in self._labels and spot not in self._values and not spot.cell.text.endswith(":")
+        return (_is_year(spot) and len(self.lines) > 1) or (is_spare and self._below.get(spot) in self._taken)
 
     def _goes_on_as_a_table(self, label: Spot) -> bool:
         """Whether more values follow the label's own, along its row or down its column."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from statistics import median
 
 from entityrank.documents.blocks import LEAST_HEADING, Block, Content, PackedBlocks, under_headings
@@ -27,6 +27,7 @@ _HASHES = re.compile(r"#{1,6}(?= )")
 _USUAL_WIDTHS = range(50, 121)
 _NARROWEST, _FULL = 16, 0.85  # a line is full if the next word would take it past this share of the width
 _MOST_HEADING_WORDS = 10
+_MOST_LINES, _OPENING_PARAGRAPHS = 1000, 200  # held at once, so that a long log takes little memory
 
 Line = re.Match[str]
 
@@ -40,8 +41,8 @@ def plain_content(text: str) -> Content:
 
 
 def plain_blocks(text: str) -> Iterator[Block]:
-    runs, number, counted = list(_runs(text)), 1, 0
-    for run, following in pairwise([*runs, None]):
+    number, counted = 1, 0
+    for run, following in pairwise(chain(_runs(text), [None])):
         assert run
         start, end = run[0].start(1), run[-1].end()
         number, counted = number + text.count("\n", counted, start), start
@@ -68,19 +69,15 @@ def _heading_level(line: Line, following: Line) -> int:
 
 def _runs(text: str) -> Iterator[list[Line]]:
     """Lines, together with those that continue them."""
-    paragraphs: list[list[Line]] = []
-    for line in _LINE.finditer(text):
-        if not paragraphs or not _are_adjacent(paragraphs[-1][-1], line):
-            paragraphs.append([])
-        paragraphs[-1].append(line)
-    widths = list(map(_wrapped_width, paragraphs))
-    usual = median(list(filter(None, widths)) or [0])
+    measured = ((lines, _wrapped_width(lines)) for lines in _paragraphs(text))
+    opening = list(islice(measured, _OPENING_PARAGRAPHS))
+    usual = median([width for _, width in opening if width] or [0])
     run, held = list[Line](), list[list[Line]]()
-    for lines, width in zip(paragraphs, widths, strict=True):
+    for lines, width in chain(opening, measured):
         if run and len(lines) == 1 and _PAGE_NUMBER.fullmatch(lines[0][1]):
             held.append(lines)
             continue
-        if run and _spans_a_gap(run[-1], lines[0]):
+        if 0 < len(run) < _MOST_LINES and _spans_a_gap(run[-1], lines[0]):
             run.append(lines[0])
         else:
             yield from filter(None, [run, *held])
@@ -92,6 +89,16 @@ def _runs(text: str) -> Iterator[list[Line]]:
                 run = []
             run.append(following)
     yield from filter(None, [run, *held])
+
+
+def _paragraphs(text: str) -> Iterator[list[Line]]:
+    lines: list[Line] = []
+    for line in _LINE.finditer(text):
+        if lines and (len(lines) == _MOST_LINES or not _are_adjacent(lines[-1], line)):
+            yield lines
+            lines = []
+        lines.append(line)
+    yield from filter(None, [lines])
 
 
 def _wrapped_width(lines: list[Line]) -> int:
@@ -110,9 +117,10 @@ def _continues(line: Line, following: Line, width: float) -> bool:
     if any(_RULE.fullmatch(each[1]) or _HASHES.match(each[1]) for each in (line, following)):
         return False
     is_full = _is_full(line, following, width) if width else len(line[0]) in _USUAL_WIDTHS
-    return runs_on(line[1], following[1], is_full) and not (
-        _COLUMNS.search(line[1]) and not following[1][0].islower()
-    )
+    has_gaps = "\t" in line[1] or "    " in line[1] or line[1][0] == "|"  # quicker than the pattern
+    if has_gaps and _COLUMNS.search(line[1]) and not following[1][0].islower():
+        return False
+    return runs_on(line[1], following[1], is_full)
 
 
 def _spans_a_gap(line: Line, following: Line) -> bool:

@@ -15,6 +15,7 @@ from entityrank.documents.grid import (
     cells_of,
     is_amount,
     on_one_line,
+    one_line_and_breaks,
     tidied,
     unstacked,
 )
@@ -31,7 +32,7 @@ _MOST_TITLES = 3
 _ROWS_HELD, _ROWS_BEHIND = 1000, 9
 
 
-def table_blocks(grid: Iterable[Row]) -> Iterator[Block]:
+def table_blocks(grid: Iterable[Row], headings: tuple[str, ...] = ()) -> Iterator[Block]:
     """A grid may hold several tables and forms, one below the other, with their titles and section rows."""
     table = _Table(grid)
     headers, titles, caption = _Headers([]), list[str](), list[str]()
@@ -41,7 +42,9 @@ def table_blocks(grid: Iterable[Row]) -> Iterator[Block]:
         if not cells:
             previous = "gap" if previous == "data" else previous
         elif previous in ("gap", "title") and (form := table.take_form(number, bool(headers.rows))):
-            yield from (each._replace(headings=(*caption, *titles, *each.headings)) for each in form)
+            yield from (
+                each._replace(headings=(*headings, *caption, *titles, *each.headings)) for each in form
+            )
             previous, titles = "gap", []
         elif table.is_header(number, [] if are_used else headers.rows, previous, is_first=not headers.rows):
             if are_used or not headers.rows:
@@ -50,11 +53,11 @@ def table_blocks(grid: Iterable[Row]) -> Iterator[Block]:
             is_named = all(COLUMN_NAME.search(cell.text) for cell in cells)
             if not (is_named or cells[-1].is_header or cells[-1].is_bold or table.amounts_below(number)):
                 yield from _row_blocks(
-                    row, _Headers([]), (*caption,), 1
+                    row, _Headers([]), (*headings, *caption), 1
                 )  # only a guess, so its cells stay answers
                 count = 1
         elif len(cells) == 1 and (table.has_label(row) or not headers.rows):
-            yield cell_block(cells[0], headings=(*caption,), level=IN_TABLE)._replace(
+            yield cell_block(cells[0], headings=(*headings, *caption), level=IN_TABLE)._replace(
                 text=cells[0].text, breaks=()
             )
             is_title = len(cells[0].text) <= _LONGEST_HEADER
@@ -67,14 +70,18 @@ def table_blocks(grid: Iterable[Row]) -> Iterator[Block]:
                 headers = _Headers([table.spread(each, headers.rows[-1]) for each in headers.rows])
             previous, are_used, count = "data", True, count + 1
             if headers.is_total(row, cells):
-                yield field_block(cells[0].text, cells[1], row_number=count, column_number=max(row) + 1)
+                yield field_block(
+                    cells[0].text, cells[1], row_number=count, column_number=max(row) + 1
+                )._replace(headings=headings)
             else:
                 own = table.captions.pop(cells[0], None)
-                yield from _row_blocks(row, _Headers([own]) if own else headers, (*caption, *titles), count)
+                yield from _row_blocks(
+                    row, _Headers([own]) if own else headers, (*headings, *caption, *titles), count
+                )
             if cells[0].text.lower().startswith("total"):
                 titles = []
     for count, row in enumerate([] if are_used else headers.rows, 1):
-        yield from _row_blocks(row, _Headers([]), (*caption,), count)
+        yield from _row_blocks(row, _Headers([]), (*headings, *caption), count)
 
 
 class _Table:
@@ -95,7 +102,10 @@ class _Table:
         labelled = [
             start for start, cells in wide if is_amount(cells[-1].text) and not is_amount(cells[0].text)
         ]
-        self._label_column = median_low(labelled or [start for start, _ in wide] or [0])
+        starts = (
+            labelled or [start for start, _ in wide] or [min(map(min, filter(None, self.rows)), default=0)]
+        )
+        self._label_column = median_low(starts)
 
     def numbers(self) -> Iterator[int]:
         """Each row's place in `rows`, as the window then stands."""
@@ -255,15 +265,11 @@ def _row_blocks(row: Row, headers: _Headers, headings: tuple[str, ...], number: 
     else:
         label = on_one_line(cells[0]).rstrip(":")[: 2 * _LONGEST_HEADER]
         for position, (cell, name) in enumerate(zip(cells, headers.names(row, cells), strict=True)):
-            yield cell_block(
-                cell,
-                kind="cell",
-                headings=headings,
-                row=label if position else "",
-                column=name[: 2 * _LONGEST_HEADER],
-                position=position,
-                row_number=number,
-                column_number=columns[cell],
+            at, (text, breaks) = cell.at, one_line_and_breaks(cell)
+            yield Block(  # in one call, since a sheet may have millions
+                *(text, "cell", headings, label if position else "", name[: 2 * _LONGEST_HEADER], position),
+                *(at.level, at.page, at.slide, at.line, at.sheet, cell.address or at.cell, 0, 0),
+                *(number, columns[cell], breaks, at.boxes),
             )
 
 

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from entityrank._runtime.permissions import derived_from
 from entityrank.data.example import Example, find_blanks
@@ -13,6 +13,7 @@ from entityrank.errors import printable
 from entityrank.qa.collection import Unreadable
 from entityrank.report import elements
 from entityrank.report.elements import Report, Section
+from entityrank.report.highlights import Highlight
 from entityrank.report.result import Result
 from entityrank.report.terminal import render_text, terminal_width
 
@@ -38,14 +39,6 @@ def is_yes_or_no(question: str) -> bool:
     )
 
 
-class Piece(NamedTuple):
-    """A stretch of the text around an answer. Its `role` is answer, matched or empty."""
-
-    text: str
-    role: str
-    in_sentence: bool
-
-
 @dataclass(frozen=True)
 class Answer:
     """A candidate, with the sentence that speaks most for it.
@@ -67,7 +60,7 @@ class Answer:
     start: int
     end: int
     files: tuple[str, ...]
-    _context: tuple[Piece, ...] = field(repr=False)
+    _context: tuple[Highlight, ...] = field(repr=False)
     line: int | None = None
     slide: int | None = None
     sheet: str | None = None

@@ -1,4 +1,4 @@
-"""One ranking from the readings of several passages.
+"""One ranking of quoted answers, from the readings of several passages.
 
 At most one passage is taken to be the source. Its chance is its share of the retrieval scores times its odds of
 holding the answer, against odds of 1 that none does. An answer adds up its chances over the passages.
@@ -13,11 +13,15 @@ from scipy.special import softmax
 
 from entityrank.data.example import Candidate
 from entityrank.data.ranking import Phrase, answer_key, overlap_owners
+from entityrank.qa.answers import Answer
+from entityrank.qa.layout import Joined
 from entityrank.ranking.reading import Reading
+from entityrank.report.highlights import highlights
 
 SHARPNESS = 5.0  # a passage's share goes with this power of its BM25 score
 _CANDIDATES_READ = 30  # from each passage
 _SPARE_WORDS = 4
+_LEAST_PART = 0.05  # of an answer's probability, for a file to count as its source
 _NAMES_NOTHING = re.compile(r"(?i:(any|some)(one|body|thing|where)|he|she|they|we|you|this|that)|[Ii]t")
 
 
@@ -65,6 +69,44 @@ def source_chances(readings: Sequence[Reading], shares: np.ndarray) -> list[floa
         return softmax([*(shares + [each.log_odds for each in readings]), 0])[:-1].tolist()
     weights = np.exp(shares) * [bool(each.ranking.candidates) for each in readings]
     return (weights / (weights.sum() or 1)).tolist()
+
+
+def quoted(merged: Merged, texts: Sequence[Joined], readings: Sequence[Reading]) -> Answer:
+    """The answer, with its evidence and where that is."""
+    at, candidate, score, _ = merged.votes[0]
+    text, overlap = texts[at].text, readings[at].overlap
+    evidence = overlap.evidence(candidate.mentions or ())
+    layout, shift = texts[at].source(evidence.mention[0])
+    start, end = (offset - shift for offset in evidence.mention)
+    first, last = evidence.context
+    context = max(first, shift), min(last, shift + len(layout.text))
+    marked = highlights(text, context, [[evidence.mention]], overlap.matches(context), evidence.sentence)
+    passage, place = layout.passage, layout.place(start)
+    sources = (
+        texts[vote.reading].source(offset)[0].passage.file
+        for vote in merged.votes
+        if vote.probability >= _LEAST_PART * merged.probability
+        for offset, _ in readings[vote.reading].overlap.closest(vote.candidate.mentions or ())
+    )
+    return Answer(
+        candidate=merged.name,
+        score=score,
+        probability=merged.probability,
+        evidence=" ".join(text[slice(*evidence.sentence)].split()),
+        file=passage.file,
+        record=passage.record or None,
+        page=place.page or None,
+        start=passage.start + layout.original(start),
+        end=passage.start + layout.original(end, is_end=True),
+        files=tuple(dict.fromkeys([passage.file, *sources])),
+        _context=tuple(each._replace(text=each.text.replace("\n\n", "\n")) for each in marked),
+        line=place.line or None,
+        slide=place.slide or None,
+        sheet=place.sheet or None,
+        cell=place.cell or None,
+        headings=place.headings,
+        _source=(overlap.example, candidate.name),
+    )
 
 
 def _grouped(votes: Sequence[Vote]) -> list[tuple[str, list[Vote]]]:

@@ -4,50 +4,26 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from entityrank.documents.blocks import Block, Content
 
 _USUAL, _LONGEST = 1200, 2400  # in characters
-# From the best place to cut to the worst. The first ones follow a whole sentence, so never a heading.
-_SENTENCE_END = r"""[.?!]["'”’)]?"""
+_SENTENCE_END, _BLANK_LINE = r"""[.?!]["'”’)]?""", r"\n\s*\n"
+# From the best place to cut to the worst, each after a sign of it that is quicker to look for.
+# The first ones follow a whole sentence, so never a heading.
 _CUTS = tuple(
-    re.compile(cut)
-    for cut in (
-        rf"{_SENTENCE_END}[ \t]*\n\s*\n",
-        r"\S[ \t]*\n\s*\n",
-        rf"{_SENTENCE_END}[ \t]*\n(?=\s*[^\sa-z])",
-        rf"[a-z]{{2}} ?{_SENTENCE_END}\s(?=\s*[^\sa-z])",
-        r"[。！？][”」]?",
-        r"\n",
-        r"\s",
+    (re.compile(sign), re.compile(cut))
+    for sign, cut in (
+        (_BLANK_LINE, rf"{_SENTENCE_END}[ \t]*{_BLANK_LINE}"),
+        (_BLANK_LINE, rf"\S[ \t]*{_BLANK_LINE}"),
+        ("", rf"{_SENTENCE_END}[ \t]*\n(?=\s*[^\sa-z])"),
+        (rf"{_SENTENCE_END}\s", rf"[a-z]{{2}} ?{_SENTENCE_END}\s(?=\s*[^\sa-z])"),
+        ("", r"[。！？][”」]?"),
+        ("", r"\n"),
+        ("", r"\s"),
     )
 )
-
-
-class Passage(NamedTuple):
-    """`start` counts characters of the document, whose passages join up to its whole text.
-
-    `record` names the document within a file of many. `page` is where the passage starts, or 0 without pages.
-    """
-
-    text: str
-    file: str
-    record: str
-    start: int
-    page: int
-
-
-class Excerpt(Passage):
-    """A passage that also has its `blocks`, with their spans in the document. It unpacks as a `Passage` does."""
-
-    blocks: Sequence[Block] = ()
-
-    @classmethod
-    def of(cls, passage: Sequence[Any], blocks: Sequence[Block]) -> "Excerpt":
-        excerpt = cls(*passage)
-        excerpt.blocks = blocks
-        return excerpt
 
 
 class DocumentPassage(NamedTuple):
@@ -58,15 +34,11 @@ class DocumentPassage(NamedTuple):
     """
 
     text: str
-    file: str
-    record: str
-    start: int
-    page: int
+    file: str = ""
+    record: str = ""
+    start: int = 0
+    page: int = 0
     blocks: Sequence[Block] = ()
-
-
-def cut_passages(file: str, record: str, content: Content) -> Iterator[Excerpt]:
-    return (Excerpt.of(each[:5], each.blocks) for each in passages_of(file, record, content))
 
 
 def passages_of(file: str, record: str, content: Content) -> Iterator[DocumentPassage]:
@@ -108,7 +80,8 @@ def _section_starts(blocks: Iterable[Block]) -> Iterator[int]:
 def _end_of_passage(text: str, start: int, stop: int) -> int:
     if stop - start <= _LONGEST:
         return stop
-    for cut in _CUTS:
-        if ends := [found.end() for found in cut.finditer(text, start + _USUAL // 3, start + _LONGEST)]:
+    window = start + _USUAL // 3, start + _LONGEST
+    for sign, cut in _CUTS:
+        if sign.search(text, *window) and (ends := [found.end() for found in cut.finditer(text, *window)]):
             return min(ends, key=lambda end: abs(end - start - _USUAL))
     return start + _LONGEST

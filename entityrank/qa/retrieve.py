@@ -1,44 +1,17 @@
-"""Passages read as one text, so that their sentences compete with each other."""
+"""The passages to read for a question."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
-from itertools import accumulate
+from bisect import bisect_left
 from pathlib import PurePath
 
-from entityrank.data.example import Example, guess_language
 from entityrank.qa.index import Index
-from entityrank.qa.layout import Layout
-from entityrank.qa.passages import Passage
+from entityrank.qa.layout import Joined, Layout
+from entityrank.qa.passages import DocumentPassage
 from entityrank.text.languages import get_language
 from entityrank.text.structure import SECTION_MARK
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _OPENING_CHARACTERS = 500  # the names in these are taken to be a document's subject
-
-
-class Joined:
-    """`text` is the layouts' texts, each after its lead."""
-
-    def __init__(self, layouts: Sequence[Layout], leads: Sequence[str] = ("",)) -> None:
-        pieces = [lead + layout.text for lead, layout in zip(leads, layouts, strict=True)]
-        self.text, self._layouts = "\n\n".join(pieces), layouts
-        ends = accumulate(len(piece) + len("\n\n") for piece in pieces)
-        self._starts = [end - len("\n\n") - len(each.text) for end, each in zip(ends, layouts, strict=True)]
-
-    def example(self, question: str) -> Example:
-        """The question about this text, with its blocks."""
-        blocks = tuple(
-            block._replace(start=shift + block.start, end=shift + block.end)
-            for layout, shift in zip(self._layouts, self._starts, strict=True)
-            for block in layout.blocks
-        )
-        return Example(self.text, question, language=guess_language(question), blocks=blocks)
-
-    def source(self, offset: int) -> tuple[Layout, int]:
-        """The layout that holds this offset, and where its text starts."""
-        number = max(bisect_right(self._starts, offset) - 1, 0)
-        return self._layouts[number], self._starts[number]
 
 
 def joined_for(index: Index, question: str, count: int) -> Joined | None:
@@ -77,13 +50,13 @@ def _opening(index: Index, number: int) -> int:
     """The first passage of this one's document."""
 
     def document(number: int) -> tuple[str, str]:
-        return (passage := index.passage(number)).file, passage.record
+        return (passage := index._data.passage(number, with_blocks=False)).file, passage.record
 
     own = document(number)
     return bisect_left(range(number), True, key=lambda earlier: document(earlier) == own)
 
 
-def _subject(opening: Passage, question: str) -> list[str]:
+def _subject(opening: DocumentPassage, question: str) -> list[str]:
     """The question's words that the file's name holds, or that open the document with a capital."""
     names = [word for word in _WORD.findall(opening.text[:_OPENING_CHARACTERS]) if not word.islower()]
     known = {word.lower() for word in (*names, *_WORD.findall(PurePath(opening.file).stem))}

@@ -6,7 +6,7 @@ from array import array
 
 from entityrank.data.example import HAN
 from entityrank.documents.wrapping import BROKEN_WORD
-from entityrank.qa.passages import Excerpt
+from entityrank.qa.passages import DocumentPassage
 from entityrank.text.languages import english_stemmer
 
 _WORD = re.compile(r"[^\W_]+")
@@ -49,7 +49,7 @@ def question_terms(question: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(_term, cased)))) or [word.lower() for word in words]
 
 
-def searched_text(passage: Excerpt) -> str:
+def searched_text(passage: DocumentPassage) -> str:
     """With the headings above it, and with broken words both whole and in their parts."""
     headings = dict.fromkeys(heading for block in passage.blocks for heading in block.headings)
     is_broken = "-\n" in passage.text or "- \n" in passage.text

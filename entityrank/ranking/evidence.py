@@ -1,6 +1,7 @@
 """Where a passage repeats a question's words: the evidence for an answer."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ _AS_CLOSE = 0.8
 
 
 class Evidence(NamedTuple):
-    """Character spans of the passage. `context` adds the sentence on either side."""
+    """Character spans of the passage. In a table, `sentence` is the whole row. `context` adds one on either side."""
 
     mention: Span
     sentence: Span
@@ -51,7 +52,11 @@ class Overlap:
         closeness = [self._closeness(mention) for mention in mentions]
         mention = mentions[int(np.argmax(closeness))]
         first, last = (self._tokens["sentence"][place] for place in self._token_span(mention))
-        return Evidence(mention, self._span(first, last), self._span(first - 1, last + 1), max(closeness))
+        sentence = self._with_whole_rows(self._span(first, last))
+        first, last = (self._tokens["sentence"][place] for place in self._token_span(sentence))
+        return Evidence(
+            mention, sentence, self._with_whole_rows(self._span(first - 1, last + 1)), max(closeness)
+        )
 
     def closest(self, mentions: tuple[Span, ...]) -> list[Span]:
         """The mentions that have about as much of the question near them as the best."""
@@ -101,6 +106,26 @@ class Overlap:
         """The first and the last token."""
         first = min(int(self._tokens["end"].searchsorted(span[0], "right")), len(self._tokens) - 1)
         return first, max(first, int(self._tokens["start"].searchsorted(span[1])) - 1)
+
+    def _with_whole_rows(self, span: Span) -> Span:
+        start, end = span
+        for first, last in self._rows:
+            if first < span[1] and span[0] < last:
+                start, end = min(start, first), max(end, last)
+        return start, end
+
+    @cached_property
+    def _rows(self) -> list[Span]:
+        """From the header of each row's first cell to the end of its last. A field is a row of one."""
+        rows, text, before = list[Span](), self.example.passage, None
+        for block in self.example.blocks:
+            if block.kind in ("cell", "field"):
+                is_next = before and before.kind == "cell" and block.position == before.position + 1
+                lead = f"{block.label}: "
+                start = block.start - len(lead) * text.endswith(lead, 0, block.start)
+                rows.append((rows.pop()[0] if is_next else start, block.end))
+            before = block
+        return rows
 
     def _span(self, first: int, last: int) -> Span:
         tokens = self._tokens[(first <= self._tokens["sentence"]) & (self._tokens["sentence"] <= last)]

@@ -420,3 +420,23 @@ class TestScans:
     def test_a_stamped_scan_is_refused_like_any_other(self):
         with pytest.raises(InputError, match="OCR"):
             list(pdf_blocks(drawn([self.SCAN, (3, 55, "Made by PocketLens")])))
+
+    def test_ask_names_the_pages_and_never_answers_with_the_stamp(self, cli, tmp_path):
+        scan = [self.SCAN, (3, 55, "Scanned with PocketLens")]
+        (path := tmp_path / "a.pdf").write_bytes(
+            drawn(grid("The lease was signed in May."), scan, scan, scan)
+        )
+        reply = json.loads(cli("ask", "What was the lease scanned with?", path, "--json").out)
+        assert [each["pages"] for each in reply["unreadable"]] == [[2, 3, 4]]
+        assert "PocketLens" not in json.dumps(reply)
+
+
+def test_ask_quotes_a_later_page_of_a_table_with_its_headers(cli, tmp_path):
+    pages = grid("Firm|Town|Staff", "Acme|Leeds|41", "Birch|York|7"), grid("Cole|Hull|90", "Dunn|Ely|12")
+    (path := tmp_path / "a.pdf").write_bytes(drawn(*pages))
+    best = json.loads(cli("ask", "How many staff does Dunn have?", path, "--json").out)["ranking"][0]
+    assert (best["candidate"], best["evidence"], best["page"]) == (
+        "12",
+        "Firm: Dunn; Town: Ely; Staff: 12",
+        2,
+    )
