@@ -21,6 +21,8 @@ MOST_HEADER_CHARACTERS = 100_000
 _SHOWN = ("Subject", "From", "To", "Cc", "Bcc", "Reply-To", "Date")
 _ENCODED_WORD = re.compile(r"=\?([\w.:-]+)(?:\*[\w-]+)?(\?[BbQq]\?[^?]*\?=)")
 _ENCRYPTED = "this mail is encrypted; decrypt it in your mail program, and save it again"
+_NOT_PLAIN = (b"%PDF-", b"PK\x03\x04", b"{\\rtf", COMPOUND_FILE)  # whatever a mailer says that they are
+_LARGEST_LOGO_BYTES = 50_000
 _ARMOUR = re.compile(r"\s*-----BEGIN PGP MESSAGE-----")
 _SUFFIXES = {"text/plain": ".txt", "message/rfc822": ".eml", "application/rtf": ".rtf", "text/rtf": ".rtf"}
 _OFFICE_SUFFIXES = {
@@ -56,7 +58,7 @@ def archived_page_blocks(content: bytes) -> Iterator[Block]:
 def _parsed(content: bytes) -> Any:
     from email import message_from_bytes, policy
 
-    class Checked(policy.EmailPolicy):  # type: ignore[type-arg]
+    class Checked(policy.EmailPolicy):
         def header_fetch_parse(self, name: str, value: str) -> Any:
             if len(value) > MOST_HEADER_CHARACTERS:  # the time to parse one grows with its square
                 raise InputError(
@@ -88,17 +90,12 @@ def _body_parts(part: Any) -> Iterator[Part]:
         yield from (block for each in part.get_payload() for block in _with_fields(dict(each), []))
     elif _is_body(part):
         yield from _text_blocks(part)
-    elif not (
-        kind.endswith("-signature") or (_is_decoration(kind, part["Content-ID"]) and not part.is_attachment())
-    ):
-        content = part.get_payload(decode=True) or b""
-        if (
-            part.get_content_maintype() == "text"
-            and (label := part.get_content_charset())
-            and "rtf" not in kind
-        ):
+    elif not kind.endswith("-signature"):
+        content, label = part.get_payload(decode=True) or b"", part.get_content_charset()
+        if label and kind.startswith("text/") and not content.startswith(_NOT_PLAIN):
             content = decoded(content, label).encode("utf-8-sig", "replace")
-        yield Attachment(_with_suffix(name, kind), content)
+        if part.is_attachment() or not _is_decoration(kind, part["Content-ID"], content):
+            yield Attachment(_with_suffix(name, kind), content)
 
 
 def _multipart(whole: Any) -> Iterator[Part]:
@@ -122,9 +119,10 @@ def _is_body(part: Any) -> bool:
     return is_text and not part.is_attachment() and not part.get_filename()
 
 
-def _is_decoration(kind: str | None, content_id: str | None) -> bool:
-    """A logo or the like, which the body shows in its place."""
-    return kind == "text/css" or (bool(content_id) and (kind or "").startswith("image/"))
+def _is_decoration(kind: str, content_id: str | None, content: bytes) -> bool:
+    """A logo or the like, which the body shows in its place. A larger picture may be a scan."""
+    is_small_picture = kind.startswith("image/") and len(content) <= _LARGEST_LOGO_BYTES
+    return kind == "text/css" or (bool(content_id) and is_small_picture)
 
 
 def _text_blocks(part: Any) -> Iterable[Block]:
@@ -213,7 +211,7 @@ def _outlook_attachment(attachment: Any) -> Attachment | None:
         return Attachment(
             f"{(name or message.subject or 'message').removesuffix('.msg')}.msg", _outlook_parts(message)
         )
-    if _is_decoration(attachment.mime_type, stated(_CONTENT_ID)):
+    if _is_decoration(attachment.mime_type, stated(_CONTENT_ID), attachment.file_bytes or b""):
         return None
     name = _with_suffix(name, attachment.mime_type)
     link = Block("this is a link or an embedded object, not a file; save it from Outlook", NOTICE)

@@ -43,7 +43,7 @@ _SKIPPED = {
     *("pntxtb", "ftnsep", "ftnsepc", "aftnsep", "aftnsepc", "filetbl", "template", "ud"),
 }
 _ENTERED = {"shpinst", "do", "formfield", "nesttableprops", *_STORIES}  # though marked as safe to skip
-_CODE_PAGES = {
+_CODE_PAGES: dict[str | int, str] = {
     **{"mac": "mac_roman", "pc": "cp437", "pca": "cp850", 2: "latin-1", 77: "mac_roman", 128: "cp932"},
     **{129: "cp949", 134: "gb18030", 136: "cp950", 161: "cp1253", 162: "cp1254", 163: "cp1258"},
     **{177: "cp1255", 178: "cp1256", 186: "cp1257", 204: "cp1251", 222: "cp874", 238: "cp1250"},

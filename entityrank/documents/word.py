@@ -120,13 +120,17 @@ class _WordFile:
 
     def _margins(self, body: Element, kind: str) -> Iterator[Iterator[Paragraph]]:
         """Those that some page shows. A section keeps each kind from the one before, unless it has its own."""
-        has_even, inherited, shown = is_on(properties(self._part("settings")), "evenAndOddHeaders"), {}, []
+        has_even = is_on(properties(self._part("settings")), "evenAndOddHeaders")
+        inherited, shown = dict[str, str](), list[str]()
         for section in body.findall(".//pPr/sectPr") + body.findall("sectPr"):
             inherited |= {
-                each.get("type", "default"): each.get("id") for each in section.findall(f"{kind}Reference")
+                each.get("type", "default"): each.get("id", "")
+                for each in section.findall(f"{kind}Reference")
             }
             wanted = ["first"] * is_on(properties(section), "titlePg") + ["default"] + ["even"] * has_even
-            shown += [self._links[id].part for each in wanted if (id := inherited.get(each)) in self._links]
+            shown += [
+                self._links[id].part for each in wanted if (id := inherited.get(each, "")) in self._links
+            ]
         for name in dict.fromkeys(shown):
             story = _WordStory(relationships(self._archive, name), is_margin=True)
             yield self._paragraphs(parsed(read_part(self._archive, name)), story)

@@ -1,8 +1,11 @@
 """Documents whose blocks are known, and how a file and its attachments become them."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from entityrank._runtime import limits
@@ -17,14 +20,13 @@ from entityrank.documents.package import MOST_NESTED_FILES
 from entityrank.errors import InputError
 
 MOST_ATTACHMENTS = 1000  # in one file, with those of the mail and archives within it
-
+_DETACH = "save it as a file of its own"
+_PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".heic", ".webp")
 NEWER_FORMATS = {
     **dict.fromkeys((".doc", ".dot", ".pages", ".wpd"), ".docx"),
     **dict.fromkeys((".xlsb", ".numbers"), ".xlsx"),
     **dict.fromkeys((".ppt", ".pps", ".odp"), ".pptx"),
-    **dict.fromkeys(
-        (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".heic", ".webp"), "text, by OCR"
-    ),
+    **dict.fromkeys(_PICTURES, "text, by OCR"),
 }
 
 
@@ -58,18 +60,22 @@ class BlockFormat(NamedTuple):
         yield from self.parse(self.load(file))
 
 
+AnyFormat = BlockFormat | Format[Document]
+Read = Callable[[], list[StructuredDocument]]
+
+
 class DocumentReader:
     """Reads the `block_formats`. An attachment may have one of those, or of the `other_formats`."""
 
     def __init__(
         self, block_formats: Iterable[BlockFormat], other_formats: Mapping[str, Format[Document]]
     ) -> None:
-        self._formats = [*block_formats, *other_formats.values()]
+        self._formats: list[AnyFormat] = [*block_formats, *other_formats.values()]
 
     def structured(self, format: BlockFormat, file: TextFile) -> Iterator[Document]:
         """A file's document, and then its attachments."""
         try:
-            documents = _Reading(self._formats).documents(format.noun, format.parts(file), file, depth=0)
+            documents = _Reading(self._formats).documents(format, file)
         except InputError as error:
             file.reject(_cause(error, file.place))
         else:
@@ -89,11 +95,24 @@ class DocumentReader:
 class _Reading:
     """One file that the user has. Its attachments share a limit on their number, and one on their text."""
 
-    def __init__(self, formats: Sequence[BlockFormat | Format[Document]]) -> None:
+    def __init__(self, formats: Sequence[AnyFormat]) -> None:
         self._formats, self._files, self._characters = formats, 0, 0
 
-    def documents(
-        self, noun: str, parts: Iterable[Part], file: TextFile, depth: int
+    def documents(self, format: AnyFormat | None, file: TextFile, depth: int = 0) -> list[StructuredDocument]:
+        if isinstance(format, BlockFormat):
+            documents = self._with_attachments(file.name.stem, format.noun, format.parts(file), depth)
+            if file.opening and not documents:
+                raise InputError("this holds no text; if it is pictures of text, run it through OCR first")
+            return documents
+        if format is None or not file.is_text:
+            raise InputError(unread_cause(file.suffix) or "this is in no known document format")
+        return [
+            each if isinstance(each, StructuredDocument) else StructuredDocument(each.id, each.text)
+            for each in format.read(file)
+        ]
+
+    def _with_attachments(
+        self, id: str, noun: str, parts: Iterable[Part], depth: int
     ) -> list[StructuredDocument]:
         notices, attachments = list[Block](), list[Attachment]()
         try:
@@ -102,89 +121,66 @@ class _Reading:
             raise
         except Exception as error:  # damage surfaces as errors of many types, with no common base
             raise InputError(f"this is not {noun} that can be read ({error}); get a sound copy") from None
-        attached, uses = list[StructuredDocument](), dict[str, int]()
-        for each in attachments:
-            uses[each.name] = uses.get(each.name, 0) + 1
-            place = f"attachment {each.name}" + f" ({uses[each.name]})" * (uses[each.name] > 1)
-            if self._files <= MOST_ATTACHMENTS:
-                attached += self._attached(each, place, depth + 1, notices)
-        if text:
-            return [
-                StructuredDocument(file.name.stem, text, blocks=blocks, notices=tuple(notices)),
-                *attached,
-            ]
-        if notices:
+        if not text and notices:
             raise InputError(_placed(notices[0]))
-        if file.opening:
-            raise InputError("this holds no text; if it is pictures of text, run it through OCR first")
-        return []
-
-    def _attached(
-        self, attachment: Attachment, place: str, depth: int, notices: list[Block]
-    ) -> Iterator[StructuredDocument]:
-        def report(error: InputError) -> None:
-            notices.append(Block(str(error), NOTICE))
-
-        content = attachment.content
-        try:
-            for source in attached_files(
-                content if isinstance(content, bytes) else b"", place, attachment.name
-            ):
-                self._files += 1
-                if self._files > MOST_ATTACHMENTS:
-                    raise InputError(
-                        f"{source.place}: this and the rest are over the limit of {MOST_ATTACHMENTS:,} "
-                        "attachments; save them as files"
-                    )
-                file = TextFile(source, report)
-                try:
-                    for each in self._file_documents(
-                        file, None if isinstance(content, bytes) else content, depth
-                    ):
-                        yield replace(each, attachment=", ".join(filter(None, [file.place, each.attachment])))
-                except InputError as error:
-                    file.reject(_cause(error, file.place))
-        except InputError as error:
-            report(error)
-
-    def _file_documents(
-        self, file: TextFile, parts: Iterable[Part] | None, depth: int
-    ) -> Iterator[StructuredDocument]:
-        if depth > MOST_NESTED_FILES:
-            raise InputError(
-                f"this is over the limit of {MOST_NESTED_FILES} files within files; save it as a file"
-            )
-        self._count("", file)
-        format = next((each for each in self._formats if each.recognises(file)), None)
-        if parts is not None:
-            documents: Iterable[Document] = self.documents("an e-mail", parts, file, depth)
-        elif isinstance(format, BlockFormat):
-            documents = self.documents(format.noun, format.parts(file), file, depth)
-        elif format and file.is_text:
-            documents = format.read(file)
-        elif newer := NEWER_FORMATS.get(file.suffix):
-            raise InputError(f"{file.suffix} files are not read; save it as {newer}")
-        else:
-            raise InputError(
-                "this is in no known document format; if it is one, save it as a file and name that"
-            )
-        for each in documents:
-            document = (
-                each if isinstance(each, StructuredDocument) else StructuredDocument(each.id, each.text)
-            )
-            if not document.attachment:  # which was counted when it was read
-                self._count(document.text, file)
-            yield document
-
-    def _count(self, text: str, file: TextFile) -> None:
-        self._characters += len(text)
-        limits.check_count(
-            self._characters,
-            limits.MOST_TEXT_CHARACTERS,
-            "with the other attachments, this",
-            "characters",
-            "save it as a file",
+        attached, uses = list[StructuredDocument](), Counter[str]()
+        for name, content in attachments:
+            uses[name] += 1
+            place = f"attachment {name}" + f" ({uses[name]})" * (uses[name] > 1)
+            with _noted(place, notices):
+                for at, read in self._readers(place, name, content, depth + 1, notices):
+                    if self._files > MOST_ATTACHMENTS:
+                        break
+                    with _noted(at, notices):
+                        attached += self._within_limits(at, read, depth + 1)
+        return (
+            [StructuredDocument(id, text, blocks=blocks, notices=tuple(notices)), *attached] if text else []
         )
+
+    def _readers(
+        self, place: str, name: str, content: bytes | Iterable[Part], depth: int, notices: list[Block]
+    ) -> Iterator[tuple[str, Read]]:
+        """One for an attachment, or for each member if it is an archive."""
+        if not isinstance(content, bytes):
+            yield place, partial(self._with_attachments, name, "an e-mail", content, depth)
+            return
+        for source in attached_files(content, place, name):
+            file = TextFile(source, lambda error: notices.append(Block(str(error), NOTICE)))
+            format = next((each for each in self._formats if each.recognises(file)), None)
+            yield file.place, partial(self.documents, format, file, depth)
+
+    def _within_limits(self, place: str, read: Read, depth: int) -> list[StructuredDocument]:
+        self._files += 1
+        if self._files > MOST_ATTACHMENTS:
+            raise InputError(
+                f"this and the rest are over the limit of {MOST_ATTACHMENTS:,} attachments; {_DETACH}"
+            )
+        if depth > MOST_NESTED_FILES:
+            raise InputError(f"this is over the limit of {MOST_NESTED_FILES} files within files; {_DETACH}")
+        documents = read() if self._characters <= limits.MOST_TEXT_CHARACTERS else []
+        self._characters += sum(len(each.text) for each in documents if not each.attachment)
+        what = "with the other attachments, this"
+        limits.check_count(self._characters, limits.MOST_TEXT_CHARACTERS, what, "characters or more", _DETACH)
+        return [
+            replace(each, attachment=f"{place}, {each.attachment}".removesuffix(", ")) for each in documents
+        ]
+
+
+def unread_cause(suffix: str) -> str:
+    """Why a file of a well-known kind is not read, and what to do. Empty for other kinds."""
+    if suffix in _PICTURES:
+        return "this is a picture; if it is of text, run it through OCR first"
+    return (
+        f"{suffix} files are not read; save it as {NEWER_FORMATS[suffix]}" if suffix in NEWER_FORMATS else ""
+    )
+
+
+@contextmanager
+def _noted(place: str, notices: list[Block]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        notices.append(Block(f"{place}: {_cause(error, place)}", NOTICE))
 
 
 def _text_blocks(
