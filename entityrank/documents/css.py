@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from entityrank._runtime.limits import check_count
@@ -57,8 +57,6 @@ def element_styles(page: Any) -> dict[int, Style]:
 
 def _rules(page: Any) -> list[tuple[str, tuple[Declaration, ...]]]:
     """Those that bear on what is read and may match, the weakest first."""
-    import tinycss2
-
     sheets = [each.text() for each in page.css("style") if _is_screen(each.attrs.get("media") or "")]
     if not sheets:
         return []
@@ -66,19 +64,28 @@ def _rules(page: Any) -> list[tuple[str, tuple[Declaration, ...]]]:
         f".{name}" for node in page.css("[class]") for name in (node.attrs["class"] or "").lower().split()
     }
     names |= {f"#{node.id or ''}".lower() for node in page.css("[id]")}
-    rules = []
-    for sheet in reversed(dict.fromkeys(reversed(sheets))):
-        for rule in _screen_rules(tinycss2.parse_stylesheet(sheet, skip_comments=True)):
-            selectors = [
-                each
-                for each in _selectors(rule.prelude)
-                if "\\" in each or names.issuperset(_NAMED.findall(_QUALIFIER.sub("", each.lower())))
-            ]
-            if selectors and (declarations := _declarations(rule.content)):
-                rules += [(each, declarations) for each in selectors]
+    rules = [
+        (selector, declarations)
+        for sheet in reversed(dict.fromkeys(reversed(sheets)))
+        for selector, needed, declarations in _sheet_rules(sheet)
+        if needed <= names
+    ]
     matches = len(rules) * len(page.css("*"))
     check_count(matches, MOST_MATCHES, "this", "pairs of a style rule and an element", "split it up")
     return sorted(rules, key=lambda rule: _specificity(rule[0]))
+
+
+@lru_cache(8)  # a book's chapters and a site's pages share theirs
+def _sheet_rules(sheet: str) -> list[tuple[str, set[str], tuple[Declaration, ...]]]:
+    """Each selector, with the classes and ids that a page must have for it to match."""
+    import tinycss2
+
+    return [
+        (each, set() if "\\" in each else set(_NAMED.findall(_QUALIFIER.sub("", each.lower()))), declarations)
+        for rule in _screen_rules(tinycss2.parse_stylesheet(sheet, skip_comments=True))
+        if (declarations := _declarations(rule.content))
+        for each in _selectors(rule.prelude)
+    ]
 
 
 def _screen_rules(rules: Iterable[Any]) -> Iterator[Any]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from entityrank._runtime.limits import MOST_DOCUMENT_BYTES, check_count
 from entityrank.documents.blocks import Block
 from entityrank.documents.charsets import declared_charset, decoded
 from entityrank.documents.html import html_blocks
@@ -30,10 +31,15 @@ def epub_blocks(content: bytes) -> Iterator[Block]:
     for name, label in _FIELDS.items():
         texts = ((each.text or "").strip() for each in package.iter(name))
         yield from (Block(text, "field", row=label) for text in texts if text)
+    size = 0
     for name in chapters:
         page = decoded(stored := read_part(archive, name), declared_charset(stored))
         sheets = dict.fromkeys(beside(name, link) for link in _SHEET.findall(page))
         style = "".join(
             f"<style>{decoded(read_part(archive, each), '')}</style>" for each in sheets if each in names
+        )
+        size += len(style) + len(page)
+        check_count(
+            size, MOST_DOCUMENT_BYTES, "with each chapter's styles, this", "characters", "split it up"
         )
         yield from html_blocks(style + _EMPTY_ELEMENT.sub(r"<\1\2></\1>", _TITLE.sub("", page)))

@@ -10,6 +10,7 @@ TICKED, UNTICKED = "☒", "☐"
 _TICKED, _UNTICKED = "☒☑✅🗹🗷◉", "☐❏❑□"
 BOXES = _TICKED + _UNTICKED
 _BOX = re.compile(f"[{BOXES}]")
+_TYPED_BOX = re.compile(r"(?<!\S)\[([ xX✓✔])\](?!\S)")
 _LABEL = rf"[^{BOXES}:?]{{1,80}}?"
 _BLANK = r"(?::[ _.…]*)?"  # after "Other"
 _BOX_FIRST = re.compile(
@@ -33,7 +34,7 @@ def chosen(blocks: Iterable[Block]) -> Iterator[Block]:
     [('Pay by: Card', 'paragraph'), ('☐ Cheque', 'navigation')]
     """
     last: list[Block] = []  # held back, since it may be the question to options that follow
-    for are_options, run in groupby(blocks, lambda each: each.kind != "cell" and _is_option(each.text)):
+    for are_options, run in groupby(map(_with_boxes, blocks), _starts_with_its_box):
         if are_options:
             yield from _list_chosen(last, list(run))
             last = []
@@ -60,6 +61,19 @@ def row_chosen(texts: list[str]) -> tuple[list[str], list[str]]:
     return texts, [unticked]
 
 
+def _with_boxes(block: Block) -> Block:
+    """Typed ones, as in Markdown, count at the start of a line, or where one is empty and another is not."""
+    if "[" in block.text and block.kind not in ("cell", "code") and not block.breaks:
+        marks = set(_TYPED_BOX.findall(block.text))
+        if _TYPED_BOX.match(block.text) or (" " in marks and len(marks) > 1):
+            return block._replace(text=_TYPED_BOX.sub(lambda found: box(found[1] != " ").strip(), block.text))
+    return block
+
+
+def _starts_with_its_box(block: Block) -> bool:
+    return block.kind != "cell" and bool(_BOX.match(block.text)) and not _BOX.search(block.text, 1)
+
+
 def _is_option(text: str) -> bool:
     is_boxed = _BOX.match(text) and not _BOX.search(text, 1)
     return bool(is_boxed) and 0 < len(text[1:].split()) <= _MOST_OPTION_WORDS
@@ -75,7 +89,9 @@ def _answer(options: list[tuple[str, str]]) -> tuple[str, str]:
 def _list_chosen(before: list[Block], options: list[Block]) -> list[Block]:
     ticked, unticked = _answer([(each.text[0], each.text[1:]) for each in options])
     question = before[-1] if before else Block("")
-    if not ticked or _CHECKLIST.search(question.text[-40:]):
+    words = sum(len(each.text[1:].split()) for each in options) / len(options)
+    are_tasks = words > _MOST_OPTION_WORDS / 2 and not question.text.endswith("?")
+    if not ticked or are_tasks or _CHECKLIST.search(question.text[-40:]):
         return before + options
     if question.text.endswith((":", "?")) and question.kind in ("paragraph", "item"):
         return before[:-1] + _rewritten(question, f"{question.text} {ticked}", unticked)

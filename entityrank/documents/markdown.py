@@ -7,6 +7,7 @@ from entityrank.documents.blocks import Block
 from entityrank.documents.html import html_blocks
 
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:).*?\n---\n", re.DOTALL)
+_NOTE, _NOTE_MARK = re.compile(r"^\[\^([\w-]+)\]: *", re.MULTILINE), re.compile(r"\[\^([\w-]+)\]")
 _FIELD = re.compile(r"""([\w-]+): +["']?(\w.*?)["']?""")
 
 
@@ -24,6 +25,8 @@ def markdown_blocks(source: str) -> Iterator[Block]:
             elif re.search(r"\w", line):
                 yield Block(line.strip(), line=number)
         source = "\n" * matter[0].count("\n") + source[matter.end() :]
+    notes = set(_NOTE.findall(source))
+    source = _NOTE_MARK.sub(lambda mark: "" if mark[1] in notes else mark[0], _NOTE.sub("", source))
     # Notes put one fact on a line with no blank between, so line breaks are judged as in plain text.
     markdown = MarkdownIt(options_update={"breaks": True}).enable(["table", "strikethrough"])
     tokens = markdown.parse(source)

@@ -42,8 +42,9 @@ def odt_blocks(content: bytes) -> Iterator[Block]:
 class _OpenDocument:
     def __init__(self, content: bytes) -> None:
         self._archive, self._root = open_package(content), Element("both")
-        names = ["styles.xml"] * ("styles.xml" in self._archive.namelist()) + ["content.xml"]
-        self._root.extend(parsed(self._archive.read(name)) for name in names)
+        self._unread = set(self._archive.namelist())
+        names = ["styles.xml"] * ("styles.xml" in self._unread) + ["content.xml"]
+        self._root.extend([parsed(self._archive.read(name)) for name in names])
         self._styles = {(each.get("family", ""), each.get("name")): each for each in self._root.iter("style")}
         self._list_styles = {each.get("name"): each for each in self._root.iter("list-style")}
         self._outline = next(self._root.iter("outline-style"), None)
@@ -99,7 +100,10 @@ class _OpenDocument:
                 yield from self._paragraphs(element)
 
     def _paragraph(self, element: Element, label: str | None = None, depth: int = 0) -> Iterator[Paragraph]:
-        if any(each.get("is-hidden") == "true" for each in element.iter("hidden-paragraph")):
+        if any(
+            each.get("is-hidden") == "true"
+            for each in element.findall("hidden-paragraph") + element.findall("span/hidden-paragraph")
+        ):
             return
         waiting, self._floating = self._floating, []
         html, tag = self._inline(element, self._stated("paragraph", element.get("style-name"))), "p"
@@ -183,7 +187,9 @@ class _OpenDocument:
         root = frame.find("object/math")
         for each in frame.findall("object[@href]"):
             name = f"{each.attrib['href'].removeprefix('./').rstrip('/')}/content.xml"
-            root = parsed(read_part(self._archive, name)) if name in self._archive.namelist() else root
+            if name in self._unread:
+                self._unread.remove(name)
+                root = parsed(read_part(self._archive, name))
         return tostring(root, "unicode", method="html") if root is not None and root.tag == "math" else ""
 
     def _entry(self, mark: Element) -> str:

@@ -12,7 +12,7 @@ _LETTERED_MARK = re.compile(r"(?:[a-z]|[ivx]{2,4})(?:, ?[a-z])*\)?")
 _SIGN_MARK = re.compile(r"(?:\[[\w ,–-]{1,20}\]|\(\w{1,2}\)|[*†‡§]+|[, ](?=.))+")
 _PRICE = re.compile(r"[$€£¥₹] ?\d[\d,]*\.?$")
 _TAKES_A_POWER = re.compile(
-    r"(?:(?<![\w$€£¥₹.,])(?:10|2)|(?<=\d[x×])10|(?<![A-Za-z'’])(?:[cdkmµ]?m|ft|yd|mi|[a-z])|\d ?in|[-+−]\s?\w\))$"
+    r"(?:(?<![\w$€£¥₹.,])(?:10|2)|(?<=\d[x×])10|(?<![A-Za-z'’])(?:[cdkKmµ]?m|ft|yd|mi|[A-Za-z])|\d ?in|[-+−]\s?\w\))$"
 )
 _NUMERATOR, _DENOMINATOR = re.compile(r"\d{1,3}[/⁄]\d{0,3}"), re.compile(r"[/⁄]\d")
 _SMALL_NUMBER = re.compile(r"(?<![\d$€£¥₹.,])\d\d?$")
@@ -67,7 +67,7 @@ def _raised(before: str, text: str, after: str) -> str:
     if _LETTERED_MARK.fullmatch(text):
         if text in "adeo" and _SMALL_NUMBER.search(before):  # an ordinal: 2d, 2e, 1o
             return text
-        if _TAKES_A_POWER.search(before):
+        if _TAKES_A_POWER.search(before) and not before[-1].isupper():
             return f"^{text}"
         return text if re.search(r"\b[^\W\d]{1,2}$", before) else ""  # Mr, No
     return "^" * (follows_digit and text[0].isdigit()) + text

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
 
 from entityrank.documents.blocks import Block
 from entityrank.documents.forms import box
@@ -50,6 +51,7 @@ _CODE_PAGES: dict[str | int, str] = {
 }
 _UNDECIDED = 25  # the result of a form's field that still has its default
 _MOST_DEPTH = 1000
+_NARROWEST_COLUMN = 50  # twentieths of a point
 
 
 @dataclass
@@ -84,7 +86,8 @@ class _RtfStory:
     def end_table(self) -> None:
         """A cell has no column of its own, only an edge, and spans the edges of other rows that it covers."""
         edges = sorted({edge for left, row in self.rows for edge in (left, *(each.right for _, each in row))})
-        columns, made = {edge: number for number, edge in enumerate(edges)}, []
+        are_apart = (second - first >= _NARROWEST_COLUMN for first, second in pairwise(edges))
+        columns, made = dict(zip(edges, accumulate(are_apart, initial=0), strict=False)), []
         for left, row in self.rows:
             start = columns[left]
             made.append([TableCell("", start)] * (start > 0))
@@ -155,6 +158,12 @@ class _RtfFile:
         self._code_page, self._usual_font, self._to_skip, self._is_optional = "cp1252", 0, 0, False
         self._code_pages, self._font_names = dict[int | None, str](), dict[int | None, str]()
         self._stories: dict[str, list[list[Paragraph]]] = {"header": [], "footer": [], "note": [], "box": []}
+        self._unshown = {
+            "headerf",
+            "footerf",
+            "headerl",
+            "footerl",
+        }  # until first or left pages are set apart
         self._form, self._entries, self._instruction = dict[str, int](), list[str](), ""
 
     def html(self, content: bytes) -> str:
@@ -173,7 +182,7 @@ class _RtfFile:
                 self._bytes(_ESCAPE.sub(_unescaped, token[0]))
             else:
                 self._control((word or sign).decode("latin-1"), None if digits is None else int(digits))
-        if len(self._groups) > 1:
+        if len(self._groups) > 1 and not (len(self._groups) == 2 and content.rstrip().endswith(b"}")):
             raise InputError("the file is cut short, since a group is never closed; get a sound copy")
         body = self._groups[0].story.finished()
         body += [each for kind in ("box", "note") for story in self._stories[kind] for each in story]
@@ -203,7 +212,9 @@ class _RtfFile:
 
     def _control(self, word: str, number: int | None) -> None:
         group, is_optional, self._is_optional = self._groups[-1], self._is_optional, word == "*"
-        if word in _SKIPPED or (is_optional and word not in _ENTERED):
+        if word in ("titlepg", "facingp"):
+            self._unshown -= {f"{kind}{'f' if word == 'titlepg' else 'l'}" for kind in ("header", "footer")}
+        elif word in _SKIPPED or word in self._unshown or (is_optional and word not in _ENTERED):
             group.is_skipped = True
         elif word in _STORIES:
             group.story, group.kind, group.destination = _RtfStory(), _STORIES[word], word

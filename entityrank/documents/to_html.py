@@ -147,7 +147,8 @@ def _tabbed_tables(paragraphs: Iterable[Paragraph]) -> Iterable[Paragraph]:
 
     for count, run in groupby(paragraphs, lambda each: len(columns(each))):
         lines = list(run)
-        if count and len(lines) > 1 and not all(_NUMBERED.match(_TAG.sub("", each.html)) for each in lines):
+        is_table = len(lines) > 1 and not all(_NUMBERED.match(_TAG.sub("", each.html)) for each in lines)
+        if count and (is_table or sum(":" in part for part in columns(lines[0])) > 1):
             yield table_html([[TableCell(part) for part in columns(line)] for line in lines])
         else:
             yield from lines

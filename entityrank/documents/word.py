@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 from xml.etree.ElementTree import Element
 
 from entityrank._runtime import limits
@@ -45,7 +46,8 @@ _NEVER_SHOWN = ("del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "sdtEndPr")
 _WRAPPERS = ("sdt", "sdtContent", "customXml", "ins", "moveTo")
 _PAGE_FIELDS = ("PAGE", "NUMPAGES", "SECTIONPAGES")
 _TABLE_PARTS = {"firstCol": 0x80, "lastCol": 0x100, "firstRow": 0x20, "lastRow": 0x40}  # tblLook's bits
-_LONGEST_HEADING = 200
+_LONGEST_HEADING, _LONGEST_INSTRUCTION, _MOST_OPEN_FIELDS = 200, 100, 100
+_NARROWEST_COLUMN = 150  # twentieths of a point
 _NOTHING = Element("nothing")
 
 
@@ -100,10 +102,10 @@ class _WordFile:
 
     def _part(self, kind: str) -> Element:
         name = self._parts.get(kind, f"word/{kind}.xml")
-        return parsed(read_part(self._archive, name)) if name in self._archive.namelist() else _NOTHING
+        return _parsed_text(read_part(self._archive, name)) if name in self._archive.namelist() else _NOTHING
 
     def blocks(self) -> Iterator[Block]:
-        body = parsed(read_part(self._archive, self._main)).find("body")
+        body = _parsed_text(read_part(self._archive, self._main)).find("body")
         if body is None:
             raise InputError("this is another kind of Office file than Word's; give it its own suffix")
         html = body_html(self._paragraphs(body, _WordStory(self._links)))
@@ -133,31 +135,30 @@ class _WordFile:
             ]
         for name in dict.fromkeys(shown):
             story = _WordStory(relationships(self._archive, name), is_margin=True)
-            yield self._paragraphs(parsed(read_part(self._archive, name)), story)
+            yield self._paragraphs(_parsed_text(read_part(self._archive, name)), story)
 
     def _paragraphs(
         self, parent: Element, story: _WordStory, table: tuple[str, ...] = ()
     ) -> Iterator[Paragraph]:
-        carried = ""  # from a paragraph whose end is deleted, and which so runs into the next
+        carried = list[str]()  # a paragraph whose end is deleted runs into the next
         for element in _shown_children(parent):
             if element.tag == "p":
                 settings = element.find("pPr")
                 style = self._styles.named(properties(settings).get("pStyle"), "paragraph")
-                html = carried + self._inline(element, story, style, table)
-                end = element.find("pPr/rPr")
-                is_joined = not {"del", "moveFrom"}.isdisjoint(properties(end))
-                carried = html if is_joined else ""
-                if not is_joined and (html or not self._styles.look(end, style, table).is_withdrawn):
-                    yield self._numbered(html, style, element)
+                carried.append(self._inline(element, story, style, table))
+                if {"del", "moveFrom"}.isdisjoint(properties(end := element.find("pPr/rPr"))):
+                    html, carried = "".join(carried), []
+                    if html or not self._styles.look(end, style, table).is_withdrawn:
+                        yield self._numbered(html, style, element)
                 yield from story.floating
                 story.floating = []
             elif element.tag == "tbl":
-                yield table_html(list(self._rows(element, story)))
+                yield table_html(self._rows(element, story))
             elif element.tag == "altChunk":
                 yield self._embed(story.links.get(element.get("id", "")))
             else:
                 yield from self._paragraphs(element, story, table)
-        yield Paragraph(carried)
+        yield Paragraph("".join(carried))
 
     def _numbered(self, html: str, style: str, paragraph: Element) -> Paragraph:
         tag = self._styles.tag(style, properties(paragraph.find("pPr")))
@@ -169,29 +170,31 @@ class _WordFile:
             html = run_html(f"{label} ", Look(is_bold=html.startswith("<b>"))) + html
         return Paragraph(html, tag, depth if tag == "p" else 0)
 
-    def _rows(self, table: Element, story: _WordStory) -> Iterator[list[TableCell]]:
+    def _rows(self, table: Element, story: _WordStory) -> list[list[TableCell]]:
         style = self._styles.named(properties(table.find("tblPr")).get("tblStyle"), "table")
-        styled = _styled_parts(table)
+        styled, made = _styled_parts(table), list[list[TableCell]]()
         rows = [each for each in children(table, "tr", _WRAPPERS) if each.find("trPr/del") is None]
         is_header = True  # only the first rows can be
         for row in rows:
             settings, cells = properties(row.find("trPr")), list(children(row, "tc", _WRAPPERS))
             is_header &= is_on(settings, "tblHeader")
             skipped = whole_number(settings.get("gridBefore"))
-            made = [TableCell("", skipped)] * (skipped > 0)
+            line = [TableCell("", skipped)] * (skipped > 0)
             for cell in cells:
                 edges = zip(_TABLE_PARTS, (cells[0], cells[-1], rows[0], rows[-1]), strict=True)
                 parts = (part for part, edge in edges if edge in (cell, row) and part in styled)
                 stated = properties(cell.find("tcPr"))
                 html = body_html(self._paragraphs(cell, story, (style, *parts))) * ("cellDel" not in stated)
                 width = max(whole_number(stated.get("gridSpan")), 1)
-                if made and stated.get("hMerge", "restart") != "restart":
-                    made[-1].width += width
+                if line and stated.get("hMerge", "restart") != "restart":
+                    line[-1].width += width
                 else:
-                    made.append(
+                    line.append(
                         TableCell(html, width, 1, stated.get("vMerge", "restart") != "restart", is_header)
                     )
-            yield made
+            made.append(line)
+        _close_slivers(made, [whole_number(each.get("w")) for each in table.findall("tblGrid/gridCol")])
+        return [[cell for cell in line if cell.width] for line in made]
 
     def _inline(self, parent: Element, story: _WordStory, style: str, table: tuple[str, ...]) -> str:
         pieces = []
@@ -218,7 +221,8 @@ class _WordFile:
             if tag == "fldChar":
                 yield _field_step(element, story)
             elif tag == "instrText" and story.fields:
-                story.fields[-1].instruction += element.text or ""
+                begun = story.fields[-1]
+                begun.instruction = (begun.instruction + (element.text or "")).lstrip()[:_LONGEST_INSTRUCTION]
             elif look.is_withdrawn or (
                 story.fields and not all(_shows(each, story) for each in story.fields)
             ):
@@ -236,8 +240,7 @@ class _WordFile:
             elif tag == "ruby":
                 yield from (each.text or "" for each in element.findall("rubyBase//t"))
             elif tag in ("drawing", "pict", "object"):
-                waiting, story.floating = story.floating, []
-                story.floating = [*waiting, *self._floating(element, story)]
+                story.floating += self._floating(element, story)
             elif len(element):
                 yield from self._run_texts(element, story, look)
 
@@ -291,11 +294,41 @@ class _WordFile:
         return html_blocks(content if is_html else f"<div>{run_html(text, Look())}</div>")
 
 
+def _parsed_text(xml: bytes) -> Element:
+    """A field that never ends is no field, or all the rest would be its instruction."""
+    root, begun = parsed(xml), list[Element]()
+    for mark in root.iter("fldChar"):
+        if mark.get("fldCharType") == "begin":
+            begun.append(mark)
+            limits.check_count(len(begun), _MOST_OPEN_FIELDS, "this", "fields within fields", "unlink them")
+        elif mark.get("fldCharType") == "end":
+            del begun[-1:]
+    for mark in begun:
+        mark.attrib.clear()
+    return root
+
+
 def _shown_children(parent: Element) -> Iterator[Element]:
     if parent.tag == "AlternateContent":  # the same thing, for newer and older programs
         yield from parent[:1]
     elif parent.tag != "sdt" or not is_on(properties(parent.find("sdtPr")), "showingPlcHdr"):
         yield from (each for each in parent if each.tag not in _NEVER_SHOWN)
+
+
+def _close_slivers(rows: list[list[TableCell]], widths: list[int]) -> None:
+    """Where edges almost meet, Word adds a thin column, by which a cell would reach under the next header."""
+    spans = [
+        (cell, range(end - cell.width, end))
+        for row in rows
+        for cell, end in zip(row, accumulate(each.width for each in row), strict=True)
+    ]
+    slivers = {column for column, width in enumerate(widths) if 0 < width < _NARROWEST_COLUMN}
+    ranks = list(accumulate((column not in slivers for column in range(len(widths))), initial=0))
+    if all(span.stop < len(ranks) for _, span in spans):
+        closed = [(cell, ranks[span.stop] - ranks[span.start]) for cell, span in spans]
+        if all(width or not cell.html for cell, width in closed):
+            for cell, width in closed:
+                cell.width = width
 
 
 def _styled_parts(table: Element) -> list[str]:
@@ -321,7 +354,7 @@ def _field_step(mark: Element, story: _WordStory) -> str:
         story.fields.append(_OpenField(mark.find("ffData")))
     elif story.fields and step == "separate":
         story.fields[-1].has_result = True
-    elif story.fields:
+    elif story.fields and step == "end":
         return _end_field(story)
     return ""
 

@@ -16,6 +16,7 @@ _OFF = ("0", "false", "off")
 _TOGGLES = ("b", "strike", "vanish")  # styles of different kinds that both set one of these cancel out
 _WITHDRAWING = ("strike", "dstrike", "vanish", "del", "moveFrom")
 _RISES = {"superscript": RAISED, "subscript": LOWERED}
+_MOST_BASES = 30
 _LEAST_RISE = 4  # half points
 _NUMERALS = {
     **{"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I", "decimalZero": "01"},
@@ -54,8 +55,8 @@ class WordStyles:
 
     def lineage(self, id: str) -> Iterator[tuple[str, Element]]:
         """A style and those that it is based on, nearest first."""
-        seen = set()
-        while id in self._styles and id not in seen:
+        seen = set[str]()
+        while id in self._styles and id not in seen and len(seen) < _MOST_BASES:
             seen.add(id)
             yield id, self._styles[id]
             id = properties(self._styles[id]).get("basedOn", "")

@@ -139,8 +139,8 @@ def test_open_document_cells_keep_to_their_columns(odt):
             ["By: Card"],
         ),
         (
-            r"\trowd\trleft10\cellx20\cellx30\intbl\b Day\cell Night\b0\cell\row"
-            r"\trowd\cellx10\cellx20\cellx30 Hall\cell $1\cell $2\cell\row\pard End.",
+            r"\trowd\trleft900\cellx1795\cellx2700\intbl\b Day\cell Night\b0\cell\row"
+            r"\trowd\cellx900\cellx1790\cellx2700 Hall\cell $1\cell $2\cell\row\pard End.",
             ["Hall; Day: $1; Night: $2", "End."],
         ),
     ],

@@ -204,3 +204,10 @@ def test_forms_and_lists_are_read_as_they_are_shown(read, html, expected):
 
 def test_an_option_that_is_not_ticked_can_still_be_searched_for(paragraphs):
     assert paragraphs(html_blocks("<p>By: ☐ Cash ☒ Card<p>Signed.")) == ["By: Card", "Signed.", "☐ Cash"]
+
+
+def test_markdown_has_footnotes_and_check_boxes(paragraphs):
+    source = "It is $500[^1], not `[^a]`.\n\n[^1]: Net.\n\nBy:\n- [ ] Cash\n- [x] Card"
+    assert paragraphs(markdown_blocks(source)) == ["It is $500, not [^a].", "Net.", "By: Card", "☐ Cash"]
+    tasks = "Follow-ups:\n- [ ] Bo to pay the rent\n- [x] Ada to call the bank"
+    assert paragraphs(markdown_blocks(tasks))[1:] == ["☐ Bo to pay the rent", "☒ Ada to call the bank"]

@@ -294,3 +294,23 @@ def test_embedded_files_share_the_limits(word_file, monkeypatch):
                 word_file('<altChunk id="a_docx"/><altChunk id="b_docx"/>', a_docx=inner, b_docx=inner)
             )
         )
+
+
+def test_a_sliver_of_a_column_gives_no_cell_its_neighbours_header(text):
+    def wide(words):
+        return f'<tc><tcPr><gridSpan val="2"/></tcPr>{line(words)}</tc>'
+
+    grid = "".join(f'<gridCol w="{width}"/>' for width in (2000, 2000, 9, 2000))
+    rows = row("Room", wide("Day"), "Night", settings="<tblHeader/>") + row("Hall", "$1", wide("$2"))
+    assert text(f"<tbl><tblGrid>{grid}</tblGrid>{rows}</tbl>") == ["Room: Hall; Day: $1; Night: $2"]
+
+
+def test_a_field_that_never_ends_hides_nothing(text):
+    assert text(line('<r><fldChar fldCharType="begin"/></r>', "One.") + line("Two.")) == ["One.", "Two."]
+
+
+def test_two_fields_on_one_line_are_parted_at_the_tab(text):
+    assert text(line("Bill to: Alder Print", "<r><tab/></r>", "Date: 3 May")) == [
+        "Bill to: Alder Print",
+        "Date: 3 May",
+    ]
