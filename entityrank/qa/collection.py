@@ -185,7 +185,7 @@ class Collection:
             Entry(*counts, tuple(Unreadable(*each[:2], *map(tuple, each[2:])) for each in unreadable))  # type: ignore[call-arg]
             for *counts, unreadable in fields["entries"]
         ]
-        return cls(**fields | {"entries": entries})
+        return replace(cls(**fields), entries=entries)
 
 
 def _is_empty(folder: Path) -> bool:

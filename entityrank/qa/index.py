@@ -83,9 +83,11 @@ class Index:
     def sources(self) -> tuple[str, ...] | None:
         """The paths whose permissions bind whatever holds this text. None if some of it came from no file."""
         collection = self._data.collection
-        if self.snapshot or not all(collection.sources):
-            return self._saved_at and (str(self._saved_at), *(() if self.snapshot else collection.paths))
-        return collection.paths
+        if not self.snapshot and all(collection.sources):
+            return collection.paths
+        if self._saved_at is None:
+            return None
+        return (str(self._saved_at), *(() if self.snapshot else collection.paths))
 
     @property
     def files(self) -> dict[str, list[int]]:
