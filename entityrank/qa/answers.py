@@ -214,14 +214,14 @@ class Answers(Result):
             lines.append(f"{each.probability:6.1%}  {printable(each.candidate)}  [{printable(each.place)}]")
             lines += _indented(each.evidence)
             for unread in (unread for unread in each.unreadable if unread not in named):
-                lines.append(printable(f"{_INDENT}Not read: {unread.file}: {unread.reason}"))
+                lines.append(_INDENT + printable(f"Not read: {unread.file}: {unread.reason}"))
                 named.add(unread)
         if others := self._also_unread:
             count = max(_UNREAD_SHOWN, sum(bool(each.pages) for each in others))
             lines += ["", "Not read, and so not searched"]
-            lines += [printable(f"  {each.file}: {each.reason}") for each in others[:count]]
+            lines += [_INDENT + printable(f"{each.file}: {each.reason}") for each in others[:count]]
             if others[count:]:
-                lines.append(f"  {len(others) - count:,} more; `unreadable` in the JSON lists them")
+                lines.append(f"{_INDENT}{len(others) - count:,} more; `unreadable` in the JSON lists them")
         return "\n".join(lines)
 
 
