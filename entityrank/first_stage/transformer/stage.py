@@ -28,7 +28,8 @@ _LEAST_LOG = -25.0
 class TransformerStage(Stage):
     """Unless the phrase model's favourite reaches `sure`, `reader` reads its likeliest sentences.
 
-    It reads until they hold `coverage` of the probability or `tokens` tokens. Its best `spans` join the candidates.
+    It reads the best and the one before it, and then more until they hold `coverage` of the probability or `tokens`
+    tokens. Its best `spans` join the candidates.
     """
 
     name = "transformer"
@@ -75,9 +76,10 @@ class TransformerStage(Stage):
         )
         order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
         order = order[: max(shares[order].cumsum().searchsorted(self.coverage) + 1, 2)]
-        # The sentence before the best one often names what that one calls "it".
-        order = np.array(list(dict.fromkeys([*order.tolist(), max(order[0] - 1, 0)])))
-        return np.sort(order[: max(lengths[order].cumsum().searchsorted(self.tokens, "right"), 1)])
+        # The sentence before the best one often names what that one calls "it", so these two are always read.
+        always = np.arange(max(order[0] - 1, 0), order[0] + 1)
+        order = np.append(always, order[~np.isin(order, always)])
+        return np.sort(order[: max(lengths[order].cumsum().searchsorted(self.tokens, "right"), len(always))])
 
     def _joined(self, earlier: Selection, excerpt: "Excerpt", logits: Logits) -> Selection:
         """The reader's best spans are kept, whether they were candidates before, were pruned, or are new."""
