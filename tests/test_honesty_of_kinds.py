@@ -1,4 +1,4 @@
-"""The rules of `test_honesty.py`, for the sets that take raw blanks, plain questions, options and Chinese."""
+"""The rules of `test_honesty.py`, for the sets that take raw blanks, books, plain questions, options and Chinese."""
 
 import pickle
 from dataclasses import replace
@@ -14,10 +14,19 @@ ENGLISH = (
     ["Ann Lee", "Bob Roe", "Cora Diaz", "Dev Shah", "Edith Moss"],
     ["kite", "boat", "lamp", "drum", "map"],
 )
+FIRST_NAMES = [name.split()[0] for name in ENGLISH[0]], ENGLISH[1]
 CHINESE = ["小猫", "小狗", "兔子", "狐狸", "猴子"], ["苹果", "骨头", "萝卜", "葡萄", "桃子"]
 FORMS = {  # the words, a sentence, and a question
     "news": (ENGLISH, "Then {who} sold a {what}. ", "___ sold a {what}."),
     "wh": (ENGLISH, "Then {who} sold a {what}. ", "Who sold a {what}?"),
+    # So vague that the first stage is unsure, and the reader is asked.
+    "wh-transformer": (
+        ENGLISH,
+        "Then {who} sold a {what}. ",
+        "Who sold something with a {what[1]}{what[0]}?",
+    ),
+    "classical": (ENGLISH, "Then {who} sold a {what}. ", "___ sold a {what}."),
+    "books": (FIRST_NAMES, "Then {who} sold a {what}. ", "___ sold a {what}."),
     "choice": (ENGLISH, "Then {who} sold a {what}. ", "Who sold a {what}?"),
     # Segmented, so that every answer is a candidate: one training question fewer would change a network's shuffling.
     "words": (CHINESE, "{who} 找到 了 {what} 。 ", "___ 找到 了 {what} 。"),
@@ -60,9 +69,13 @@ class Trained(NamedTuple):
 
 @pytest.fixture(scope="module", params=FORMS)
 def trained(request):
+    if request.param == "wh-transformer":
+        pytest.importorskip("onnx")
     train, dev = list(stories(request.param, 20, 0)), list(stories(request.param, 3, 1))
     extractor, features = extracted(request.param, train)
     ranker = EntityRanker(learner="linear").fit(features)  # shows any change in a column
+    if request.param == "wh-transformer":
+        assert feature_frame(extractor.transform(dev))["transformer.was_read"].any()
     fingerprint = extractor.featurizer_.fingerprint
     return Trained(request.param, train, dev, fingerprint, feature_frame(features), ranker, ranker.rank(dev))
 
@@ -126,6 +139,6 @@ def test_no_training_row_sees_an_answer_of_its_own_group(trained):
     group = trained.rows.query("not held_out").group.iloc[0]
     _, features = extracted(trained.name, with_other_answers(trained.train, {group}))
     before, after = (rows.drop(columns="label") for rows in (trained.rows, feature_frame(features)))
-    assert not before.equals(after), "the answers should reach the rows of other groups"
+    assert before.equals(after) == (trained.name == "classical"), "only its components read no answers"
     own_rows = (rows[rows.group == group].reset_index(drop=True) for rows in (before, after))
     pd.testing.assert_frame_equal(*own_rows, check_exact=True)
