@@ -37,7 +37,7 @@ $(LOWEST)/installed: setup.cfg
 	$(LOWEST)/bin/pip install --quiet uv
 	$(LOWEST)/bin/uv pip install --python $(LOWEST) --resolution lowest-direct --only-binary :all: \
 		--no-binary entityrank --editable ".[dask,neural,notebooks,serve,transformer,zh]"
-	$(LOWEST)/bin/uv pip install --python $(LOWEST) bm25s hypothesis playwright pypdf pytest python-pptx
+	$(LOWEST)/bin/uv pip install --python $(LOWEST) bm25s hypothesis playwright pypdf pytest python-pptx xlsxwriter
 	touch $@
 
 test-lowest: $(LOWEST)/installed

@@ -52,9 +52,10 @@ Features = tuple[list[tuple[float, ...]], list[str]]  # numbers for each candida
 
 
 def partial_input_outcomes(examples: Sequence[Example]) -> dict[str, Bools]:
-    """Each baseline is a logistic regression on the candidates, cross-validated by group.
+    """Which questions each baseline gets right. Empty if the groups are too few to learn from.
 
-    Which questions each baseline gets right. Empty if the groups are too few to learn from."""
+    A baseline is a logistic regression on the candidates, cross-validated by group.
+    """
     labels = [
         list(judged(example, passage.candidates))
         for example, (passage, _) in zip(examples, annotate(examples), strict=True)
