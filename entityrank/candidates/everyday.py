@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,6 @@ _FALSE_END = re.compile(r"(?:\.\)?[:;,]|\b(?i:nos?|approx|eg|ie|fig|vol|sec|art|
 _MISLEADING = re.compile(rf"[{EMOJI}]|(?<=[\w:=] )(?<!\d )[-−](?=\d)")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)+")
 _LONGEST_PART = 200  # in characters, of a cell, field or line that is a candidate as a whole
-_SEMICOLON = re.compile(r"; +")
 _TRIMMED = re.compile(r"[-*•#>\s]*?(\S(?<![*•#>])(?<!-(?=\s)).*?)(?:[:;,\s]|(?<=[a-z)\d]{3})\.)*", re.DOTALL)
 
 
@@ -112,9 +111,6 @@ class DocumentText(Text):
             start, end = int(starts[places[0]]), int(ends[places[-1]])
             if end - start <= _LONGEST_PART and (whole := _TRIMMED.fullmatch(self.text, start, end)):
                 found[whole.span(1)] = Found(found.get(whole.span(1), Found("", True)).kind, True)
-                if structure.role[part] != Role.HEADING and "; " in whole[1]:
-                    for span in _between_semicolons(self.text, whole.span(1)):
-                        found.pop(span, None)
         spans = np.array(list(found), np.int64).reshape(-1, 2)
         opening = structure.part_at[ends.searchsorted(spans[:, 0], "right")]
         closing = structure.part_at[starts.searchsorted(spans[:, 1]) - 1]
@@ -162,13 +158,6 @@ def _find(
         passage, plain = next(annotate([replace(example, question=question.text, candidates=candidates)]))
         is_whole = len(passage.tokens) == len(text.tokens)  # not if a blanked sentence was taken out
         yield passage, replace(question, tokens=plain.tokens) if is_whole else plain
-
-
-def _between_semicolons(text: str, cell: Span) -> set[Span]:
-    """The stretches of a cell that the models, which learnt from rows as text, would take for a whole one."""
-    marks = list(_SEMICOLON.finditer(text, *cell))
-    starts, ends = [cell[0], *(each.end() for each in marks)], [*(each.start() for each in marks), cell[1]]
-    return set(product(starts, ends)) - {cell}
 
 
 def _tokenized(question: str, example: Example) -> Question:

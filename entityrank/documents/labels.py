@@ -11,7 +11,7 @@ from entityrank.documents.grid import YEAR, Cell, cell_block, is_amount
 from entityrank.documents.wrapping import stops_mid_sentence
 
 MOST_FORM_LINES = 40
-_LONGEST_LABEL = 50
+_WIDEST_FORM, _LONGEST_LABEL = 16, 50  # in cells, and in characters
 _WORDS = r"[^\W\d][^\d:;?!@]*"
 _LABEL = re.compile(rf"{_WORDS}(?:\(?\d[\d.]* ?%\)?)?:?")  # VAT 20%
 _OWN_LABEL = re.compile(rf"({_WORDS}?)(?:: |:?\n)\s*(?=\S)")
@@ -55,6 +55,8 @@ def form_of(lines: Sequence[Sequence[Spot]]) -> "Form | None":
     >>> [(block.label, block.text) for block in form_of(lines).blocks()]
     [('', 'Acme Ltd'), ('', 'Leeds'), ('Account No.', '77'), ('Invoice No.', '41')]
     """
+    if any(len(line) > _WIDEST_FORM for line in lines[:MOST_FORM_LINES]):
+        return None
     ends = [end for end in range(2, min(len(lines), MOST_FORM_LINES)) if _opens_a_table(lines, end)]
     if len(lines) <= MOST_FORM_LINES and (form := Form(lines)).is_sound():
         return form
@@ -220,9 +222,13 @@ class Form:
             self._taken.add(below)
 
     def _heads_values(self, spot: Spot) -> bool:
-        """Whether it is a column's header: a year, or a label above what is another label's value."""
-        is_spare = spot in self._labels and spot not in self._values and not spot.cell.text.endswith(":")
-        return (_is_year(spot) and len(self.lines) > 1) or (is_spare and self._below.get(spot) in self._taken)
+        """Whether it is a column's header: a year, or a label above a value that has another to its left."""
+        below = self._below.get(spot)
+        is_shared = spot in self._labels and any(
+            self._right.get(each) is below for each in self._labels if below
+        )
+        is_shared = is_shared and below in self._taken and not spot.cell.text.endswith(":")
+        return is_shared or (_is_year(spot) and len(self.lines) > 1)
 
     def _goes_on_as_a_table(self, label: Spot) -> bool:
         """Whether more values follow the label's own, along its row or down its column."""

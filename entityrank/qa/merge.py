@@ -5,6 +5,7 @@ holding the answer, against odds of 1 that none does. An answer adds up its chan
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,12 +16,14 @@ from entityrank.data.example import Candidate
 from entityrank.data.ranking import Phrase, answer_key, overlap_owners
 from entityrank.qa.answers import Answer
 from entityrank.qa.layout import Joined
+from entityrank.ranking.evidence import Overlap
 from entityrank.ranking.reading import Reading
 from entityrank.report.highlights import highlights
 
 SHARPNESS = 5.0  # a passage's share goes with this power of its BM25 score
 _CANDIDATES_READ = 30  # from each passage
 _SPARE_WORDS = 4
+_LONGEST_WHOLE_CELL = 200  # in characters; a longer one is prose
 _LEAST_PART = 0.05  # of an answer's probability, for a file to count as its source
 _NAMES_NOTHING = re.compile(r"(?i:(any|some)(one|body|thing|where)|he|she|they|we|you|this|that)|[Ii]t")
 
@@ -48,8 +51,8 @@ def log_shares(scores: Sequence[float], sharpness: float = SHARPNESS) -> np.ndar
 def merge(readings: Sequence[Reading], chances: Sequence[float], texts: Sequence[object]) -> list[Merged]:
     """The answers, best first. Each reading has its chance of being the source, and the text that it read."""
     votes = [
-        Vote(number, candidate, score, chance * probability)
-        for number, ((ranking, *_), chance) in enumerate(zip(readings, chances, strict=True))
+        Vote(number, _with_its_cell(candidate, overlap), score, chance * probability)
+        for number, ((ranking, overlap, *_), chance) in enumerate(zip(readings, chances, strict=True))
         for candidate, score, probability in zip(
             ranking.candidates[:_CANDIDATES_READ], ranking.scores, ranking.probabilities, strict=False
         )
@@ -107,6 +110,26 @@ def quoted(merged: Merged, texts: Sequence[Joined], readings: Sequence[Reading])
         headings=place.headings,
         _source=(overlap.example, candidate.name),
     )
+
+
+def _with_its_cell(candidate: Candidate, overlap: Overlap) -> Candidate:
+    """The models learnt from rows as text, so they take what a semicolon bounds for a whole cell. Give the cell."""
+    text, blocks, mentions = overlap.example.passage, overlap.example.blocks, candidate.mentions or ()
+    for start, end in mentions:
+        if not (text.startswith(";", end) or text.endswith("; ", 0, start)):
+            continue
+        for cell in blocks[bisect_right(blocks, start, key=lambda block: block.end) :][:1]:
+            before, after = text[cell.start : start], text[end : cell.end]
+            is_bounded = cell.start <= start and before[-2:] in ("", "; ") and after[:1] in ("", ";")
+            is_short_cell = cell.kind in ("cell", "field") and len(cell.text) <= _LONGEST_WHOLE_CELL
+            if (
+                (before or after)
+                and is_bounded
+                and is_short_cell
+                and overlap.evidence(mentions).mention == (start, end)
+            ):
+                return Phrase(cell.text, mentions=((cell.start, cell.end),))
+    return candidate
 
 
 def _grouped(votes: Sequence[Vote]) -> list[tuple[str, list[Vote]]]:
