@@ -151,9 +151,9 @@ def measure_workbook(setting: Setting) -> Iterator[Result]:
 def measure_large_files(setting: Setting) -> Iterator[Result]:
     """`index` and then `ask`, at a tenth of the size and in full. Memory counts above that for ten rows."""
     kinds: dict[str, tuple[Callable[[Path, int], Path], int]] = {
-        "log": (_write_log, _LARGE_BYTES // 100),
         "xlsx": (_write_workbook, _LARGE_ROWS),
         "csv": (partial(_write_csv, note=f"{_TEXT} {_TEXT} {_TEXT} {_TEXT}"[:320]), _LARGE_ROWS),
+        "log": (_write_log, _LARGE_BYTES // 100),
     }
     for suffix, (write, rows) in kinds.items():
         path = setting.scratch / f"large.{suffix}"

@@ -179,6 +179,6 @@ def test_neighbours_share_only_what_is_equal(read):
 
 @pytest.mark.parametrize("name", ["q.jsonl", "q.question"])
 def test_record_length_is_limited(read, monkeypatch, name):
-    monkeypatch.setattr("entityrank._runtime.text_file.MOST_RECORD_CHARACTERS", 100)
+    monkeypatch.setattr("entityrank._runtime.limits.MOST_RECORD_CHARACTERS", 100)
     with pytest.raises(InputError, match="line 1: the record is over the limit of 100 characters"):
         read(name, json_line(passage="long " * 50))

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from entityrank._runtime.sources import HEAD_BYTES
 from entityrank.data.example import Document, Example
-from entityrank.data.io import read_documents, read_examples
+from entityrank.data.io import read_documents, read_examples, read_searched
 from entityrank.errors import InputError
 from entityrank.qa.index import build_index
 
@@ -70,6 +70,38 @@ def test_stray_quotes_are_text(save, name, mark, notes):
     assert [index.passage(n).text for n in range(len(index))] == [
         "Item: {}; Note: {}; Price: {}".format(*row) for row in rows[1:]
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("Item;Price\nLamp;48,50\nShelf;35,00", "Item: Shelf; Price: 35,00"),
+        ("Lamp;48,50\nShelf;35,00", "Shelf: 35,00"),
+        ('Sales; March\n\n"Name","Fee"\n"Lee, Ada","5"\n"Roe, Bo","6"', "Name: Roe, Bo; Fee: 6"),
+        ("Name,Address\nAlder,Unit 4; Mill Road\nBirch,Unit 5; Quay", "Name: Birch; Address: Unit 5; Quay"),
+        ('Name,Note\nAda,"a; b\nc; d\ne; f"\nBo,none', "Name: Bo; Note: none"),
+        (f"Name{',unused column' * 50}\nAda{',' * 500}", "Name: Ada"),
+        ("sep=|\nID|Name\n17|Ada", "ID: 17; Name: Ada"),
+        ("Ada\nBo\nCy\nDi\nLee, Ed", "Lee, Ed"),
+    ],
+)
+def test_the_delimiter_of_rows_with_any_header(save, text, last):
+    assert build_index(save("a.csv", text)).passage(-1).text == last
+
+
+def test_a_csv_cell_keeps_its_row_and_column(save):
+    note = "The yard floods in spring, and the tenant has asked twice for the drain to be cleared."
+    path = save("a.csv", f'Name,Unused,Note,History\nAlder,,"{note}","{note * 4}"')
+    [(_, row)] = read_searched(path, "", None, print)
+    _, cell, prose = row.blocks
+    assert (cell.text, cell.kind, cell.row, cell.column, cell.column_number) == (
+        note,
+        "cell",
+        "Alder",
+        "Note",
+        3,
+    )
+    assert (prose.kind, prose.headings) == ("paragraph", ("Alder", "History"))
 
 
 def test_tsv_quotes_join_lines_only_within_a_cell(save):

@@ -38,22 +38,27 @@ def _rows(file: TextFile, records: Iterable[tuple[int, Cells]]) -> Iterator[Docu
 
 
 def _row(line: int, cells: Cells) -> Row | None:
-    """The cells make one row, as in any table. A text, such as an article, follows it as prose."""
-    id, filled, prose = "", list[tuple[int, str, str]](), list[Block]()
+    """The cells make one row, as in any table. A long one, or a text such as an article, follows as prose."""
+    id, filled, texts = "", list[tuple[int, str, str]](), list[tuple[str, str]]()
     for number, (key, value) in enumerate(cells, 1):
         name, value = _column_name(key), composed(value).strip()
-        if name.lower() in table.TEXT_FIELDS or len(value) > _LONGEST_CELL:
-            prose += (block._replace(line=0) for block in plain_blocks(value))
+        if name.lower() in table.TEXT_FIELDS:
+            texts.append(("", value))
+        elif len(value) > _LONGEST_CELL:
+            texts.append((name, value))
         elif value:
             id = value if name.lower() == "id" else id
             filled.append((number, name, value))
     label = next((value for _, name, value in filled if name.lower() != "id"), "")
-    row = [
+    blocks = [
         Block(value, "cell", (), label if n else "", name, n, row_number=line, column_number=number)
         for n, (number, name, value) in enumerate(filled if label else ())
     ]
-    text, blocks = written_out(row + prose)
-    return Row(f"id {id}" if id else f"line {line}", text, blocks=tuple(blocks)) if text else None
+    for name, value in texts:
+        headings = tuple(filter(None, (label, name))) if name else ()
+        blocks += (block._replace(line=0, headings=headings) for block in plain_blocks(value))
+    text, placed = written_out(blocks)
+    return Row(f"id {id}" if id else f"line {line}", text, blocks=tuple(placed)) if text else None
 
 
 @lru_cache(maxsize=1024)

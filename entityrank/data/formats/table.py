@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, repeat
 
@@ -18,12 +18,11 @@ CSV_SUFFIXES = (".csv", ".tsv")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 TEXT_FIELDS = ("text", "article", "story", "document", "body", "content", "passage", "context")
 
-_DELIMITERS, _NO_DELIMITER = ",;\t|", "\x1f"
+_DELIMITERS, _NO_DELIMITER = "\t;|,", "\x1f"  # a tie goes to the first, since cells often hold commas
 _STATED_DELIMITER = re.compile(r'"?sep=(.)"?', re.IGNORECASE)  # a first line that Excel obeys
 _DIGIT = re.compile(r"\d")
 _OPENING_ROWS, _MOST_ROWS_TO_HEADER = 12, 50
-_MOST_HEADER_CHARACTERS = 20_000
-_MOST_SAMPLE_CHARACTERS = 400  # of a line; the delimiter's detection is slow on long ones
+_MOST_HEADER_CHARACTERS, _MOST_NAME_CHARACTERS = 20_000, 400
 _QUOTING_REMEDY = 'put quotes around a cell that holds a delimiter or a line break, and write " in it as ""'
 
 Rows = Iterator[tuple[int, list[str]]]
@@ -82,7 +81,7 @@ def labelled_cells(file: TextFile) -> Iterator[tuple[int, Iterable[tuple[str, st
 def _tables(file: TextFile, fields: Fields) -> Iterator[tuple[str, Rows]]:
     """Each table, with the words that go before a row's number to give its place."""
     if file.suffix not in WORKBOOK_SUFFIXES:
-        delimiter = _header_delimiter(file.opening, fields) or _delimiter(file)
+        delimiter = _delimiter(file, fields)
         yield file.where("line"), _csv_rows(file, delimiter, strict=delimiter != "\t")
         return
     content = file.content(limits.MOST_DOCUMENT_BYTES)
@@ -113,9 +112,7 @@ def _named_rows(
 
 
 def _names_fields(cells: list[str], fields: Fields) -> bool:
-    return set(fields.required) <= {
-        fields.field(cell) for cell in cells if len(cell) < _MOST_SAMPLE_CHARACTERS
-    }
+    return set(fields.required) <= {fields.field(cell) for cell in cells if len(cell) < _MOST_NAME_CHARACTERS}
 
 
 def _is_header(cells: list[str], below: list[list[str]]) -> bool | None:
@@ -150,18 +147,21 @@ def _header_delimiter(lines: list[str], fields: Fields) -> str:
     return ""
 
 
-def _delimiter(file: TextFile) -> str:
-    from clevercsv import Detector
-
+def _delimiter(file: TextFile, fields: Fields | None = None) -> str:
+    """That of the header, if its names are known; or else the one that gives most rows the same width."""
     if file.opening and (stated := _STATED_DELIMITER.fullmatch(file.opening[0])):
         return stated[1]
+    if fields and (found := _header_delimiter(file.opening, fields)):
+        return found
     if file.suffix == ".tsv" and any("\t" in line for line in file.opening):
         return "\t"
-    # Only lines that no quote can have joined or that are short: prose is full of commas of its own.
-    lines = [line for line in file.opening[:_OPENING_ROWS] if len(line) < _MOST_SAMPLE_CHARACTERS]
-    sample = "\n".join([line for line in lines if '"' not in line] or lines)
-    dialect = Detector().detect(sample, delimiters=_DELIMITERS) if sample else None
-    return (dialect and dialect.delimiter) or _NO_DELIMITER
+
+    def evenness(delimiter: str) -> float:
+        widths = list(map(len, csv.reader(file.opening, delimiter=delimiter, skipinitialspace=True)))
+        counts = Counter(width for width in widths if width > 1)
+        return max(counts.values()) / len(widths) if counts.total() > len(widths) / 4 else 0
+
+    return max(_NO_DELIMITER + _DELIMITERS, key=evenness)
 
 
 def _csv_rows(file: TextFile, delimiter: str, strict: bool) -> Rows:

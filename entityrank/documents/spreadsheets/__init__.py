@@ -25,8 +25,7 @@ def workbook_blocks(content: bytes) -> Iterator[Block]:
         if sheet.is_hidden:
             continue
         uncalculated: list[str] = []
-        for block in table_blocks(_seen_rows(sheet, uncalculated, budget)):
-            yield block._replace(headings=(sheet.name, *block.headings))
+        yield from table_blocks(_seen_rows(sheet, uncalculated, budget), (sheet.name,))
         for row, column, text in sorted(sheet.text_boxes, key=lambda box: box[:2]):
             address = f"{_letters(column)}{row}" if row else ""
             for line in filter(str.strip, text.split("\n")):
