@@ -25,6 +25,7 @@ from entityrank.errors import InputError
 # The records of [MS-XLS] that are read here
 _FORMULA, _EOF, _CONTINUE, _OBJ, _BOUND_SHEET, _FILTER_MODE = 0x06, 0x0A, 0x3C, 0x5D, 0x85, 0x9B
 _TEXT_OBJECT, _RECALC_ID, _BOF = 0x1B6, 0x1C1, 0x809
+_READ = {_FORMULA, _CONTINUE, _OBJ, _BOUND_SHEET, _FILTER_MODE, _TEXT_OBJECT, _RECALC_ID}
 _SHAPES = (2, 3, 6, 9, 30)  # the types of object that are drawn with text; the rest are controls and notes
 _NO_VALUES = (bytes(8), b"\3\0\0\0\0\0\xff\xff")  # zero, and empty text
 
@@ -39,6 +40,7 @@ def xls_sheets(content: bytes) -> Iterator[Sheet]:
             formatting_info=True,
             on_demand=True,
             ragged_rows=True,
+            ignore_workbook_corruption=True,  # sectors listed twice, as PHPExcel does, which Excel accepts
         )
     except xlrd.XLRDError as error:
         if "encrypted" in str(error):
@@ -60,7 +62,7 @@ def xls_sheets(content: bytes) -> Iterator[Sheet]:
     records = list(_records(book.mem, book.base)) if book.biff_version >= 80 else []
     # Excel notes which of its versions calculated a workbook.
     is_calculated = any(kind == _RECALC_ID for kind, _ in records)
-    # Only worksheets are numbered by xlrd, whereas names count charts too.
+    # xlrd numbers only worksheets, and not charts.
     listed = [data for kind, data in records if kind == _BOUND_SHEET and data[5] == 0]
     for number in range(book.nsheets):
         start = book.base + int.from_bytes(listed[number][:4], "little") if listed else 0
@@ -99,7 +101,8 @@ def _cells(source: Any, row: int, styles: list[CellStyle], fonts: list[CellFont]
             value = xlrd.error_text_from_code.get(value, "#N/A")
         elif runs := source.rich_text_runlist_map.get((row, column)):
             value = _pieces(each.value, runs, fonts)
-        if value != "" and (cell := styles[each.xf_index].cell(value)):
+        style = styles[each.xf_index] if each.xf_index < len(styles) else CellStyle()
+        if value != "" and (cell := style.cell(value)):
             cells[column + 1] = cell
     return cells
 
@@ -139,15 +142,7 @@ def _records(stream: bytes, start: int) -> Iterator[tuple[int, bytes]]:
         start += 4 + size
         if not (depth := depth + (kind == _BOF) - (kind == _EOF)):
             return
-        if depth == 1 and kind in (
-            _FORMULA,
-            _CONTINUE,
-            _OBJ,
-            _BOUND_SHEET,
-            _FILTER_MODE,
-            _TEXT_OBJECT,
-            _RECALC_ID,
-        ):
+        if depth == 1 and kind in _READ:
             yield kind, stream[start - size : start]
 
 

@@ -26,10 +26,10 @@ from entityrank.documents.spreadsheets.sheet import (
 )
 from entityrank.errors import InputError
 
-_TRUE, _FALSE = ("1", "true"), ("0", "false")
+_TRUE, _FALSE, _ZERO = ("1", "true"), ("0", "false"), ("0", "0.0")
 _RISES = {"superscript": RAISED, "subscript": LOWERED}
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
-_ROWS_START = re.compile(rb"<((?:\w+:)?sheetData)[^>/]*>")
+_ROWS_START = re.compile(rb"<((?:\w+:)?sheetData)(?:\s[^>]*)?(?<!/)>")
 _CHUNK_BYTES = 1 << 22
 _PLAIN, _NOTHING = CellStyle(), Element("")
 
@@ -62,7 +62,12 @@ class _Workbook:
     def __init__(self, archive: ZipFile, part: str) -> None:
         self._archive, self._root = archive, parsed(read_part(archive, part))
         self._parts = relationships(archive, part)
-        by_kind = {each.kind: each.part for each in self._parts.values()}
+        usual = {
+            kind: f"xl/{kind}.xml" for kind in ("styles", "sharedStrings")
+        }  # not every program links to them
+        by_kind = {kind: name for kind, name in usual.items() if name in archive.namelist()} | dict(
+            self._parts.values()
+        )
         self._from_1904 = _child(self._root, "workbookPr").get("date1904") in _TRUE
         # Programs that write formulas without calculating them put 0, and ask Excel to do so on opening.
         calculation = _child(self._root, "calcPr")
@@ -99,16 +104,17 @@ class _Workbook:
     def sheets(self) -> Iterator[Sheet]:
         for number, each in enumerate(self._root.iterfind("sheets/sheet")):
             name, link = _unescaped(each.get("name", "")), self._parts.get(each.get("id", ""))
-            if link is None and each.get("id"):
+            is_hidden = each.get("state", "visible") != "visible"
+            if link is None and each.get("id") and not is_hidden:
                 raise InputError(f"the sheet {name} is missing from the file; get a sound copy")
             if link and link.kind in ("worksheet", "chartsheet"):
-                yield self._sheet(Sheet(name, each.get("state", "visible") != "visible"), number, link.part)
+                yield self._sheet(Sheet(name, is_hidden), number, link.part)
 
     def _sheet(self, sheet: Sheet, number: int, part: str) -> Sheet:
         with self._archive.open(part) as stream:
             root = parsed(_without_rows(stream))
-        for each in root.iterfind("cols/col"):
-            if each.get("hidden") in _TRUE or float(each.get("width") or 1) == 0:
+        for each in root.findall("cols/col")[:MOST_COLUMNS]:
+            if _is_hidden(each, "width"):
                 last = min(int(each.get("max", 0)), MOST_COLUMNS)
                 sheet.hidden_columns.update(range(max(int(each.get("min", 1)), 1), last + 1))
         for each in root.iterfind("mergeCells/mergeCell"):
@@ -141,10 +147,8 @@ class _Workbook:
                 for area in arrays:
                     cells.update({column: UNCALCULATED for column in cells if column in area.columns})
                 if cells:
-                    is_hidden = row.get("hidden") in _TRUE or float(row.get("ht") or 1) == 0
-                    yield SheetRow(
-                        number, cells, is_hidden and not any(f.hides(number, cells) for f in filters)
-                    )
+                    is_hidden = _is_hidden(row, "ht") and not any(f.hides(number, cells) for f in filters)
+                    yield SheetRow(number, cells, is_hidden)
                 discard(row)
 
     def _cells(self, row: Any, arrays: list[_Area]) -> Row:
@@ -166,17 +170,16 @@ class _Workbook:
             if formula is not None and self._is_uncalculated(stored, kind):
                 cells[column] = UNCALCULATED
                 arrays += [_area(formula.get("ref", ""))] if formula.get("t") == "array" else []
-            elif stored and (
-                cell := self._cell(stored, kind, self._styles.get(source.get("s", "0"), _PLAIN))
-            ):
+            elif stored and (cell := self._cell(stored, kind, source.get("s", "0"))):
                 cells[column] = cell
         return cells
 
     def _is_uncalculated(self, stored: object, kind: str) -> bool:
         is_empty = stored is None or (stored == "" and kind != "str")
-        return is_empty or (self._doubts_zero and stored in ("0", "0.0"))
+        return is_empty or (self._doubts_zero and stored in _ZERO)
 
-    def _cell(self, stored: Any, kind: str, style: CellStyle) -> Cell | None:
+    def _cell(self, stored: Any, kind: str, style_id: str) -> Cell | None:
+        style = self._styles.get(style_id, _PLAIN)
         if kind == "s":
             return style.cell(self._strings[int(stored)])
         if kind == "b":
@@ -201,6 +204,10 @@ def _without_rows(stream: IO[bytes]) -> bytes:
     what = "apart from its rows, a sheet"
     limits.check_count(len(tail), limits.MOST_MARKUP_BYTES, what, "bytes of markup or more", "split it up")
     return head + tail
+
+
+def _is_hidden(line: Any, size: str) -> bool:
+    return line.get("hidden") in _TRUE or line.get(size) in _ZERO
 
 
 def _string(item: Any) -> str | RichText:
