@@ -148,27 +148,32 @@ def measure_workbook(setting: Setting) -> Iterator[Result]:
     yield Result("`index` on a workbook of 50,000 rows by 10, against CSV", figures, ours / plain, 2, False)
 
 
-def measure_large_files(setting: Setting) -> Iterator[Result]:
+def measure_large_workbook(setting: Setting) -> Iterator[Result]:
+    return _large_file(setting, "xlsx", _write_workbook, _LARGE_ROWS)
+
+
+def measure_large_texts(setting: Setting) -> Iterator[Result]:
+    yield from _large_file(setting, "log", _write_log, _LARGE_BYTES // 100)
+    yield from _large_file(setting, "csv", partial(_write_csv, note=" ".join([_TEXT] * 4)[:320]), _LARGE_ROWS)
+
+
+def _large_file(
+    setting: Setting, suffix: str, write: Callable[[Path, int], Path], rows: int
+) -> Iterator[Result]:
     """`index` and then `ask`, at a tenth of the size and in full. Memory counts above that for ten rows."""
-    kinds: dict[str, tuple[Callable[[Path, int], Path], int]] = {
-        "xlsx": (_write_workbook, _LARGE_ROWS),
-        "csv": (partial(_write_csv, note=f"{_TEXT} {_TEXT} {_TEXT} {_TEXT}"[:320]), _LARGE_ROWS),
-        "log": (_write_log, _LARGE_BYTES // 100),
-    }
-    for suffix, (write, rows) in kinds.items():
-        path = setting.scratch / f"large.{suffix}"
-        least, tenth, full = (_indexed(setting, write(path, count)) for count in (10, rows // 10, rows))
-        ask = (*_ENTITYRANK, "ask", _QUESTION, str(setting.scratch / "index"), "--json")
-        guess = json.loads(subprocess.check_output(ask))["ranking"][0]["candidate"]
-        asked, name = run_process(*ask), f"`.{suffix}` of {rows:,} rows, {path.stat().st_size / 1e6:.0f} MB"
-        figures = (
-            f"{full.gigabytes:.2f} against {tenth.gigabytes:.2f} GB, from {least.gigabytes:.2f}; "
-            f"{full.cpu_seconds:.0f} against {tenth.cpu_seconds:.0f} CPU s"
-        )
-        growth = (full.gigabytes - least.gigabytes) / (tenth.gigabytes - least.gigabytes)
-        yield Result(f"Memory to index {name}, against a tenth", figures, growth, 10, False)
-        figures = f"{asked.gigabytes:.2f} GB, {asked.cpu_seconds:.1f} CPU s"
-        yield Result("Right guesses of `ask` on that index, of 1", figures, guess == _ANSWER, 1)
+    path = setting.scratch / f"large.{suffix}"
+    least, tenth, full = (_indexed(setting, write(path, count)) for count in (10, rows // 10, rows))
+    ask = (*_ENTITYRANK, "ask", _QUESTION, str(setting.scratch / "index"), "--json")
+    guess = json.loads(subprocess.check_output(ask))["ranking"][0]["candidate"]
+    asked, name = run_process(*ask), f"`.{suffix}` of {rows:,} rows, {path.stat().st_size / 1e6:.0f} MB"
+    figures = (
+        f"{full.gigabytes:.2f} against {tenth.gigabytes:.2f} GB, from {least.gigabytes:.2f}; "
+        f"{full.cpu_seconds:.0f} against {tenth.cpu_seconds:.0f} CPU s"
+    )
+    growth = (full.gigabytes - least.gigabytes) / (tenth.gigabytes - least.gigabytes)
+    yield Result(f"Memory to index {name}, against a tenth", figures, growth, 10, False)
+    figures = f"{asked.gigabytes:.2f} GB, {asked.cpu_seconds:.1f} CPU s"
+    yield Result("Right guesses of `ask` on that index, of 1", figures, guess == _ANSWER, 1)
 
 
 def _indexed(setting: Setting, path: Path) -> Cost:
