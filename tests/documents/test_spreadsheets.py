@@ -108,13 +108,13 @@ def test_a_formula_has_a_value_only_if_it_was_calculated(with_rows):
     stored = ["", "<x:v/>", "<x:v>0</x:v>"]
     rows = "".join(f"<x:row><x:c><x:f>1-1</x:f>{each}</x:c></x:row>" for each in stored)
     content = with_rows(f'{rows}<x:row><x:c t="str"><x:f>""</x:f><x:v/></x:c></x:row>')
-    assert cells(content) == {"A3": "0"}
+    assert cells(content) == {"A1": "#N/A", "A2": "#N/A", "A3": "0"}
     assert "no value: A1, A2; to recalculate" in notices(content)[0][1]
 
 
 def test_the_zeros_of_an_uncalculated_array_are_no_values():
     content = workbook(lambda book, sheet: sheet.write_array_formula("B1:B7", "{=A1:A7+1}"))
-    assert cells(content) == {}
+    assert set(cells(content).values()) == {"#N/A"}
     assert "B1, B2, B3, B4, B5 and 2 more" in notices(content)[0][1]
 
 
@@ -171,6 +171,7 @@ def test_an_open_document_with_repeats_and_values_alone(zipped):
         "B1": "25%",
         "A1000002": "4 March 2024",
         "A1000003": "4 March 2024",
+        "A1000004": "#N/A",
     }
     assert "A1000004" in notices(content)[0][1]
 

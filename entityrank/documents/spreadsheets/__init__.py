@@ -14,6 +14,8 @@ from entityrank.documents.spreadsheets.xlsx import xlsx_sheets
 from entityrank.documents.tables import table_blocks
 from entityrank.errors import InputError
 
+_NO_VALUE = "#N/A"  # in an uncalculated cell; were that left out, the next row would answer for it
+_ERRORS = (_NO_VALUE, "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _MOST_NAMED_CELLS = 5
 
@@ -52,6 +54,15 @@ def sheet_rows(content: bytes) -> Iterator[tuple[str, Iterator[tuple[int, list[s
     return ((sheet.name, rows(sheet)) for sheet in _sheets(content))
 
 
+def is_error_value(text: str) -> bool:
+    """Whether an answer is a spreadsheet's mark for a missing value, or the start of one.
+
+    >>> is_error_value("#N/A"), is_error_value("#DIV"), is_error_value("#4")
+    (True, True, False)
+    """
+    return len(text) > 1 and any(each.startswith(text) for each in _ERRORS)
+
+
 def _sheets(content: bytes) -> Iterator[Sheet]:
     """The content shows the format, since workbooks are often given another's suffix."""
     if content.startswith((COMPOUND_FILE, b"\x09")) and _ENCRYPTED not in content:
@@ -83,9 +94,8 @@ def _seen_rows(sheet: Sheet, uncalculated: list[str], budget: _Budget) -> Iterat
             address = f"{_letters(column)}{number}"
             if cell is UNCALCULATED:
                 uncalculated += [address] * (not is_hidden and column not in sheet.hidden_columns)
-                continue
+            row[column] = cell = Cell(_NO_VALUE) if cell is UNCALCULATED else cell
             cell.at, cell.address = at, address
-            row[column] = cell
             if sheet.spans and (span := sheet.spans.get((number, column))):
                 merged.append(
                     (cell, number + span[0], range(column, min(column + span[1], MOST_COLUMNS + 1)))
