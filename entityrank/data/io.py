@@ -216,9 +216,7 @@ def _choose(
         message = f"{file.suffix} files are not read; save it as {newer}"
         file.reject(message) if file.named else pass_over(file.error(message))
     elif not file.is_text and (chosen or file.named):
-        file.reject(
-            "this has NUL bytes, or is not text in UTF-8, UTF-16 or Windows-1252; save it as plain UTF-8"
-        )
+        file.reject("this has NUL bytes, so it is not text; save it as plain UTF-8")
     elif file.named:
         file.reject(f"this is in no known {noun} format; name its format, one of {', '.join(formats)}")
     else:

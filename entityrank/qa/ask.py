@@ -19,10 +19,9 @@ from entityrank.models import shipped_models
 from entityrank.qa.answers import Answer, Answers, is_yes_or_no
 from entityrank.qa.defaults import MIN_PROBABILITY, PASSAGES, TOP
 from entityrank.qa.index import Hit, Index, Sources, flattened, opened_index
-from entityrank.qa.layout import Layout
-from entityrank.qa.merge import log_shares, merge, source_chances
-from entityrank.qa.quotes import quoted
-from entityrank.qa.retrieve import Joined, joined_for
+from entityrank.qa.layout import Joined, Layout
+from entityrank.qa.merge import log_shares, merge, quoted, source_chances
+from entityrank.qa.retrieve import joined_for
 from entityrank.ranking.load import load_scorer
 from entityrank.ranking.model import ModelScorer, read_scorer
 from entityrank.ranking.reading import Reading, read_passages

@@ -4,6 +4,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import accumulate, compress, groupby
 from pathlib import Path
 from typing import Any
@@ -83,6 +84,7 @@ class IndexBuilder:
         base, failures = Path(self.collection.base), dict[str, str]()
         path = entry.path if base == Path.cwd() else base / entry.path
 
+        @cache  # each row of a CSV file asks
         def shown(place: str) -> str:
             return unescaped(str(entry.path) + place.removeprefix(str(path)))
 

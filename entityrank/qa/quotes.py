@@ -1,3 +1,0 @@
-from entityrank.qa.merge import quoted
-
-__all__ = ["quoted"]
