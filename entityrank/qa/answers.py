@@ -2,13 +2,14 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from entityrank._runtime.permissions import derived_from
 from entityrank.data.example import Example, find_blanks
+from entityrank.documents.spreadsheets import is_error_value
 from entityrank.errors import printable
 from entityrank.qa.collection import Unreadable
 from entityrank.report import elements
@@ -89,6 +90,11 @@ class Answer:
         }
 
 
+def is_error_cell(ranking: Sequence[Answer]) -> bool:
+    """The best candidate is what a spreadsheet shows in place of a value, such as #N/A."""
+    return any(is_error_value(each.candidate) for each in ranking[:1])
+
+
 @dataclass(frozen=True, repr=False)
 class Answers(Result):
     """The answers to one question, best first. `answer` is None if even the best is under `min_probability`.
@@ -113,8 +119,11 @@ class Answers(Result):
 
     @property
     def best(self) -> Answer | None:
-        likely = (each for each in self.ranking[:1] if each.probability >= self.min_probability)
-        return None if is_yes_or_no(self.question) else next(likely, None)
+        return None if is_yes_or_no(self.question) or is_error_cell(self.ranking) else self._likely
+
+    @property
+    def _likely(self) -> Answer | None:
+        return next((each for each in self.ranking[:1] if each.probability >= self.min_probability), None)
 
     @property
     def _quoted(self) -> Answer | None:
@@ -196,7 +205,7 @@ class Answers(Result):
     def _summary(self) -> Iterator[str]:
         if self.best:
             yield f"Answer: {self.best.candidate} ({self.best.probability:.1%})"
-        elif self.ranking:
+        elif self.ranking and not self._likely:
             yield f"No answer found: no candidate reaches a probability of {100 * self.min_probability:g}%."
         else:
             yield "No answer found."

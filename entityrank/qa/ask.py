@@ -16,7 +16,7 @@ from entityrank.data.fields import as_text
 from entityrank.data.io import OnBad
 from entityrank.errors import InputError
 from entityrank.models import shipped_models
-from entityrank.qa.answers import Answer, Answers, is_yes_or_no
+from entityrank.qa.answers import Answer, Answers, is_error_cell, is_yes_or_no
 from entityrank.qa.defaults import MIN_PROBABILITY, PASSAGES, TOP
 from entityrank.qa.index import Hit, Index, Sources, flattened, opened_index
 from entityrank.qa.layout import Joined, Layout
@@ -32,6 +32,7 @@ _STORY_CHARACTERS = 8000  # a blank's model learnt from whole stories, so its pa
 _LEAST_LOG_SHARE = np.log(0.01)  # a passage far behind the best is not worth reading
 _BLANK_WEIGHTS = {"news": 0.4, "wh": 0.6}
 _LOADING = threading.Lock()
+_ERROR_NOTE = "The cell has no value: its formula failed, or was saved without its result."
 _YES_OR_NO_NOTE = "This question asks for a yes or a no, which no words of the text give: read the evidence."
 
 
@@ -100,7 +101,7 @@ def ask(
         ranking = [quoted(each, texts, readings) for each in merged[:top]]
         name = names[min((vote.reading for best in merged[:1] for vote in best.votes), default=0)]
         no_answer = max(1 - sum(chances), 0.0)
-        note = _YES_OR_NO_NOTE if is_yes_or_no(question) else ""
+        note = _YES_OR_NO_NOTE if is_yes_or_no(question) else _ERROR_NOTE if is_error_cell(ranking) else ""
     return Answers(
         id=text_hash(question),
         question=question,
