@@ -19,8 +19,13 @@ BENCHMARKS = {
     "prediction": prediction.measure,
     "asking": retrieval.measure_asking,
     "serving": serving.measure,
+    "following": serving.measure_following,
     "updating": retrieval.measure_updating,
     "reading": documents.measure_reading,
+    "real-documents": documents.measure_real_documents,
+    "workbook": documents.measure_workbook,
+    "large-workbook": documents.measure_large_workbook,
+    "large-texts": documents.measure_large_texts,
     "refusals": documents.measure_refusals,
 }
 

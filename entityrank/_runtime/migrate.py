@@ -8,12 +8,15 @@ import datetime
 import io
 import json
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from entityrank._runtime.hashes import text_hash
 
 FORMAT_VERSION = 3
 
@@ -106,3 +109,31 @@ def dated_sources(sources: dict[str, Any], manifest: Path) -> dict[str, Any]:
     times = [stamp[1] / 1e9 for _, _, stamp, *_ in sources["entries"] if stamp]
     newest = max(times, default=manifest.stat().st_mtime)
     return sources | {"date": datetime.date.fromtimestamp(newest).isoformat()}
+
+
+def version_1_held_out(
+    groups: Sequence[str],
+    digests: Sequence[Hashable],
+    passage_of: Sequence[int],
+    fraction: float,
+    seed: int,
+    most: int,
+) -> list[bool]:
+    """The questions that a checkpoint held out, given each passage's group and digest. It did not record them."""
+    parents, first_groups = dict[str, str](), dict[Hashable, str]()
+
+    def root(group: str) -> str:
+        while group in parents:
+            group = parents[group]
+        return group
+
+    for group, digest in zip(groups, digests, strict=True):
+        if (earlier := root(first_groups.setdefault(digest, group))) != root(group):
+            parents[root(group)] = earlier
+    sizes = Counter(names := [root(groups[passage]) for passage in passage_of])
+    wanted, chosen, size = min(fraction * len(names), most), set(), 0
+    for group in sorted(sizes, key=lambda group: text_hash(f"{seed} {group}")):
+        if size < wanted and size + sizes[group] <= 2 * wanted:
+            chosen.add(group)
+            size += sizes[group]
+    return [name in chosen for name in names]

@@ -31,7 +31,7 @@ class JoinedGroups:
     def add(self, group: str, passage: Hashable) -> None:
         """Note that a group holds a passage, which is given by its hash."""
         earlier = self.first_groups.setdefault(passage, group)
-        kept, absorbed = self._kept_first(self.name(earlier), self.name(group))
+        kept, absorbed = sorted([self.name(earlier), self.name(group)])
         if kept != absorbed:
             self._parents[absorbed] = kept
 
@@ -39,9 +39,6 @@ class JoinedGroups:
         while group in self._parents:
             group = self._parents[group]
         return group
-
-    def _kept_first(self, earlier: str, later: str) -> list[str]:
-        return sorted([earlier, later])
 
 
 def fold_of(group: str) -> int:

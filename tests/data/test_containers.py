@@ -114,11 +114,11 @@ def test_columns(save, name, columns):
         list(read_examples(path))
 
 
-def test_wrong_columns_are_explained(caplog):
+def test_wrong_columns_are_explained():
     with pytest.raises(InputError, match="'body' in --columns must be a field"):
         read_examples([OWN], columns="body=passage")
-    list(read_examples(ROWS, columns="candidates=chioces"))
-    assert len(caplog.messages) == 1 and "'chioces', but the fields are: id, context" in caplog.text
+    with pytest.raises(InputError, match=r"'chioces', but the fields of X\[0\] are: id, context"):
+        list(read_examples(ROWS, columns="candidates=chioces"))
 
 
 def test_every_command_that_reads_questions_takes_columns():
@@ -161,13 +161,13 @@ def test_options_by_letter_or_number(caplog):
     assert not caplog.messages
 
 
-def test_ambiguous_options_get_a_message(caplog):
+def test_ambiguous_options_get_a_message():
     with pytest.raises(InputError, match=r"X\[0\]: .* from 0 or from 1.*--columns option_from_0"):
         answers(1, 2)
     assert answers(1, 2, columns="option_from_0=answer") == ["Bo", "Cy"]
     assert answers(1, 2, columns="option_from_1=answer") == ["Ann", "Bo"]
-    assert answers(1, options=["3", "2", "1"]) == ["1"]
-    assert "read as the options' text" in caplog.text
+    with pytest.raises(InputError, match="the options' text or their places"):
+        answers(1, options=["3", "2", "1"])
     with pytest.raises(InputError, match=r"X\[2\]: the answer must be one of the options, A, B, C, not 'E'"):
         answers("A", "B", "E")
 

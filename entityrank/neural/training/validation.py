@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from entityrank._runtime.hashes import text_hash
+from entityrank._runtime.migrate import version_1_held_out
 from entityrank.data.splits import JoinedGroups, choose_validation_groups
 from entityrank.neural.dataset import Dataset
 
@@ -14,26 +14,17 @@ _LEAST, _MOST = 100, 2000  # questions: fewer are too few to judge by, and more 
 
 def hold_out(dataset: Dataset, fraction: float, seed: int) -> Iterator[tuple[Dataset, Dataset]]:
     """Training and validation parts that share no group or passage; then those of a version 1 checkpoint."""
-    for joined, choose in (JoinedGroups(), choose_validation_groups), (_JoinedV1(), _choose_v1):
-        for group, digest in zip(dataset.groups, dataset.digests, strict=True):
-            joined.add(group, digest)
-        names = list(map(joined.name, dataset.groups))
-        sizes = Counter(names[passage] for passage in dataset.passage_of.tolist())
-        chosen = choose(sizes, fraction, seed, most=_MOST)
-        is_enough = _LEAST <= sum(sizes[group] for group in chosen) < len(dataset)
-        is_held_out = np.array([is_enough and name in chosen for name in names], np.bool_)[dataset.passage_of]
-        yield dataset.where(~is_held_out), dataset.where(is_held_out)
+    joined, passages = JoinedGroups(), dataset.passage_of.tolist()
+    for group, digest in zip(dataset.groups, dataset.digests, strict=True):
+        joined.add(group, digest)
+    names = [joined.name(dataset.groups[passage]) for passage in passages]
+    chosen = choose_validation_groups(Counter(names), fraction, seed, most=_MOST)
+    yield _parts(dataset, [name in chosen for name in names])
+    yield _parts(
+        dataset, version_1_held_out(dataset.groups, dataset.digests, passages, fraction, seed, _MOST)
+    )
 
 
-class _JoinedV1(JoinedGroups):
-    def _kept_first(self, earlier: str, later: str) -> list[str]:
-        return [earlier, later]
-
-
-def _choose_v1(sizes: Counter[str], fraction: float, seed: int, most: int) -> frozenset[str]:
-    wanted, chosen, size = min(fraction * sizes.total(), most), [], 0
-    for group in sorted(sizes, key=lambda group: text_hash(f"{seed} {group}")):
-        if size < wanted and size + sizes[group] <= 2 * wanted:
-            chosen.append(group)
-            size += sizes[group]
-    return frozenset(chosen)
+def _parts(dataset: Dataset, chosen: list[bool]) -> tuple[Dataset, Dataset]:
+    is_held_out = np.array(chosen, np.bool_) & (_LEAST <= sum(chosen) < len(dataset))
+    return dataset.where(~is_held_out), dataset.where(is_held_out)
