@@ -31,6 +31,8 @@ _NEVER_SHOWN = (
 )
 _ROW_GROUPS = ("table-header-rows", "table-rows", "table-row-group")
 _MARGINS = ("", "-first", "-left")
+_TWENTIETHS = {"in": 1440, "cm": 567, "mm": 56.7, "pt": 20}  # of a point
+_LENGTH = re.compile(r"(\d*\.?\d+)(in|cm|mm|pt)")
 _CELL_BYTES = 25
 _MOST_REPEATS = 100  # of a cell or row; larger counts only pad a table with empty ones
 
@@ -91,7 +93,7 @@ class _OpenDocument:
             elif element.tag == "list":
                 yield from self._list(element, 1, None, None)
             elif element.tag == "table":
-                yield table_html(list(self._rows(element)))
+                yield table_html(list(self._rows(element)), list(self._widths(element)))
             elif element.tag == "table-of-content":
                 yield Paragraph(body_html(self._paragraphs(element.findall("index-body"))), "nav")
             elif element.tag == "control":
@@ -113,7 +115,13 @@ class _OpenDocument:
             if label is None and element.get("is-list-header") != "true":
                 label = _next_label(self._outline, self._counters["outline"], level, element)
         floating, self._floating = self._floating, waiting
-        yield Paragraph(run_html(f"{label} ", Look()) + html if label and html else html, tag, depth)
+        yield Paragraph(
+            run_html(f"{label} ", Look()) + html
+            if label and (html or not "".join(element.itertext()))
+            else html,
+            tag,
+            depth,
+        )
         yield from floating
 
     def _list(
@@ -136,6 +144,12 @@ class _OpenDocument:
                     label = _next_label(style, counter, depth, item) if is_numbered else ""
                     yield from self._paragraph(child, None if style is None else label, depth)
                     is_numbered = False
+
+    def _widths(self, table: Element) -> Iterator[float]:
+        for column in children(table, "table-column", ("table-columns", "table-header-columns")):
+            style = self._styles.get(("table-column", column.get("style-name")), column)
+            found = _LENGTH.fullmatch("".join(each.get("column-width", "") for each in style))
+            yield from [float(found[1]) * _TWENTIETHS[found[2]] if found else 0] * _repeats(column, "columns")
 
     def _rows(self, table: Element) -> Iterator[list[TableCell]]:
         headers = set(table.findall("table-header-rows/table-row"))

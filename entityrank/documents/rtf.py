@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from entityrank.documents.blocks import Block
 from entityrank.documents.forms import box
@@ -43,6 +43,11 @@ _SKIPPED = {
     *("listtable", "listoverridetable", "revtbl", "nonshppict", "nonesttables", "shprslt", "pn", "pntxta"),
     *("pntxtb", "ftnsep", "ftnsepc", "aftnsep", "aftnsepc", "filetbl", "template", "ud"),
 }
+_INSETS = (
+    "listtext",
+    "pntext",
+    "nesttableprops",
+)  # whose settings are not those of the paragraph around them
 _ENTERED = {"shpinst", "do", "formfield", "nesttableprops", *_STORIES}  # though marked as safe to skip
 _CODE_PAGES: dict[str | int, str] = {
     **{"mac": "mac_roman", "pc": "cp437", "pca": "cp850", 2: "latin-1", 77: "mac_roman", 128: "cp932"},
@@ -51,7 +56,6 @@ _CODE_PAGES: dict[str | int, str] = {
 }
 _UNDECIDED = 25  # the result of a form's field that still has its default
 _MOST_DEPTH = 1000
-_NARROWEST_COLUMN = 50  # twentieths of a point
 
 
 @dataclass
@@ -86,8 +90,7 @@ class _RtfStory:
     def end_table(self) -> None:
         """A cell has no column of its own, only an edge, and spans the edges of other rows that it covers."""
         edges = sorted({edge for left, row in self.rows for edge in (left, *(each.right for _, each in row))})
-        are_apart = (second - first >= _NARROWEST_COLUMN for first, second in pairwise(edges))
-        columns, made = dict(zip(edges, accumulate(are_apart, initial=0), strict=False)), []
+        columns, made = {edge: number for number, edge in enumerate(edges)}, []
         for left, row in self.rows:
             start = columns[left]
             made.append([TableCell("", start)] * (start > 0))
@@ -97,7 +100,9 @@ class _RtfStory:
                     made[-1][-1].width += width
                 else:
                     made[-1].append(TableCell(html, width, continues=cell.continues))
-        self.paragraphs += [table_html(made)] if made else []
+        self.paragraphs += (
+            [table_html(made, [right - left for left, right in pairwise(edges)])] if made else []
+        )
         self.rows = []
 
     def control(self, word: str, number: int) -> None:
@@ -219,7 +224,7 @@ class _RtfFile:
         elif word in _STORIES:
             group.story, group.kind, group.destination = _RtfStory(), _STORIES[word], word
             self._entries += [""] * (word == "ffl")
-        elif word in ("field", "fldrslt", "nesttableprops"):
+        elif word in ("field", "fldrslt", *_INSETS):
             group.destination = word
             self._field(word, group)
         elif word.startswith("ff"):
@@ -231,7 +236,7 @@ class _RtfFile:
             self._text(_CHARACTERS.get(word, PAGE_COUNT * (group.kind in ("header", "footer"))))
         elif not self._set_look(group, word, number) and not self._set_encoding(group, word, number or 0):
             is_lost = word in _PARAGRAPH_ENDS and "deleted" in group.withdrawn
-            if not is_lost and group.destination != "nesttableprops":
+            if not is_lost and group.destination not in _INSETS:
                 group.story.control(word, number or 0)
 
     def _field(self, word: str, group: _RtfGroup) -> None:
@@ -287,6 +292,8 @@ class _RtfFile:
 
     def _text(self, text: str) -> None:
         group = self._groups[-1]
+        if group.destination in _INSETS:
+            text = re.sub("[\uf000-\uf0ff]", "•", text)  # in a font of signs
         if group.kind:
             look = Look(
                 bool(group.withdrawn), group.is_bold, group.rise, self._font_names.get(self._font(), "")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from entityrank.documents.numerals import numeral
@@ -15,6 +15,7 @@ _PAGE_PHRASE = re.compile(rf"(?i:\b(?:page|p\.) ?)?{PAGE_COUNT}(?: ?(?:of|/) ?(?
 _TAG = re.compile(r"<[^<>]*>")
 _RISE_TAGS = {RAISED: "sup", LOWERED: "sub"}
 _MOST_LEVELS = 10
+_NARROWEST_COLUMN = 150
 _LONGEST_TABBED = 60
 _NUMBERED = re.compile(r"\s*(?:\W|\(?\w{1,4}[.)]|[\d.]+\.\d+)\s*\t")
 # These fonts draw a sign in place of the letter that is stored.
@@ -95,13 +96,14 @@ def body_html(paragraphs: Iterable[Paragraph]) -> str:
     return "".join(pieces) + "</ul>" * depth
 
 
-def table_html(rows: Sequence[Sequence[TableCell]]) -> Paragraph:
-    """Word and RTF give a cell that spans rows once in each of them."""
+def table_html(rows: Sequence[Sequence[TableCell]], widths: Sequence[float] = ()) -> Paragraph:
+    """Word and RTF give a cell that spans rows once in each of them. `widths` are in twentieths of a point."""
+    _close_slivers(rows, widths)
     above, kept = dict[int, TableCell](), list[list[TableCell]]()
     for row in rows:
         column, here = 0, dict[int, TableCell]()
         kept.append([])
-        for cell in row:
+        for cell in (each for each in row if each.width):
             here[column] = above[column] if cell.continues and column in above else cell
             if here[column] is cell:
                 kept[-1].append(cell)
@@ -117,6 +119,22 @@ def table_html(rows: Sequence[Sequence[TableCell]]) -> Paragraph:
         for row in kept
     )
     return Paragraph("".join(f"<tr>{line}" for line in lines), "table")
+
+
+def _close_slivers(rows: Sequence[Sequence[TableCell]], widths: Sequence[float]) -> None:
+    """Where edges almost meet, there is a thin column, by which a cell would reach under the next header."""
+    spans = [
+        (cell, range(end - cell.width, end))
+        for row in rows
+        for cell, end in zip(row, accumulate(each.width for each in row), strict=True)
+    ]
+    slivers = {column for column, width in enumerate(widths) if 0 < width < _NARROWEST_COLUMN}
+    ranks = list(accumulate((column not in slivers for column in range(len(widths))), initial=0))
+    if all(span.stop < len(ranks) and cell.height == 1 for cell, span in spans):
+        closed = [(cell, ranks[span.stop] - ranks[span.start]) for cell, span in spans]
+        if all(width or not cell.html for cell, width in closed):
+            for cell, width in closed:
+                cell.width = width
 
 
 def margin_html(margins: Iterable[Iterable[Paragraph]]) -> str:

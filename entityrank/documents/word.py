@@ -5,7 +5,6 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate
 from xml.etree.ElementTree import Element
 
 from entityrank._runtime import limits
@@ -47,7 +46,6 @@ _WRAPPERS = ("sdt", "sdtContent", "customXml", "ins", "moveTo")
 _PAGE_FIELDS = ("PAGE", "NUMPAGES", "SECTIONPAGES")
 _TABLE_PARTS = {"firstCol": 0x80, "lastCol": 0x100, "firstRow": 0x20, "lastRow": 0x40}  # tblLook's bits
 _LONGEST_HEADING, _LONGEST_INSTRUCTION, _MOST_OPEN_FIELDS = 200, 100, 100
-_NARROWEST_COLUMN = 150  # twentieths of a point
 _NOTHING = Element("nothing")
 
 
@@ -149,28 +147,29 @@ class _WordFile:
                 if {"del", "moveFrom"}.isdisjoint(properties(end := element.find("pPr/rPr"))):
                     html, carried = "".join(carried), []
                     if html or not self._styles.look(end, style, table).is_withdrawn:
-                        yield self._numbered(html, style, element)
+                        yield self._numbered(html, style, element, bool(table))
                 yield from story.floating
                 story.floating = []
             elif element.tag == "tbl":
-                yield table_html(self._rows(element, story))
+                yield self._table(element, story)
             elif element.tag == "altChunk":
                 yield self._embed(story.links.get(element.get("id", "")))
             else:
                 yield from self._paragraphs(element, story, table)
         yield Paragraph("".join(carried))
 
-    def _numbered(self, html: str, style: str, paragraph: Element) -> Paragraph:
+    def _numbered(self, html: str, style: str, paragraph: Element, is_in_table: bool) -> Paragraph:
         tag = self._styles.tag(style, properties(paragraph.find("pPr")))
         label, depth = self._numbering.next_label(style, paragraph.find("pPr/numPr"))
         text = re.sub("<[^>]*>", "", html)
         if tag[0] == "h" and len(text) > _LONGEST_HEADING:  # contracts give whole clauses a heading's style
             tag = "p"
-        if label and text.strip():
+        is_row_number = is_in_table and paragraph.find(".//t") is None
+        if label and (text.strip() or is_row_number):
             html = run_html(f"{label} ", Look(is_bold=html.startswith("<b>"))) + html
         return Paragraph(html, tag, depth if tag == "p" else 0)
 
-    def _rows(self, table: Element, story: _WordStory) -> list[list[TableCell]]:
+    def _table(self, table: Element, story: _WordStory) -> Paragraph:
         style = self._styles.named(properties(table.find("tblPr")).get("tblStyle"), "table")
         styled, made = _styled_parts(table), list[list[TableCell]]()
         rows = [each for each in children(table, "tr", _WRAPPERS) if each.find("trPr/del") is None]
@@ -193,8 +192,7 @@ class _WordFile:
                         TableCell(html, width, 1, stated.get("vMerge", "restart") != "restart", is_header)
                     )
             made.append(line)
-        _close_slivers(made, [whole_number(each.get("w")) for each in table.findall("tblGrid/gridCol")])
-        return [[cell for cell in line if cell.width] for line in made]
+        return table_html(made, [whole_number(each.get("w")) for each in table.findall("tblGrid/gridCol")])
 
     def _inline(self, parent: Element, story: _WordStory, style: str, table: tuple[str, ...]) -> str:
         pieces = []
@@ -313,22 +311,6 @@ def _shown_children(parent: Element) -> Iterator[Element]:
         yield from parent[:1]
     elif parent.tag != "sdt" or not is_on(properties(parent.find("sdtPr")), "showingPlcHdr"):
         yield from (each for each in parent if each.tag not in _NEVER_SHOWN)
-
-
-def _close_slivers(rows: list[list[TableCell]], widths: list[int]) -> None:
-    """Where edges almost meet, Word adds a thin column, by which a cell would reach under the next header."""
-    spans = [
-        (cell, range(end - cell.width, end))
-        for row in rows
-        for cell, end in zip(row, accumulate(each.width for each in row), strict=True)
-    ]
-    slivers = {column for column, width in enumerate(widths) if 0 < width < _NARROWEST_COLUMN}
-    ranks = list(accumulate((column not in slivers for column in range(len(widths))), initial=0))
-    if all(span.stop < len(ranks) for _, span in spans):
-        closed = [(cell, ranks[span.stop] - ranks[span.start]) for cell, span in spans]
-        if all(width or not cell.html for cell, width in closed):
-            for cell, width in closed:
-                cell.width = width
 
 
 def _styled_parts(table: Element) -> list[str]:

@@ -140,8 +140,9 @@ def test_open_document_cells_keep_to_their_columns(odt):
         ),
         (
             r"\trowd\trleft900\cellx1795\cellx2700\intbl\b Day\cell Night\b0\cell\row"
-            r"\trowd\cellx900\cellx1790\cellx2700 Hall\cell $1\cell $2\cell\row\pard End.",
-            ["Hall; Day: $1; Night: $2", "End."],
+            r"\trowd\cellx900\cellx1790\cellx2700"
+            r"\intbl{\listtext\pard a.\tab}Hall\par East\cell $1\cell $2\cell\row\pard End.",
+            ["a. Hall East; Day: $1; Night: $2", "End."],
         ),
     ],
 )

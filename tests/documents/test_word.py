@@ -209,6 +209,7 @@ def test_clauses_are_numbered_as_word_numbers_them(text):
         + item(4, 0)
         + line("x", settings='<pStyle val="Clause"/><numPr><numId val="0"/></numPr>')
     )
+    assert text(f"<tbl><tr><tc>{item(3, 0, '<r/>')}</tc></tr></tbl>", numbering=numbering) == ["Article VII"]
     labels = [each.removesuffix("x").strip() for each in text(body, numbering=numbering, styles=styles)]
     assert labels == [
         "Article I",
