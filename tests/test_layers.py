@@ -62,7 +62,7 @@ def test_the_registry_gives_each_thing_its_own_name_and_finds_it_in_its_folder()
     assert {
         name
         for name, finder in FINDERS.items()
-        if not finder.find.__module__.startswith("entityrank.candidates.")
+        if not getattr(finder.find, "func", finder.find).__module__.startswith("entityrank.candidates.")
     } == set()
     for name, function in TEMPLATES.items():
         assert function.__name__ == name and function.__module__.startswith("entityrank.features.")

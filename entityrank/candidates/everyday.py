@@ -26,15 +26,11 @@ from entityrank.text.sentences import Sentence
 from entityrank.text.structure import Role
 from entityrank.text.tokens import LONGEST_SENTENCE, tokenize_phrase
 
-_MOST_SENTENCES, _MOST_TOKENS = 20, 360  # these give their entities, values and noun groups
-_MOST_CLOSE_SENTENCES, _CLOSE_SHARE = (
-    4,
-    0.55,
-)  # and these, if they match this well beside the best, all phrases
-_FOR_NUMBER, _FOR_LENGTH = (
-    0.15,
-    -0.03,
-)  # added to a sentence's relevance: if a number is wanted; for each e-fold
+_MOST_SENTENCES = 20
+# So many sentences give all their phrases, if they match this well beside the best.
+_MOST_CLOSE_SENTENCES, _CLOSE_SHARE = 4, 0.55
+# Added to a sentence's relevance: if it holds a number that is wanted; for each e-fold of its length.
+_FOR_NUMBER, _FOR_LENGTH = 0.15, -0.03
 _WANTS_NUMBER = re.compile(
     r"\bhow (?:many|much|long|big|large|old|soon|far)|^when|\b(?:year|date|percent\w*|number|rate|share|version)\b",
     re.IGNORECASE,
@@ -49,6 +45,8 @@ _TRIMMED = re.compile(r"[-*•#>\s]*?(\S(?<![*•#>])(?<!-(?=\s)).*?)(?:[:;,\s]|
 
 class DocumentText(Text):
     """A passage that may hold headings, fields and rows."""
+
+    most_tokens = 360  # in the sentences that give their entities, values and noun groups
 
     def __init__(self, example: Example, components: Mapping[str, Any]) -> None:
         text = example.passage
@@ -124,25 +122,28 @@ class DocumentText(Text):
         """Each with whether it is close."""
         relevance = Surroundings.of(words, self.structure, self.bounds).relevance
         lengths = np.diff(self.bounds)
-        merit = relevance + _FOR_LENGTH * np.log(lengths.clip(12))
-        if _WANTS_NUMBER.search(question):
-            merit += _FOR_NUMBER * np.logical_or.reduceat(
-                self.tokens["traits"] & arrays.NUMBER > 0, self.bounds[:-1]
-            )
+        merit = relevance + _FOR_LENGTH * np.log(lengths.clip(12)) + self._promise(words, question)
         order = np.argsort(-merit, kind="stable")
         order = order[self.structure.role[self.structure.part_at[self.bounds[order]]] != Role.SECTION]
         best = order[:_MOST_SENTENCES]
-        best = best[(lengths[best].cumsum() <= _MOST_TOKENS) | (np.arange(len(best)) < _MOST_CLOSE_SENTENCES)]
+        best = best[
+            (lengths[best].cumsum() <= self.most_tokens) | (np.arange(len(best)) < _MOST_CLOSE_SENTENCES)
+        ]
         least = _CLOSE_SHARE * relevance.max()
         return {
             n: rank < _MOST_CLOSE_SENTENCES and relevance[n] >= least for rank, n in enumerate(best.tolist())
         }
 
+    def _promise(self, words: WordMatches, question: str) -> np.ndarray:
+        """What speaks for each sentence, besides the question's words."""
+        has_number = np.logical_or.reduceat(self.tokens["traits"] & arrays.NUMBER > 0, self.bounds[:-1])
+        return _FOR_NUMBER * has_number * bool(_WANTS_NUMBER.search(question))
+
 
 def _find(
-    examples: Sequence[Example], parser: Parser, components: Mapping[str, Any]
+    kind: type[DocumentText], examples: Sequence[Example], parser: Parser, components: Mapping[str, Any]
 ) -> Iterator[tuple[Passage, Question]]:
-    texts = texts_of(examples, partial(DocumentText, components=components))
+    texts = texts_of(examples, partial(kind, components=components))
     questions = [text.matched(example) for example, text in zip(examples, texts, strict=True)]
     searches = [
         Search(text, text.best_sentences(question.words, question.text), question.tokens)
@@ -166,4 +167,9 @@ def _tokenized(question: str, example: Example) -> Question:
     return Question(question, tokens, int(np.argmax(tokens["traits"] & arrays.BLANK)))
 
 
-EVERYDAY_PHRASES = Finder(_find, uses_pipeline=True, needs=("vocabulary", "vectors"), reads_documents=True)
+def finder_of(kind: type[DocumentText]) -> Finder:
+    needs = ("vocabulary", "vectors")
+    return Finder(partial(_find, kind), uses_pipeline=True, needs=needs, reads_documents=True)
+
+
+EVERYDAY_PHRASES = finder_of(DocumentText)

@@ -30,6 +30,7 @@ FINDERS = Registry[Finder](
         "entities": "candidates.entities:ENTITIES",
         "phrases": "candidates.phrases:PHRASES",
         "phrases.v2": "candidates.everyday:EVERYDAY_PHRASES",
+        "phrases.v3": "candidates.paraphrases:PARAPHRASED_PHRASES",
         "zh-phrases": "candidates.chinese:CHINESE_PHRASES",
         "words": "candidates.finders:WORDS",
         "prose": "candidates.prose:PROSE",
@@ -75,7 +76,7 @@ _TEMPLATES_BY_MODULE = {
     "features.cloze.narrative": "part_of_speech story_role turn_taking name_gender",
     "features.cloze.mention_scores": "slot_model mention_model",
     "features.wh.templates": "answer_type phrase_shape phrase_sentence phrase_match phrase_syntax "
-    "phrase_context value_type phrase_model transformer",
+    "phrase_context value_type type_fit phrase_contrast phrase_support phrase_model transformer",
     "features.zh.templates": "zh_classes zh_nearness zh_alignment zh_sentence zh_shape zh_phrase_model",
     "features.choice.matches": "sliding_window option_windows option_sentences option_distance option_phrase",
     "features.choice.meaning": "negation option_numbers option_topic option_rivals question_kind",

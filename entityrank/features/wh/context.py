@@ -29,7 +29,7 @@ def structure_of(case: Case) -> Structure:
 def phrase_context(case: Case) -> NamedFeatures:
     """A part's `cover` is the share of the question that it holds, and its `precision` the share of it asked."""
     words, spans, structure = words_of(case), spans_of(case), structure_of(case)
-    surroundings = Surroundings.of(words, structure, case.passage.bounds)
+    surroundings = _surroundings(case)
     weights, part = surroundings.weights, structure.part_at[spans.first]
     parts, paragraph = greatest_in_runs(words.alike, structure.starts), structure.paragraph[part]
     edges = np.append(structure.starts, len(case.tokens))
@@ -46,12 +46,7 @@ def phrase_context(case: Case) -> NamedFeatures:
         of[part] for of in (structure.label, structure.key, structure.heading, structure.section)
     )
     is_cell = structure.role[part] >= Role.LABEL
-    # A cell is not matched by its neighbours' labels, although they share its sentence.
-    in_labels = np.append(structure.role[structure.part_at] == Role.LABEL, False)
-    unlabelled = greatest_in_runs(words.alike * ~in_labels, case.passage.bounds[:-1])[:, spans.sentence]
-    near = np.maximum(unlabelled, np.maximum(parts[:, label], parts[:, key]))
-    around = surroundings.around[:, spans.sentence] * ~((key >= 0) & is_cell)
-    total = np.maximum(np.maximum(near, around), 0.75 * np.maximum(parts[:, heading], parts[:, section]))
+    near, total = context_matches(case)
     best_label = np.zeros(len(structure.paragraph_starts))
     np.maximum.at(best_label, structure.paragraph, cover[:-1] * (structure.role == Role.LABEL))
     is_name = (case.asked["traits"][words.places] & (arrays.CAPITAL | arrays.NUMBER) > 0) & (words.places > 0)
@@ -108,6 +103,28 @@ def phrase_context(case: Case) -> NamedFeatures:
         "from_start": np.log1p(spans.sentence),
         "sentences": np.log(len(case.passage.bounds)),
     }
+
+
+@per_question
+def context_matches(case: Case) -> tuple[Floats, Floats]:
+    """For each word and mention: its match in the sentence or labels; and in the wider context, which counts less."""
+    words, spans, structure = words_of(case), spans_of(case), structure_of(case)
+    part, parts = structure.part_at[spans.first], greatest_in_runs(words.alike, structure.starts)
+    label, key, heading, section = (
+        parts[:, of[part]] for of in (structure.label, structure.key, structure.heading, structure.section)
+    )
+    # A cell is not matched by its neighbours' labels, although they share its sentence.
+    in_labels = np.append(structure.role[structure.part_at] == Role.LABEL, False)
+    unlabelled = greatest_in_runs(words.alike * ~in_labels, case.passage.bounds[:-1])[:, spans.sentence]
+    near = np.maximum(unlabelled, np.maximum(label, key))
+    in_row = (structure.key[part] >= 0) & (structure.role[part] >= Role.LABEL)
+    around = _surroundings(case).around[:, spans.sentence] * ~in_row
+    return near, np.maximum(np.maximum(near, around), 0.75 * np.maximum(heading, section))
+
+
+@per_question
+def _surroundings(case: Case) -> Surroundings:
+    return Surroundings.of(words_of(case), structure_of(case), case.passage.bounds)
 
 
 def value_type(case: Case) -> NamedFeatures:

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from entityrank.candidates.case import Case
 from entityrank.features.template import SentenceChoice, TemplateFunction, template
-from entityrank.features.wh import context, features, symbols
+from entityrank.features.wh import conflicts, context, features, symbols
 from entityrank.features.wh.spans import mentioned_sentences, spans_of
 from entityrank.text.arrays import Floats, Ints, Records, as_matrix, named_columns
 
@@ -27,13 +27,14 @@ class PhraseScores(NamedTuple):
     mentioned: Ints  # the candidates that have a mention
     best: Ints  # the likeliest mention of each of those
     columns: Records  # for each candidate
+    logits: Floats  # of each mention
 
     @classmethod
     def of(cls, logits: Floats, case: Case) -> "PhraseScores":
         chances = softmax(logits) if len(logits) else logits
         order = np.argsort(-chances, kind="stable")
         mentioned, firsts = np.unique(case.mentions["candidate"][order], return_index=True)
-        scores = cls(chances, mentioned, order[firsts], np.zeros(case.size, SCORE_COLUMNS))
+        scores = cls(chances, mentioned, order[firsts], np.zeros(case.size, SCORE_COLUMNS), logits)
         if len(logits):
             scores._sum_by_candidate(case)
         for name in ("log_probability", "best_mention"):
@@ -41,7 +42,7 @@ class PhraseScores(NamedTuple):
         return scores
 
     def _sum_by_candidate(self, case: Case) -> None:
-        (chances, mentioned, best, columns), spans = self, spans_of(case)
+        (chances, mentioned, best, columns, _), spans = self, spans_of(case)
         shared = np.minimum(spans.end[best, None], spans.end) - np.maximum(
             spans.first[best, None], spans.first
         )
@@ -152,4 +153,16 @@ phrase_context = _family(
 )
 value_type = _family(
     context.value_type, "wanted wanted_behind_best focused focused_behind_best spells_acronym"
+)
+type_fit = _family(conflicts.type_fit, "fit fit_behind_best is_typed")
+phrase_contrast = _family(
+    conflicts.phrase_contrast,
+    "time_label time_nearest time_sentence time_missing side_label side_nearest side_sentence "
+    "negated_alone respective",
+)
+phrase_support = _family(
+    conflicts.phrase_support,
+    "logit all_logits names_near names_around names_anywhere nouns_near nouns_around nouns_anywhere verbs_near "
+    "verbs_anywhere modifiers_near modifiers_anywhere words_near words_around words_anywhere unmatched_near "
+    "unmatched_around unmatched_anywhere matched_near better_elsewhere",
 )

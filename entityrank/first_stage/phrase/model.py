@@ -13,7 +13,7 @@ from entityrank.candidates.case import Case, across_passes
 from entityrank.features.stage import Shortlist
 from entityrank.features.statistics.component import Component, Corpus, TrainingExample
 from entityrank.features.statistics.word_vectors import WordVectors
-from entityrank.features.wh import context, features
+from entityrank.features.wh import conflicts, context, features
 from entityrank.features.wh.features import NamedFeatures, table_of
 from entityrank.features.wh.spans import mentioned_sentences
 from entityrank.features.wh.symbols import (
@@ -38,7 +38,7 @@ from entityrank.first_stage.phrase.network import (
 from entityrank.first_stage.training import AblateInputs, Encoded, Network, Shards, train_folds
 from entityrank.text.arrays import Bools, Floats, Ints
 
-_FAMILIES = (*features.FAMILIES, *context.FAMILIES)
+_FAMILIES = (*features.FAMILIES, *context.FAMILIES, *conflicts.FAMILIES)
 _PASSES, _PILOT_PASSES = 6, 2
 _PILOT_QUESTIONS = 1800
 _LEAST_STEPS = 30  # a handful of questions is read more often, and learnt faster
@@ -55,8 +55,8 @@ def _no_units() -> Floats:
 class PhraseModel(Network):
     """`standard` holds each feature's mean, and 1 over its spread.
 
-    Features, classes and crosses are only ever added at the end. A model of format version 1, which has no
-    `middle` layer, reads those that there were then.
+    Features, classes and crosses are only ever added at the end. An earlier model reads those that there were
+    then. One of format version 1 has no `middle` layer.
     """
 
     name = "phrases"
@@ -148,7 +148,8 @@ class PhraseModel(Network):
 
     def _inputs(self, case: Case) -> PhraseInputs:
         if self.middle.size:
-            return self.inputs_of(case, self.ablation)
+            inputs = self.inputs_of(case, self.ablation)
+            return inputs._replace(features=inputs.features[:, : len(self.features)])
         classes = classes_of(case)
         return PhraseInputs(
             family_inputs(case, features.FAMILIES, self.ablation),
