@@ -30,6 +30,8 @@ NO_ANSWER_THRESHOLD = 0.5
 _CALIBRATION_BINS = 10
 _RARELY = 0.05
 
+_Ranked = tuple[Ranking, float | None, float]
+
 
 class Outcome(NamedTuple):
     """How one question went. `rank` is the right answer's place, or None if it was not a candidate.
@@ -69,13 +71,14 @@ class _Judged(NamedTuple):
     outcome: Outcome
     unanswerable: bool
     no_answer: float | None
+    confidence: float
 
     def at(self, threshold: float) -> Outcome:
         outcome, no_answer = self.outcome, self.no_answer
         if no_answer is None:
             return outcome
         if no_answer <= threshold:
-            return outcome._replace(confidence=(1 - no_answer) * outcome.confidence)
+            return outcome._replace(confidence=self.confidence)
         rank = 1 if self.unanswerable else outcome.rank and outcome.rank + 1
         is_exact = None if outcome.exact_match is None else self.unanswerable
         return outcome._replace(
@@ -296,18 +299,27 @@ def _judge(may_abstain: bool, scorer: Scorer, examples: list[Example]) -> tuple[
     if may_abstain:
         ranked = _rank_with_answerability(scorer, examples)
     else:
-        ranked = [(ranking, None) for ranking in scorer.rank_batch(examples)]
+        ranked = [(ranking, None, 0.0) for ranking in scorer.rank_batch(examples)]
     judged = [
-        _Judged(Outcome.of(example, ranking), example.unanswerable, no_answer)
-        for example, (ranking, no_answer) in zip(examples, ranked, strict=True)
+        _Judged(Outcome.of(example, ranking), example.unanswerable, no_answer, right)
+        for example, (ranking, no_answer, right) in zip(examples, ranked, strict=True)
     ]
-    return judged, Coverage.of(examples, (ranking.candidates for ranking, _ in ranked))
+    return judged, Coverage.of(examples, (ranking.candidates for ranking, *_ in ranked))
 
 
 def _has_answerability(scorer: Scorer) -> bool:
     return getattr(getattr(scorer, "model_", None), "no_answer", None) is not None
 
 
-def _rank_with_answerability(scorer: Scorer, examples: list[Example]) -> list[tuple[Ranking, float | None]]:
-    """Each ranking, with the probability that none of its candidates is right."""
-    return [(each.ranking, float(1 - expit(each.log_odds))) for each in read_passages(scorer, examples)]
+def _rank_with_answerability(scorer: Scorer, examples: list[Example]) -> list[_Ranked]:
+    """Each ranking, with the probabilities that its best candidate should be withheld, and that it is right.
+
+    A score that also judges the winner withholds a likely wrong one. Any other goes by whether the text says.
+    """
+    judges_winner = scorer.model_.no_answer.right is not None  # type: ignore[attr-defined]
+    ranked: list[_Ranked] = []
+    for each in read_passages(scorer, examples):
+        stated = float(expit(each.log_odds))
+        right = stated * next(iter(each.ranking.probabilities), 0.0)
+        ranked.append((each.ranking, 1 - (right if judges_winner else stated), right))
+    return ranked

@@ -49,7 +49,8 @@ AskedModel = Annotated[
     ),
 ]
 MinProbability = Annotated[
-    float, Option(min=0, max=1, metavar="P", help="Give no answer if the best is less likely.")
+    float,
+    Option(min=0, max=1, metavar="P", help="An answer this likely is sure; a less likely one is a guess."),
 ]
 Passages = Annotated[int, Option(min=1, metavar="N", help="The most passages to read.")]
 

@@ -12,12 +12,16 @@ from entityrank.data.example import Example, find_blanks
 from entityrank.documents.spreadsheets import is_error_value
 from entityrank.errors import printable
 from entityrank.qa.collection import Unreadable
+from entityrank.ranking.abstention import Status
 from entityrank.report import elements
 from entityrank.report.elements import Report, Section
 from entityrank.report.highlights import Highlight
 from entityrank.report.result import Result
 from entityrank.report.terminal import render_text, terminal_width
 
+ITEM_SEPARATOR = "; "
+_LEAST_ABSENT = 0.8  # the chance that the text gives no answer, from which it is said not to
+_CERTAIN = 0.98  # the same for a yes-or-no question, of which the score knows little
 _INDENT = " " * 8
 _GUESSES_SHOWN, _UNREAD_SHOWN = 3, 5
 _LEAST_SHOWN = 0.005  # a probability
@@ -48,7 +52,7 @@ class Answer:
     where the format has none, and `headings` are those above the mention. `start` and `end` are the
     mention's character offsets in the document's text. `score` is the ranker's, in that passage alone.
     `files` lists every file that adds to `probability`, the one that adds most first. `unreadable` has
-    the parts of those files that were not read, and might say otherwise.
+    the parts of those files that were not read, and might say otherwise. A list has its values in `items`.
     """
 
     candidate: str
@@ -69,6 +73,7 @@ class Answer:
     headings: tuple[str, ...] = ()
     _source: tuple[Example, str] | None = field(default=None, repr=False)  # what was read, and the name there
     unreadable: tuple[Unreadable, ...] = ()
+    items: tuple[str, ...] = ()
 
     def beside(self, unreadable: Iterable[Unreadable]) -> "Answer":
         """This answer, with those of an index's unread parts that are in its files."""
@@ -86,6 +91,7 @@ class Answer:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")} | {
             "files": list(self.files),
             "headings": list(self.headings),
+            "items": list(self.items),
             "unreadable": [each.to_record() for each in self.unreadable],
         }
 
@@ -97,9 +103,12 @@ def is_error_cell(ranking: Sequence[Answer]) -> bool:
 
 @dataclass(frozen=True, repr=False)
 class Answers(Result):
-    """The answers to one question, best first. `answer` is None if even the best is under `min_probability`.
+    """The candidates for one question, best first, and what is claimed of the best.
 
-    `no_answer_probability` is the chance that no candidate is right, or None if the model has no such score.
+    `status` is `sure` if it reaches `min_probability`, and then `answer` has it, with a list's values in `items`.
+    It is `absent` if the text does not seem to say. Otherwise it is `unsure`, and the best is only a `guess`.
+    A yes-or-no question is never sure, and has evidence but no guess.
+    `no_answer_probability` is the chance that the text gives no answer, or None if the model has no such score.
     `unreadable` has the `file`, `reason` and `pages` of each file, or part of one, that was left out.
     `snapshot` is the date of the text if it is from an index whose files are not on this machine.
     """
@@ -118,25 +127,47 @@ class Answers(Result):
     _page = "answers.html"
 
     @property
-    def best(self) -> Answer | None:
-        return None if is_yes_or_no(self.question) or is_error_cell(self.ranking) else self._likely
+    def status(self) -> Status:
+        no_answer = self.no_answer_probability or 0
+        if not self.ranking or is_error_cell(self.ranking):
+            return Status.ABSENT
+        if self._is_yes_or_no:
+            return Status.ABSENT if no_answer > _CERTAIN else Status.UNSURE
+        if self.ranking[0].probability >= self.min_probability:
+            return Status.SURE
+        return Status.ABSENT if no_answer >= _LEAST_ABSENT else Status.UNSURE
 
     @property
-    def _likely(self) -> Answer | None:
-        return next((each for each in self.ranking[:1] if each.probability >= self.min_probability), None)
+    def best(self) -> Answer | None:
+        """The first of `ranking`, if it is sure."""
+        return self.ranking[0] if self.status is Status.SURE else None
 
     @property
     def _quoted(self) -> Answer | None:
-        """Where the evidence is. A yes-or-no question has evidence but no answer."""
-        return next(iter(self.ranking), None) if is_yes_or_no(self.question) else self.best
+        """Where the evidence is."""
+        return None if self.status is Status.ABSENT else self.ranking[0]
+
+    @property
+    def _is_yes_or_no(self) -> bool:
+        return is_yes_or_no(self.question)
 
     @property
     def answer(self) -> str | None:
         return self.best.candidate if self.best else None
 
     @property
+    def guess(self) -> str | None:
+        is_guessed = self.status is Status.UNSURE and not self._is_yes_or_no
+        return self.ranking[0].candidate if is_guessed else None
+
+    @property
+    def items(self) -> tuple[str, ...]:
+        return self.best.items if self.best else ()
+
+    @property
     def probability(self) -> float | None:
-        return self.best.probability if self.best else None
+        """That of the answer, or of the guess."""
+        return self.ranking[0].probability if self.answer or self.guess else None
 
     @property
     def evidence(self) -> str | None:
@@ -150,7 +181,9 @@ class Answers(Result):
         names = (
             "id",
             "question",
+            "status",
             "answer",
+            "guess",
             "probability",
             "evidence",
             "file",
@@ -161,6 +194,7 @@ class Answers(Result):
         )
         return {
             **{name: getattr(self, name) for name in names},
+            "items": list(self.items),
             "ranking": [a.to_record() for a in self.ranking],
             "unreadable": [each.to_record() for each in self.unreadable],
         }
@@ -185,7 +219,11 @@ class Answers(Result):
 
     @property
     def _shown(self) -> list[Answer]:
-        likely = [each for each in self.ranking if each is self.best or each.probability >= _LEAST_SHOWN]
+        if self.status is Status.ABSENT:
+            return []
+        likely = [self.ranking[0], *(each for each in self.ranking[1:] if each.probability >= _LEAST_SHOWN)]
+        if self._is_yes_or_no:
+            return list({each.evidence: each for each in reversed(likely)}.values())[::-1][:_GUESSES_SHOWN]
         return likely if self.best else likely[:_GUESSES_SHOWN]
 
     def _report(self) -> Report:
@@ -196,8 +234,13 @@ class Answers(Result):
             (each.candidate, elements.share(each.probability, bar=True), each.place, each.evidence)
             for each in self._shown
         ]
-        title = "Ranked answers" if self.best else "Closest guesses"
-        sections = [Section(title, "", ["Answer", "Probability", "File", "Evidence"], rows)]
+        title, header = "Ranked answers", ["Answer", "Probability", "File", "Evidence"]
+        if self._is_yes_or_no:
+            sections = [Section("Evidence", "", header[2:], [row[2:] for row in rows])]
+        elif self.best:
+            sections = [Section(title, "", header, rows)]
+        else:
+            sections = [Section("Guesses to check", "", ["Guess", *header[1:]], rows)]
         if self.unreadable:
             sections.append(Section("Not read", "", ["File", "Reason"], list(map(tuple, self.unreadable))))
         return Report(question, list(self._summary()), sections)
@@ -205,10 +248,12 @@ class Answers(Result):
     def _summary(self) -> Iterator[str]:
         if self.best:
             yield f"Answer: {self.best.candidate} ({self.best.probability:.1%})"
-        elif self.ranking and not self._likely:
-            yield f"No answer found: no candidate reaches a probability of {100 * self.min_probability:g}%."
-        else:
-            yield "No answer found."
+        elif self.status is Status.ABSENT:
+            yield "Not stated."
+        elif self.guess:
+            yield f"Unsure. The best evidence is in {self.ranking[0].place}:"
+            yield f"“{self.evidence}”"
+            yield f"Guess, to be checked: {self.guess} ({self.probability:.1%})"
         if self.note:
             yield self.note
 
@@ -220,7 +265,12 @@ class Answers(Result):
             lines += ["", whole.sections[0].title]
         named = set[Unreadable]()
         for each in self._shown:
-            lines.append(f"{each.probability:6.1%}  {printable(each.candidate)}  [{printable(each.place)}]")
+            claim = (
+                ""
+                if self._is_yes_or_no
+                else f"{each.probability:6.1%}  {'? ' * (not self.best)}{each.candidate}"
+            )
+            lines.append(printable(f"{claim}  [{each.place}]"))
             lines += _indented(each.evidence)
             for unread in (unread for unread in each.unreadable if unread not in named):
                 lines.append(_INDENT + printable(f"Not read: {unread.file}: {unread.reason}"))

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -20,8 +21,10 @@ from entityrank.qa.answers import Answer, Answers, is_error_cell, is_yes_or_no
 from entityrank.qa.defaults import MIN_PROBABILITY, PASSAGES, TOP
 from entityrank.qa.index import Hit, Index, Sources, flattened, opened_index
 from entityrank.qa.layout import Joined, Layout
-from entityrank.qa.merge import log_shares, merge, quoted, source_chances
-from entityrank.qa.retrieve import joined_for
+from entityrank.qa.merge import log_shares, merge, quoted, source_chances, with_whole_list
+from entityrank.qa.retrieve import Meanings, joined_for, meanings_of
+from entityrank.qa.subjects import Subject, find_subject
+from entityrank.ranking.abstention import Status
 from entityrank.ranking.load import load_scorer
 from entityrank.ranking.model import ModelScorer, read_scorer
 from entityrank.ranking.reading import Reading, read_passages
@@ -33,6 +36,7 @@ _LEAST_LOG_SHARE = np.log(0.01)  # a passage far behind the best is not worth re
 _BLANK_WEIGHTS = {"news": 0.4, "wh": 0.6}
 _LOADING = threading.Lock()
 _ERROR_NOTE = "The cell has no value: its formula failed, or was saved without its result."
+_STRONGER_NOTE = "The model wh-transformer is slower, and more often sure."
 _YES_OR_NO_NOTE = "This question asks for a yes or a no, which no words of the text give: read the evidence."
 
 
@@ -70,9 +74,9 @@ def ask(
     model : str, path or scorer, optional
         By default `wh`; for a blank, `news` and `wh` together; and for Chinese, `zh-wh`, or for a blank `zh`.
     min_probability : float
-        If no candidate is this likely, `answer` is None.
+        The least probability of a `sure` answer. Below it, `answer` is None and the best is a `guess`.
     top, passages : int
-        The most answers to return, and the most passages to read.
+        The most answers to return, and the most passages to read. A short document is read whole.
     format, on_bad : optional
         As for `build_index`.
     compiled : bool, optional
@@ -92,44 +96,69 @@ def ask(
     given = [] if text is None else [Document("text", as_text(text, "the text") and text)]
     scorers = _scorers(question, model)
     index = opened_index([*flattened(documents), *given], format, on_bad)
-    read = _read(index, question, scorers, passages, compiled)
+    subject = find_subject(index, _without_blank(question)) if _meanings(scorers) else Subject()
+    read = _read(index, question, scorers, passages, subject, compiled)
     ranking, name, no_answer = list[Answer](), next(iter(scorers)), 1.0
-    note = "No document shares a word with the question."
     if read:
         names, texts, readings, chances = zip(*read, strict=True)
         merged = merge(readings, chances, texts)
-        ranking = [quoted(each, texts, readings) for each in merged[:top]]
         name = names[min((vote.reading for best in merged[:1] for vote in best.votes), default=0)]
+        merged = with_whole_list(merged, readings, sum(chances)) if merged else merged
+        ranking = [quoted(each, texts, readings) for each in merged[:top]]
         no_answer = max(1 - sum(chances), 0.0)
-        note = _YES_OR_NO_NOTE if is_yes_or_no(question) else _ERROR_NOTE if is_error_cell(ranking) else ""
-    return Answers(
+    answers = Answers(
         id=text_hash(question),
         question=question,
         model=name,
         ranking=tuple(each.beside(index.unreadable) for each in ranking),
         no_answer_probability=None if read and read[0].reading.log_odds is None else no_answer,
         min_probability=min_probability,
-        note=f"{note} {index.snapshot_note}".strip(),
+        note="",
         unreadable=index.unreadable,
         snapshot=index.snapshot,
         _sources=index.sources,
     )
+    note = _note(answers, subject) if read else "No document shares a word with the question."
+    return replace(answers, note=f"{note} {index.snapshot_note}".strip())
+
+
+def _note(answers: Answers, subject: Subject) -> str:
+    if subject.missing:
+        return f"No document mentions {_quoted_names(subject.missing)}."
+    if subject.doubtful:
+        return f"The text that was read may not be about {_quoted_names(subject.doubtful)}."
+    if is_yes_or_no(answers.question):
+        return _YES_OR_NO_NOTE if answers.status is Status.UNSURE else ""
+    if is_error_cell(answers.ranking):
+        return _ERROR_NOTE
+    return _STRONGER_NOTE if answers.status is Status.UNSURE and answers.model == "wh" else ""
+
+
+def _quoted_names(names: tuple[str, ...]) -> str:
+    return " or ".join(f"“{name}”" for name in names)
 
 
 def read_for(index: Index, question: str, model: str | Path | Scorer | None, passages: int) -> list[Read]:
     """The readings from which `ask` merges its answers. They are for fitting, so the kernels run compiled."""
-    return _read(opened_index([index], None, None), question, _scorers(question, model), passages, True)
+    index, scorers = opened_index([index], None, None), _scorers(question, model)
+    subject = find_subject(index, _without_blank(question)) if _meanings(scorers) else Subject()
+    return _read(index, question, scorers, passages, subject, True)
 
 
 def _read(
-    index: Index, question: str, scorers: Mapping[str, Scorer], passages: int, compiled: bool | None
+    index: Index,
+    question: str,
+    scorers: Mapping[str, Scorer],
+    passages: int,
+    subject: Subject,
+    compiled: bool | None,
 ) -> list[Read]:
     """A model that learnt from joined passages reads them so, and a second model then reads the same text."""
     if not len(index):
         return []
-    if any(map(reads_joined, scorers.values())):
-        texts = list(filter(None, [joined_for(index, _without_blank(question), passages)]))
-        shares = np.zeros(1)
+    if meanings := _meanings(scorers):
+        joined = joined_for(index, _without_blank(question), passages, meanings, subject.documents)
+        texts, shares = [joined] if joined else [], np.zeros(1)
     else:
         hits = retrieve(index, question, passages)
         texts = [Joined([Layout(hit.passage)]) for hit in hits]
@@ -139,7 +168,7 @@ def _read(
         scorer._characters_asked += sum(len(each.text) for each in texts)
         with kernels(compiled=scorer._characters_asked >= PLAIN_CHARACTERS if compiled is None else compiled):
             readings = read_passages(scorer, examples)
-        weight = _BLANK_WEIGHTS[name] if len(scorers) > 1 else 1
+        weight = subject.chance * (_BLANK_WEIGHTS[name] if len(scorers) > 1 else 1)
         chances = (weight * chance for chance in source_chances(readings, shares))
         read += [Read(name, *each) for each in zip(texts, readings, chances, strict=True)]
     return read
@@ -150,6 +179,14 @@ def reads_joined(scorer: Scorer) -> bool:
         isinstance(scorer, ModelScorer)
         and scorer._ready_model().featurizer.feature_set.finder.reads_documents
     )
+
+
+def _meanings(scorers: Mapping[str, Scorer]) -> Meanings | None:
+    """The word vectors of the model that reads joined passages, if one does."""
+    for scorer in filter(reads_joined, scorers.values()):
+        components = scorer._ready_model().featurizer.components  # type: ignore[attr-defined]
+        return meanings_of(components["vocabulary"][0], components["vectors"][0])
+    return None
 
 
 def check_settings(min_probability: float, top: int, passages: int) -> None:

@@ -14,8 +14,8 @@ from entityrank.data.fields import Columns
 from entityrank.data.ranking import mark_right
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
-from entityrank.qa.indexer import build_index
-from entityrank.ranking.abstention import NoAnswer
+from entityrank.qa.index import build_index
+from entityrank.ranking.abstention import NoAnswer, Odds
 from entityrank.ranking.ranker import EntityRanker
 from entityrank.ranking.reading import Reading, read_passages
 from entityrank.ranking.scorer import Scorer, answers_of
@@ -140,4 +140,5 @@ def fit_no_answer(pairings: Iterable[Pairing]) -> NoAnswer:
             "check that the answers are words of their passages, and that the model suits these questions"
         )
     features, held, are_own = zip(*read, strict=True)
-    return NoAnswer.fit(features, held, [1 if is_own else own / (len(read) - own) for is_own in are_own], own)
+    weights = [1 if is_own else own / (len(read) - own) for is_own in are_own]
+    return NoAnswer(Odds.fit(features, held, weights), own)

@@ -1,9 +1,11 @@
 """Passages, searched by BM25, which follow the files that they came from."""
 
 import threading
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import groupby
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +23,8 @@ from entityrank.qa.collection import Collection, Entry, Unreadable, today
 from entityrank.qa.index_files import IndexData, read_index, write_index
 from entityrank.qa.indexer import IndexBuilder, updated
 from entityrank.qa.passages import DocumentPassage
-from entityrank.qa.terms import question_terms
+from entityrank.qa.terms import question_terms, terms_of
+from entityrank.text.arrays import Floats, Ints
 
 Source = str | Path | Document
 Sources = Source | Iterable[Source]
@@ -51,6 +54,7 @@ class Index:
         self._data, self.snapshot = data, snapshot
         self._follows = follows and set(data.collection.sources) != {""}  # texts given as such never change
         self._saved_at = data.folder
+        self._ranges: DocumentRanges | None = None
         self._may_be_snapshot, self._watch, self._following = True, Watch(), threading.Lock()
 
     def __len__(self) -> int:
@@ -188,7 +192,7 @@ class Index:
 
     def _fixed(self) -> "Index":
         fixed = Index(self._data, False, self.snapshot)
-        fixed._saved_at = self._saved_at
+        fixed._saved_at, fixed._ranges = self._saved_at, self._documents
         return fixed
 
     def _follow(self, watch: Watch, on_bad: OnBad) -> None:
@@ -211,15 +215,41 @@ class Index:
 
     def _best(self, question: str, count: int) -> list[tuple[int, float]]:
         """The numbers of the best passages, with their scores."""
-        scores, arrays = np.zeros(len(self), np.float32), self._data.arrays
-        for term in filter(None, map(self._data.terms.get, question_terms(question))):
-            uses = slice(*arrays["term_starts"][term : term + 2].tolist())
-            scores[arrays["rows"][uses]] += arrays["weights"][uses]
+        scores = self._scores(question)
         best = np.flatnonzero(scores)
         if len(best) > count:
             best = best[scores[best] >= np.partition(scores[best], -count)[-count]]
         best = best[np.argsort(-scores[best], kind="stable")][:count]
         return list(zip(best.tolist(), scores[best].tolist(), strict=True))
+
+    def _scores(self, question: str) -> Floats:
+        return self._term_scores(question_terms(question))
+
+    def _term_scores(self, terms: Iterable[str]) -> Floats:
+        """Each passage's BM25."""
+        scores, arrays = np.zeros(len(self), np.float32), self._data.arrays
+        for uses in map(self._uses, terms):
+            scores[arrays["rows"][uses]] += arrays["weights"][uses]
+        return scores
+
+    def _holders(self, term: str) -> Ints:
+        """The passages that hold a term, in reading order."""
+        return self._data.arrays["rows"][self._uses(term)]
+
+    def _uses(self, term: str) -> slice:
+        number = self._data.terms.get(term)
+        return (
+            slice(*self._data.arrays["term_starts"][number : number + 2].tolist()) if number else slice(0, 0)
+        )
+
+    def _texts(self, numbers: Ints) -> list[str]:
+        return [self._data.passage(number, with_blocks=False).text for number in numbers.tolist()]
+
+    @property
+    def _documents(self) -> "DocumentRanges":
+        if self._ranges is None or self._ranges.data is not self._data:
+            self._ranges = DocumentRanges(self._data)
+        return self._ranges
 
     def _widened(self, number: int, room: int, taken: set[int]) -> DocumentPassage:
         parts = {number: self.passage(number)}
@@ -243,6 +273,40 @@ class Index:
 
     def _is_navigation(self, number: int) -> bool:
         return bool(self._data.arrays["is_navigation"][number : number + 1])
+
+
+class DocumentRanges:
+    """The numbers of each document's passages, found as they are needed."""
+
+    def __init__(self, data: IndexData) -> None:
+        self.data = data
+
+    def holding(self, number: int) -> range:
+        def is_other(step: int) -> bool:
+            other = self.data.passage(step, with_blocks=False)
+            return (other.file, other.record) != (own.file, own.record)
+
+        def reach(steps: range) -> int:
+            limit = 1
+            while limit <= len(steps) and not is_other(steps[limit - 1]):
+                limit *= 2
+            return bisect_left(steps, True, limit // 2, min(limit - 1, len(steps)), key=is_other)
+
+        own = self.data.passage(number := int(number), with_blocks=False)
+        before, after = range(number - 1, -1, -1), range(number + 1, self.data.size)
+        return range(number - reach(before), number + 1 + reach(after))
+
+    def name_terms(self, document: range) -> set[str]:
+        """Those of its file's name."""
+        return set(terms_of(PurePath(self.data.passage(document.start, with_blocks=False).file).stem))
+
+    @cached_property
+    def with_name_terms(self) -> list[tuple[range, set[str]]]:
+        documents, start = [], 0
+        while start < self.data.size:
+            documents.append(document := self.holding(start))
+            start = document.stop
+        return [(each, self.name_terms(each)) for each in documents]
 
 
 def _unpickled(data: IndexData | Path, follows: bool, snapshot: str | None) -> Index:

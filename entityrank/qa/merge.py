@@ -7,22 +7,22 @@ holding the answer, against odds of 1 that none does. An answer adds up its chan
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
-from entityrank.data.example import Candidate
+from entityrank.data.example import Candidate, Span
 from entityrank.data.ranking import Phrase, answer_key, overlap_owners
-from entityrank.qa.answers import Answer
+from entityrank.qa.answers import ITEM_SEPARATOR, Answer
 from entityrank.qa.layout import Joined
+from entityrank.qa.lists import list_items
 from entityrank.ranking.evidence import Overlap
-from entityrank.ranking.reading import Reading
+from entityrank.ranking.reading import CONTENDERS, Reading, is_nearly
 from entityrank.report.highlights import highlights
 
 SHARPNESS = 5.0  # a passage's share goes with this power of its BM25 score
-_CANDIDATES_READ = 30  # from each passage
-_SPARE_WORDS = 4
 _LONGEST_WHOLE_CELL = 200  # in characters; a longer one is prose
 _LEAST_PART = 0.05  # of an answer's probability, for a file to count as its source
 _NAMES_NOTHING = re.compile(r"(?i:(any|some)(one|body|thing|where)|he|she|they|we|you|this|that)|[Ii]t")
@@ -41,6 +41,7 @@ class Merged(NamedTuple):
     name: str
     probability: float
     votes: list[Vote]  # the largest first
+    items: tuple[Span, ...] = ()  # of a list, in the text of the first vote
 
 
 def log_shares(scores: Sequence[float], sharpness: float = SHARPNESS) -> np.ndarray:
@@ -54,7 +55,7 @@ def merge(readings: Sequence[Reading], chances: Sequence[float], texts: Sequence
         Vote(number, _with_its_cell(candidate, overlap), score, chance * probability)
         for number, ((ranking, overlap, *_), chance) in enumerate(zip(readings, chances, strict=True))
         for candidate, score, probability in zip(
-            ranking.candidates[:_CANDIDATES_READ], ranking.scores, ranking.probabilities, strict=False
+            ranking.candidates[:CONTENDERS], ranking.scores, ranking.probabilities, strict=False
         )
         if not _NAMES_NOTHING.fullmatch(candidate.name)
     ]
@@ -64,6 +65,27 @@ def merge(readings: Sequence[Reading], chances: Sequence[float], texts: Sequence
     ]
     merged.sort(key=lambda each: -each.probability)
     return _distinct(merged, [texts.index(text) for text in texts])
+
+
+def with_whole_list(merged: list[Merged], readings: Sequence[Reading], stated: float) -> list[Merged]:
+    """If the winner is an item of the list that was asked for, the list takes its place and those of the others."""
+    at, winner, *_ = merged[0].votes[0]
+    reading = readings[at]
+    items = list_items(reading, winner, reading.overlap.evidence(winner.mentions or ()).mention)
+
+    def is_item(each: Merged) -> bool:
+        spans = (span for vote in each.votes if vote.reading == at for span in vote.candidate.mentions or ())
+        return any(start < last and first < end for start, end in spans for first, last in items)
+
+    if not items:
+        return merged
+    text = reading.overlap.example.passage
+    items = list({answer_key(text[slice(*span)]): span for span in items}.values())
+    name = ITEM_SEPARATOR.join(text[slice(*span)] for span in items)
+    probability = min(
+        merged[0].probability + sum(each.probability for each in filter(is_item, merged[1:])), stated
+    )
+    return [Merged(name, probability, merged[0].votes, tuple(items)), *filterfalse(is_item, merged[1:])]
 
 
 def source_chances(readings: Sequence[Reading], shares: np.ndarray) -> list[float]:
@@ -80,10 +102,14 @@ def quoted(merged: Merged, texts: Sequence[Joined], readings: Sequence[Reading])
     text, overlap = texts[at].text, readings[at].overlap
     evidence = overlap.evidence(candidate.mentions or ())
     layout, shift = texts[at].source(evidence.mention[0])
+    if near := [span for span in merged.items if texts[at].source(span[0])[0] is layout]:
+        evidence = overlap.evidence(((min(near)[0], max(near)[1]),))
     start, end = (offset - shift for offset in evidence.mention)
     first, last = evidence.context
     context = max(first, shift), min(last, shift + len(layout.text))
-    marked = highlights(text, context, [[evidence.mention]], overlap.matches(context), evidence.sentence)
+    marked = highlights(
+        text, context, [near or [evidence.mention]], overlap.matches(context), evidence.sentence
+    )
     passage, place = layout.passage, layout.place(start)
     sources = (
         texts[vote.reading].source(offset)[0].passage.file
@@ -108,6 +134,7 @@ def quoted(merged: Merged, texts: Sequence[Joined], readings: Sequence[Reading])
         sheet=place.sheet or None,
         cell=place.cell or None,
         headings=place.headings,
+        items=tuple(text[slice(*span)] for span in merged.items),
         _source=(overlap.example, candidate.name),
     )
 
@@ -163,6 +190,6 @@ def _distinct(merged: Sequence[Merged], texts: Sequence[int]) -> list[Merged]:
     kept: dict[int, Merged] = {}
     for each, owner in zip(merged, overlap_owners(spans), strict=True):
         better = kept.setdefault(owner, each)
-        if each is not better and len(set(each.name.split()) ^ set(better.name.split())) <= _SPARE_WORDS:
+        if each is not better and is_nearly(each.name, better.name):
             kept[owner] = better._replace(probability=min(better.probability + each.probability, 1.0))
     return sorted(kept.values(), key=lambda each: -each.probability)

@@ -29,6 +29,7 @@ from entityrank.qa.ask import ask, shipped_scorer
 from entityrank.qa.collection import Unreadable
 from entityrank.qa.defaults import PASSAGES, TOP
 from entityrank.qa.index import Index, opened_index
+from entityrank.ranking.abstention import Status
 from entityrank.ranking.load import load_scorer
 from entityrank.ranking.scorer import Scorer
 from entityrank.report.elements import Report
@@ -105,11 +106,14 @@ RankedAnswer: Any = create_model("RankedAnswer", **_ANSWER_FIELDS)
 
 
 class Reply(BaseModel):
-    """What `entityrank ask --json` prints. `answer` is null if no candidate is likely enough."""
+    """What `entityrank ask --json` prints. `answer` is null unless `status` is sure."""
 
     id: str
     question: str
+    status: Status
     answer: str | None
+    guess: str | None
+    items: list[str]
     probability: float | None
     evidence: str | None
     file: str | None

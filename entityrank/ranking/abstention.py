@@ -1,8 +1,10 @@
-"""The no-answer score: a logistic regression that says whether a passage holds a question's answer."""
+"""What a result claims, and the no-answer score behind that: whether the text says, and whether the winner is right."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from enum import StrEnum
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,54 +12,93 @@ from entityrank.data.example import Candidate
 from entityrank.data.ranking import Ranking
 from entityrank.errors import InputError
 from entityrank.ranking.evidence import Overlap
+from entityrank.ranking.plain_trees import PlainTree, usual_trees
 
 Features = Mapping[str, float]
 
 _INVERSE_PENALTY = 0.02
 
 
+class Status(StrEnum):
+    """`sure` gives a value, `unsure` a guess to check, and `absent` neither. `checked` is the user's own value."""
+
+    SURE = "sure"
+    UNSURE = "unsure"
+    ABSENT = "absent"
+    CHECKED = "checked"
+
+
 @dataclass(frozen=True)
-class NoAnswer:
-    """`questions` counts those that it learnt from."""
+class Odds:
+    """Boosted trees that start from a logistic regression. They number the features in the order of `weights`."""
 
     weights: Mapping[str, float]
     bias: float
-    questions: int
+    trees: Sequence[PlainTree] = ()
 
     def log_odds(self, features: Features) -> float:
-        """That one of the passage's candidates is right. A passage without any has no features."""
-        if not features:
-            return -np.inf
         if unknown := self.weights.keys() - features.keys():
             raise InputError(
                 f"the no-answer score uses {sorted(unknown)}, which this release lacks; upgrade entityrank"
             )
-        return self.bias + sum(weight * features[name] for name, weight in self.weights.items())
+        row = [features[name] for name in self.weights]
+        linear = sum(weight * value for weight, value in zip(self.weights.values(), row, strict=True))
+        return self.bias + linear + sum(tree.value(row) for tree in self.trees)
+
+    def to_record(self) -> dict[str, Any]:
+        return {"weights": self.weights, "bias": self.bias} | ({"trees": self.trees} if self.trees else {})
 
     @classmethod
-    def from_record(cls, record: Mapping[str, Any]) -> "NoAnswer":
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
         weights = {name: float(weight) for name, weight in record["weights"].items()}
-        return cls(weights, float(record["bias"]), record["questions"])
+        return cls(weights, float(record["bias"]), tuple(map(PlainTree._make, record.get("trees", ()))))
 
     @classmethod
     def fit(
-        cls, features: Sequence[Features], held: Sequence[bool], weights: Sequence[float], questions: int
-    ) -> "NoAnswer":
+        cls,
+        features: Sequence[Features],
+        labels: Sequence[bool],
+        weights: Sequence[float],
+        *,
+        linear: str = "",
+        boosting: Mapping[str, Any] | None = None,
+    ) -> Self:
+        """The regression reads the features whose names match `linear`. `boosting` has LightGBM's settings."""
         from sklearn.linear_model import LogisticRegression
 
         names = list(features[0])
         matrix = np.array([[each[name] for name in names] for each in features])
         mean, spread = matrix.mean(axis=0), matrix.std(axis=0)
-        scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-9)
+        is_read = (spread > 1e-9) & [bool(re.match(linear, name)) for name in names]
+        scale = np.divide(1, spread, out=np.zeros_like(spread), where=is_read)
         fitted = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000).fit(
-            (matrix - mean) * scale, held, weights
+            (matrix - mean) * scale, labels, weights
         )
         slopes = fitted.coef_[0] * scale
-        return cls(
-            dict(zip(names, slopes.tolist(), strict=True)),
-            float(fitted.intercept_[0] - slopes @ mean),
-            questions,
-        )
+        bias = float(fitted.intercept_[0] - slopes @ mean)
+        trees = _boosted(matrix, labels, weights, matrix @ slopes + bias, boosting) if boosting else ()
+        return cls(dict(zip(names, slopes.tolist(), strict=True)), bias, trees)
+
+
+@dataclass(frozen=True)
+class NoAnswer:
+    """`stated` judges whether the text gives an answer, and `right` whether the winner is then that answer.
+
+    Without `right`, the ranking's own probability stands for it. `questions` counts those that it learnt from.
+    """
+
+    stated: Odds
+    questions: int
+    right: Odds | None = None
+
+    def to_record(self) -> dict[str, Any]:
+        right = {"right": self.right.to_record()} if self.right else {}
+        return self.stated.to_record() | {"questions": self.questions} | right
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        right = Odds.from_record(record["right"]) if "right" in record else None
+        return cls(Odds.from_record(record), record["questions"], right)
 
 
 def no_answer_features(
@@ -73,3 +114,19 @@ def no_answer_features(
         "best_probability": ranking.probabilities[0],
         **{f"winner.{name}": value for name, value in zip(columns, tamed, strict=True)},
     }
+
+
+def _boosted(
+    matrix: np.ndarray,
+    labels: Sequence[bool],
+    weights: Sequence[float],
+    start: np.ndarray,
+    settings: Mapping[str, Any],
+) -> tuple[PlainTree, ...]:
+    import lightgbm
+
+    fixed = {"objective": "binary", "deterministic": True, "force_col_wise": True, "verbosity": -1}
+    data = lightgbm.Dataset(matrix, np.array(labels), weight=np.array(weights), init_score=start)
+    stored = lightgbm.train({**settings, **fixed, "num_threads": 1}, data).model_to_string()
+    # Without the link function, the trees' sum is what they add to the log-odds.
+    return tuple(usual_trees(re.sub("objective=.*", "", stored)) or ())

@@ -1,7 +1,7 @@
 """A trained model, its file, and its use as a scorer. `EntityRanker` adds fitting, and with it scikit-learn."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +28,7 @@ class Model:
     temperature: float
     settings: Settings
     questions: int  # those that it learnt from
-    no_answer: NoAnswer | None = None  # only `ask` uses it
+    no_answer: NoAnswer | None = None
 
     @classmethod
     def fit(
@@ -59,7 +59,7 @@ class Model:
         description = {"temperature": self.temperature, "settings": settings, "questions": self.questions}
         members = {"model.json": description, **self.learner.members()}
         if self.no_answer:
-            members["no_answer.json"] = asdict(self.no_answer)
+            members["no_answer.json"] = self.no_answer.to_record()
         write_members(path, "model", members | featurizer_members(self.featurizer))
 
     @classmethod

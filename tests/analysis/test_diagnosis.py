@@ -47,7 +47,7 @@ def test_abstention_is_scored_as_by_the_official_script(monkeypatch):
     monkeypatch.setattr(
         evaluation,
         "_rank_with_answerability",
-        lambda scorer, examples: [(each, float(each.id)) for each in scorer.rank_batch(examples)],
+        lambda scorer, examples: [(each, float(each.id), 0.5) for each in scorer.rank_batch(examples)],
     )
     scorer = load_scorer("frequency")
     result = evaluate(scorer, examples)

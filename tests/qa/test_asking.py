@@ -66,7 +66,7 @@ def test_lower_case_text():
 @pytest.mark.parametrize("question", ["___ won the chess final in Oslo", "Who won the chess final in Oslo?"])
 def test_a_text_without_the_answer_gives_none(cli, question):
     assert ask(question, ARTICLE).answer is None
-    assert "No answer found" in cli("ask", question, ARTICLE).out
+    assert "Not stated" in cli("ask", question, ARTICLE).out
     assert ask(question, ARTICLE, min_probability=0).answer is not None
 
 
