@@ -17,11 +17,10 @@ import numpy as np
 
 from data_scripts.documents_dev import indexes, read_questions
 from entityrank import Example, Index, ask, load_scorer
-from entityrank._runtime.jit import always_compile
 from entityrank.analysis.intervals import mean_interval, paired_difference
+from entityrank.data.answers import is_right
 from entityrank.qa.ask import PASSAGES
 from entityrank.qa.layout import Layout
-from entityrank.qa.tally import is_right
 from entityrank.ranking.scorer import Scorer
 
 Guess = tuple[str, bool]  # the best, and whether it is given as the answer
@@ -36,7 +35,7 @@ def peer_guess(reader: Scorer, question: str, index: Index) -> Guess:
 
 
 def own_guess(model: Scorer | None, question: str, index: Index) -> Guess:
-    answers = ask(question, index, model=model)
+    answers = ask(question, index, model=model, compiled=True)
     return next((each.candidate for each in answers.ranking), ""), answers.answer is not None
 
 
@@ -86,5 +85,4 @@ def main(folder: str, *models: str) -> None:
 
 if __name__ == "__main__":
     os.environ["ENTITYRANK_CACHE_MB"] = "0"
-    always_compile()
     main(*sys.argv[1:])

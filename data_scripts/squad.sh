@@ -5,44 +5,41 @@ source "$(dirname "$0")/steps.sh"
 
 TEST=$DATA/squad/dev-v1.1.json.gz
 
-# Two short later phases add rare kinds of sentence, among enough earlier questions to keep what was learnt.
 network() {
     [ -e wh-words.model ] || run_script word_vectors "$DATA" wh-words.model
-    [ -e wh-held-out.jsonl ] || run_script wh_questions "$DATA" wh-network.jsonl wh-held-out.jsonl
-    [ -e wh-base.model ] || run_script tune_components wh-network.jsonl wh wh-words.model wh-base.model "$JOBS"
-    run_script synthetic_sentences wh-sentences.jsonl 2000 0
-    head -n 2000 wh-network.jsonl | paste -d '\n' - wh-sentences.jsonl > wh-second.jsonl
-    [ -e wh-second.model ] || run_script tune_components wh-second.jsonl wh wh-base.model wh-second.model "$JOBS"
-    run_script synthetic_contrasts wh-contrasts.jsonl 4500 0
-    paste -d '\n' <(sed -n 2001,6500p wh-network.jsonl) wh-contrasts.jsonl \
-        <(sed -n 6501,10400p wh-network.jsonl; head -n 600 wh-sentences.jsonl) > wh-third.jsonl
-    [ -e wh-network.model ] || run_script tune_components wh-third.jsonl wh wh-second.model wh-network.model "$JOBS"
-    run_script synthetic_sentences wh-sentences.jsonl 200 1
-    run_script synthetic_contrasts wh-contrasts.jsonl 400 1
-    head -n -800 wh-held-out.jsonl | cat wh-{sentences,contrasts}.jsonl - > wh-trees.jsonl
-    tail -n 800 wh-held-out.jsonl > wh-calibration.jsonl
+    [ -e wh-confidence.jsonl ] || run_script wh_questions "$DATA" wh-{network,trees,confidence}.jsonl
+    [ -e wh-network.model ] || run_script tune_components wh-network.jsonl wh wh-words.model wh-network.model "$JOBS"
 }
 
-# finish NAME TREES CALIBRATION. It prints the cross-validated figures on the dev documents.
+# finish NAME TREES CONFIDENCE
 finish() {
     make_output "$1-table" extract "$2" --features "$1" --like wh-network.model --jobs "$JOBS"
     make_output "$1-trees.model" train "$1-table" --jobs "$JOBS"
-    run_script fit_answerability "$1-trees.model" "$3" "$DATA/documents" "$1.model"
+    run_script fit_answerability "$1-trees.model" "$3" "$DATA/documents" "$1.model" "$1-folds.json"
     cp "$1.model" "$ROOT/entityrank/models/"
 }
 
 build() {
     network
-    finish wh wh-trees.jsonl wh-calibration.jsonl
+    finish wh wh-trees.jsonl wh-confidence.jsonl
 }
 
 # The reader has seen SQuAD's training questions, so the trees would trust it too much on them.
 build_transformer() {
     network
-    for part in trees calibration; do
+    for part in trees confidence; do
         grep -v '"source": "squad"' "wh-$part.jsonl" > "wh-transformer-$part.jsonl"
     done
-    finish wh-transformer wh-transformer-{trees,calibration}.jsonl
+    finish wh-transformer wh-transformer-{trees,confidence}.jsonl
+}
+
+# After `build`: each file is scored by a no-answer score that did not see it.
+own_words() {
+    run_script documents_dev "$DATA/documents" --folds wh-folds.json --final
+}
+
+subjects() {
+    run_script named_subjects "$DATA/fields" test
 }
 
 score() {
@@ -78,6 +75,6 @@ collection() {
     run_script collection "$TEST" 500
 }
 
-for step in ${3:-build build_transformer score score_transformer abstaining documents coverage adapt collection}; do
+for step in ${3:-build build_transformer own_words subjects score score_transformer abstaining documents coverage adapt collection}; do
     "$step"
 done

@@ -1,16 +1,15 @@
-"""Synthetic questions on sentences with several values of one type: synthetic_contrasts.py OUTPUT COUNT SEED.
+"""Synthetic questions on sentences with several values of one type.
 
 Only the wording around a value tells it from its neighbours: a label, a defined term, or its end of a range.
 """
 
-import sys
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from data_scripts.synthetic_sentences import Sentences
-from entityrank import Example, write_examples
+from entityrank import Example
 
 _PATTERNS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
@@ -69,7 +68,3 @@ class Contrasts(Sentences):
     def two(self, kind: str) -> tuple[str, str]:
         pair = self.value(kind), self.value(kind)
         return pair if pair[0] != pair[1] else self.two(kind)
-
-
-if __name__ == "__main__":
-    write_examples(Contrasts(int(sys.argv[3])).examples(int(sys.argv[2])), sys.argv[1])

@@ -1,14 +1,13 @@
-"""Synthetic questions on sentences that the public sets seldom ask about: synthetic_sentences.py OUTPUT COUNT SEED.
+"""Synthetic questions on sentences that the public sets seldom ask about.
 
 One kind states a measure for several years, days or places in parallel clauses. The other says what something is.
 The patterns are model-written.
 """
 
-import sys
 from collections.abc import Iterator
 
 from data_scripts.synthetic_values import Values
-from entityrank import Example, write_examples
+from entityrank import Example
 from entityrank.text.structure import SECTION_MARK
 
 _MEASURES = {
@@ -77,7 +76,3 @@ class Sentences(Values):
             f"a {self.one_of(_THINGS)} {self.filled(self.one_of(_DETAILS), self.value)}".split()
         )
         return f"{name} {self.one_of('is;is;was')} {meaning}.", f"What is {name}?", meaning
-
-
-if __name__ == "__main__":
-    write_examples(Sentences(int(sys.argv[3])).examples(int(sys.argv[2])), sys.argv[1])

@@ -14,11 +14,13 @@ from entityrank._runtime.progress import showing_progress
 from entityrank.features.chunks import Spool
 from entityrank.features.cross_fitting import tune_featurizer
 from entityrank.features.feature_set import load_feature_set
+from entityrank.first_stage.phrase.model import PhraseModel
 from entityrank.models import find_model
 from entityrank.ranking.model import Model
 
 
 def main(questions: str, features: str, like: str, output: str, jobs: str = "1") -> None:
+    PhraseModel.keeps_cases = False  # no later pass would read them
     model = Model.read(find_model(like))
     lent = model.featurizer.for_feature_set(load_feature_set(features), None, like)
     with tempfile.TemporaryDirectory(dir=".") as scratch, showing_progress():
