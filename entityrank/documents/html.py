@@ -23,6 +23,7 @@ _BLOCKS = {
 _RISES = {"sup": RAISED, "sub": LOWERED}
 _CELLS, _CONTROLS = ("td", "th"), ("input", "select", "textarea")
 _NEVER_BLOCKS = {*_CELLS, *_CONTROLS, "label", "img"}
+_LABEL_ENDS = ":：?=#($€£¥"
 _SPACES = re.compile(r"\s+")
 _EDIT_LINK = re.compile(r"\s*(\[\s*edit\s*\]|¶)$")
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
@@ -218,7 +219,7 @@ def _add_entry(value: str | None, pieces: list[Piece], context: _Context) -> Non
         pieces.pop()
     if pieces and pieces[-1][1].is_label and value.strip() not in tuple(BOXES):
         label = pieces.pop()[0].rstrip(" *")
-        pieces += [(label + ":" * label[-1:].isalnum(), context), (f" {value}\n", context)]
+        pieces += [(label + ":" * (label[-1:] not in _LABEL_ENDS), context), (f" {value}\n", context)]
     else:
         pieces.append((f" {value} ", context))
 

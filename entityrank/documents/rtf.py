@@ -1,7 +1,9 @@
 """Rich Text Format, whose groups in braces each keep their own look."""
 
 import re
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -29,6 +31,7 @@ _ESCAPE = re.compile(rb"\\'(..)|\\(.)|[\r\n\0]", re.DOTALL)
 _CHARACTERS = {
     **{"line": "\n", "tab": "\t", "emdash": "—", "endash": "–", "bullet": "•", "~": " ", "_": "-"},
     **{"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "nestcell": "\t", "nestrow": "\n"},
+    **{"mf": " ", "mden": "/", "msup": "^", "msub": "_"},  # in an equation
     **dict.fromkeys(("emspace", "enspace", "qmspace"), " "),
 }
 _PARAGRAPH_ENDS = ("par", "sect", "page", "\n", "\r")
@@ -48,7 +51,15 @@ _INSETS = (
     "pntext",
     "nesttableprops",
 )  # whose settings are not those of the paragraph around them
-_ENTERED = {"shpinst", "do", "formfield", "nesttableprops", *_STORIES}  # though marked as safe to skip
+_ENTERED = {
+    "shpinst",
+    "do",
+    "moMath",
+    "moMathPara",
+    "formfield",
+    "nesttableprops",
+    *_STORIES,
+}  # though marked as safe to skip
 _CODE_PAGES: dict[str | int, str] = {
     **{"mac": "mac_roman", "pc": "cp437", "pca": "cp850", 2: "latin-1", 77: "mac_roman", 128: "cp932"},
     **{129: "cp949", 134: "gb18030", 136: "cp950", 161: "cp1253", 162: "cp1254", 163: "cp1258"},
@@ -152,8 +163,14 @@ class _RtfGroup:
 
 
 def rtf_blocks(content: bytes) -> Iterator[Block]:
+    if not content.strip():
+        return iter(())
     if not content.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{\\rtf"):
         raise InputError("this is not RTF, whatever its name; give it its own suffix")
+    with suppress(UnicodeDecodeError):  # RTF is ASCII, but scripts and templates write UTF-8 into it
+        content = re.sub(
+            r"[^\0-\x7f]", lambda each: rf"{{\u{ord(each[0])}}}", content.decode("utf-8-sig")
+        ).encode()
     return html_blocks(_RtfFile().html(content))
 
 
@@ -219,7 +236,12 @@ class _RtfFile:
         group, is_optional, self._is_optional = self._groups[-1], self._is_optional, word == "*"
         if word in ("titlepg", "facingp"):
             self._unshown -= {f"{kind}{'f' if word == 'titlepg' else 'l'}" for kind in ("header", "footer")}
-        elif word in _SKIPPED or word in self._unshown or (is_optional and word not in _ENTERED):
+        elif (
+            word in _SKIPPED
+            or word in self._unshown
+            or word.endswith("Pr")
+            or (is_optional and word not in _ENTERED)
+        ):
             group.is_skipped = True
         elif word in _STORIES:
             group.story, group.kind, group.destination = _RtfStory(), _STORIES[word], word
@@ -230,7 +252,7 @@ class _RtfFile:
         elif word.startswith("ff"):
             self._form[word] = number or 0
         elif word == "u" and number is not None:
-            self._text(chr(number % 0x10000))
+            self._text(chr(number if 0 <= number <= sys.maxunicode else number % 0x10000))
             self._to_skip = group.fallback
         elif word in _CHARACTERS or word == "chpgn":
             self._text(_CHARACTERS.get(word, PAGE_COUNT * (group.kind in ("header", "footer"))))

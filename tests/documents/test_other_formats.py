@@ -111,6 +111,10 @@ def test_open_document_cells_keep_to_their_columns(odt):
     ("source", "expected"),
     [
         (r"Rent {\v a{\b b{\i c}}d}{\strike e {\strike0 $12} f}", ["Rent $12"]),
+        (
+            r"Zoë 😀 pays {\mmath{\*\moMath{\mr 4}{\mf{\mfPr{\mtype lin}}{\mnum 1}{\mden 2}}}}",
+            ["Zoë 😀 pays 4 1/2"],
+        ),
         (r"Rent \strike $9\plain $12{\deleted  or\par $7}", ["Rent $12"]),
         (
             r"Rent $500{\up6 1}{\super\chftn}{\footnote\pard{\super\chftn} Net.} or $19\super 99",
