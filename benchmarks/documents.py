@@ -256,7 +256,7 @@ def _write_workbook(path: Path, count: int) -> Path:
 
 def measure_refusals(setting: Setting) -> Iterator[Result]:
     """Each must end in a message that names a limit, within 2 GB and 20 CPU seconds."""
-    markup = _zipped({"content.xml": "<p/>" * 15_000_000})
+    markup = _zipped({"content.xml": f"<body>{'<p/>' * 15_000_000}</body>"})
     files = {f"markup.{suffix}": markup for suffix in ("docx", "xlsx", "pptx", "odt", "epub")}
     files["stream.pdf"] = b"%PDF-1.4\n1 0 obj<</Filter/FlateDecode>>stream\n" + zlib.compress(
         b"(x)Tj " * 10**7
