@@ -120,7 +120,8 @@ def test_the_zeros_of_an_uncalculated_array_are_no_values():
 
 def test_ask_reports_a_workbook_that_needs_recalculating(cli):
     path = WORKBOOKS / "formula-unsaved.xls"
-    record = json.loads(cli("ask", "What is the cost of the timber?", path, "--json").out)
+    record = json.loads(cli("ask", "What is the total?", path, "--json").out)
+    assert record["answer"] is None and "has no value" in record["note"]
     [unread] = record["unreadable"]
     assert unread["file"] == str(path) and "sheet S: formulas were never calculated" in unread["reason"]
 
