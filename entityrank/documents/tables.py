@@ -169,6 +169,9 @@ class _Table:
             return False
         amounts, has_label = self.amounts_below(number), self.has_label(row)
         if above:
+            is_alike = has_label and row.keys() == above[-1].keys() and len(cells_of(above[-1])) == len(row)
+            if is_alike and not any(map(self._amounts, range(len(self.rows))[number + 1 : number + 3])):
+                return False  # the first of several rows of words
             return amounts > 1 or (amounts == 1 and not (has_label and self.has_label(above[-1])))
         if amounts and (not has_label or (amounts > 1 and all(YEAR.search(each.text) for each in cells[1:]))):
             return True

@@ -48,6 +48,7 @@ def test_each_value_goes_with_its_own_label(paragraphs, rows, expected):
         (["|2023|2024", "Opening balance|5|6", "Closing balance|7|8"], "Closing balance; 2023: 7; 2024: 8"),
         (["|2023", "Opening balance|5", "Closing balance|7"], "Closing balance; 2023: 7"),
         (["Name|Date", "Ada|1 May", "", "Bo|2 May"], "Name: Bo; Date: 2 May"),
+        (["Ann|Bo|Cy", "a|b|c", "d|e|f", "g|h|i", "j|k|l", "1|2|3"], "Ann: 1; Bo: 2; Cy: 3"),
         (["|Ada", "|Bo", "|0.01"], "0.01"),
     ],
 )
