@@ -9,7 +9,8 @@ from statistics import median
 from entityrank.documents.blocks import LEAST_HEADING, NOTICE, PAGE_BREAK, Block
 from entityrank.documents.forms import chosen
 from entityrank.documents.labels import Form
-from entityrank.documents.pdf_layout import CAPTION, PageTable, parts, with_tables_joined
+from entityrank.documents.pdf_layout import CAPTION, PageTable, parts
+from entityrank.documents.pdf_long_tables import with_tables_joined
 from entityrank.documents.pdf_runs import Line, Run, lines_of
 from entityrank.documents.tables import table_blocks
 from entityrank.documents.wrapping import (

@@ -5,15 +5,15 @@ its columns is put in order by position.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
 from entityrank.documents.blocks import Block
-from entityrank.documents.grid import Cell, Row, cells_of, is_amount
+from entityrank.documents.grid import Cell, Row, is_amount
 from entityrank.documents.labels import Form, Spot, form_of, is_label
 from entityrank.documents.pdf_runs import Line, Run, lines_of
 from entityrank.documents.wrapping import ITEM, stops_mid_sentence
@@ -24,7 +24,7 @@ _TALLEST_CELL = 8  # in heights of the text; a longer jump up the page starts a 
 _MOST_HEADER_LINES = 10
 _FIELD = re.compile(r"[^:]{1,30}: ")
 CAPTION = re.compile(r"(table|figure|fig\.|exhibit|chart) \w?[-\d.]+(?:[.:]|$)", re.IGNORECASE)
-_CONTINUED = re.compile(r"\bcont(?:inued|['’]?d)?\b", re.IGNORECASE)
+_FIGURE = re.compile(r"(?=.*\d)[\w$€£¥₹#(+-][\w$€£¥₹#()%+/.,: -]*")  # an amount, a date or a reference
 _LONGEST_PAUSE = 3  # lines of one run in a row, within a table
 
 
@@ -101,7 +101,7 @@ def _form_below(lines: Sequence[Line], start: int, page: int) -> Form | None:
         form = _form(lines[start : _end_of_band(lines, start + 1)], page)
         return form if form and form.is_paired(form.lines[0][0]) else None
     value, following = below[0][0], below[-1][0]
-    is_figure = len(value.text) < 30 and re.search(r"\d", value.text) and not ITEM.match(value.text)
+    is_figure = len(value.text) < 30 and _FIGURE.fullmatch(value.text) and not ITEM.match(value.text)
     goes_on = following is not value and stops_mid_sentence(value.text, following.text)
     if not (value.is_entry or (is_figure and label.text[0].isupper() and not goes_on)):
         return None
@@ -114,10 +114,10 @@ def _form(band: Sequence[Line], page: int) -> Form | None:
 
 
 def _spot(run: Run, page: int) -> Spot:
-    return Spot(_cell(run, page), run.left, run.right, run.base, 2.6 * run.size, run.is_entry)
+    return Spot(run_cell(run, page), run.left, run.right, run.base, 2.6 * run.size, run.is_entry)
 
 
-def _cell(run: Run, page: int) -> Cell:
+def run_cell(run: Run, page: int) -> Cell:
     return Cell(run.text, is_bold=run.is_bold, at=Block("", page=page, boxes=(run.box(page),)))
 
 
@@ -285,7 +285,7 @@ def _row(line: Line, spans: Sequence[Span], page: int, is_header: bool) -> Row:
         held[column] = (
             held[column].joined(run)._replace(is_bold=held[column].is_bold) if column in held else run
         )
-    row = {column: _cell(run, page) for column, run in held.items()}
+    row = {column: run_cell(run, page) for column, run in held.items()}
     for run in line if is_header else ():  # a header goes with each column that it stands over
         for column, (left, right) in enumerate(spans):
             if column and run.left < right and left < run.right:
@@ -303,90 +303,3 @@ def _is_rest_of(above: Row, row: Row, line_above: Line, line: Line) -> bool:
     is_hanging = len(row) == 1 < len(above) and 1 < line[0].left - line_above[0].left < 2 * line[0].size
     goes_on = is_hanging or (0 in above and stops_mid_sentence(above[0].text, row[0].text))
     return goes_on and not ITEM.match(row[0].text) and (len(row) < len(above) or len(above) == 1)
-
-
-def with_tables_joined(parts: Iterable[Part]) -> list[Part]:
-    """A table goes on after the end of a page, or a title within it, if its columns do. It keeps its headers."""
-    joined, at = list[Part](), None
-    for part in parts:
-        if isinstance(part, PageTable):
-            earlier = joined[at] if at is not None else None
-            if isinstance(earlier, PageTable) and _extend(earlier, part, between := joined[(at or 0) + 1 :]):
-                joined[len(joined) - len(between) :] = [each for each in between if not _titles(each, part)]
-                continue
-            at = len(joined)
-        joined.append(part)
-    return joined
-
-
-def _extend(earlier: PageTable, table: PageTable, between: Sequence[Part]) -> bool:
-    """Add the table's rows to the earlier one's, if they belong there, and say whether they did."""
-    texts = [each for each in between if isinstance(each, TextColumn)]
-    before = [line for each in texts if each.page == table.page for line in each.lines]
-    notes = [line for each in texts if each.page < table.page for line in each.lines]
-    is_near = len(texts) == len(between) and table.page - earlier.page < 2 and len(before) <= _LONGEST_PAUSE
-    is_near &= table.page > earlier.page or len(table.spans) > 2
-    are_notes = len(notes) <= _LONGEST_PAUSE or all(line.size < 0.95 * _size(earlier) for line in notes)
-    columns = _matched_columns(earlier.spans, table.spans) if is_near and are_notes else None
-    if not columns or any(_opens_a_table(line, table) for line in before):
-        return False
-    rows = [{columns[column]: cell for column, cell in row.items()} for row in table.rows]
-    repeated = sum(takewhile(bool, map(_say_the_same, earlier.rows[:_MOST_HEADER_LINES], rows)))
-    if len(rows) == repeated or not _is_data(rows[repeated], earlier.rows[max(repeated, 1) :]):
-        return False
-    titles = [{0: _cell(line, table.page)} for each in texts for line in each.lines if _titles(each, table)]
-    earlier.rows += [*titles, *rows[repeated:]]
-    earlier.page = table.page
-    for column, span in zip(columns, table.spans, strict=True):
-        earlier.spans[column] = span
-    return True
-
-
-def _titles(part: Part, table: PageTable) -> bool:
-    """Whether text just before the rest of a table names the rows that follow."""
-    return (
-        isinstance(part, TextColumn)
-        and part.page == table.page
-        and not any(_CONTINUED.search(line.text) for line in part.lines)
-    )
-
-
-def _opens_a_table(line: Run, table: PageTable) -> bool:
-    """A caption, a heading or a sentence does."""
-    stands_out = line.size > 1.15 * _size(table) or line.text.count(" ") > 8 or CAPTION.match(line.text)
-    return bool(stands_out) and not _CONTINUED.search(line.text)
-
-
-def _size(table: PageTable) -> float:
-    boxes = [cell.at.boxes[0] for row in table.rows[-3:] for cell in row.values()]
-    return sum(box.bottom - box.top for box in boxes) / len(boxes)
-
-
-def _matched_columns(earlier: Sequence[Span], spans: Sequence[Span]) -> list[int] | None:
-    """The earlier column of each. A facing page may shift them all alike, and a page may leave some empty."""
-    for shift in (0, spans[0][0] - earlier[0][0]):
-        overlaps = [
-            [min(right, end + shift) - max(left, start + shift) for start, end in earlier]
-            for left, right in spans
-        ]
-        columns = [each.index(max(each)) for each in overlaps]
-        if min(map(max, overlaps)) > -2 and len(set(columns)) == len(spans) > len(earlier) / 2:
-            return columns
-    return None
-
-
-def _say_the_same(one: Row, other: Row) -> bool:
-    return [cell.text.split() for cell in cells_of(one)] == [cell.text.split() for cell in cells_of(other)]
-
-
-def _is_data(row: Row, data: Sequence[Row]) -> bool:
-    """Whether the row is like the data, in its type and its figures, and so is not the header of another table."""
-
-    def kind(cell: Cell) -> tuple[bool, bool, bool]:
-        return cell.is_bold, is_amount(cell.text), bool(re.search(r"\d", cell.text))
-
-    kinds = {(column, kind(cell)) for each in data[-100:] for column, cell in each.items()}
-    unlike = sum((column, kind(cell)) not in kinds for column, cell in row.items())
-    return (
-        len(row) == 1 or not data or 3 * unlike < len(row) or row[min(row)].text.lower().startswith("total")
-    )

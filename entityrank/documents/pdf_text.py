@@ -47,8 +47,11 @@ def read_pages(content: bytes) -> list[PageRuns]:
                 raise InputError("this PDF needs a password; save a copy without one") from None
             raise
         with document:
-            if document.get_formtype() != raw.FORMTYPE_NONE:
-                document.init_forms()
+            if document.get_formtype() == raw.FORMTYPE_XFA_FULL:  # its only page asks for another viewer
+                raise InputError(
+                    "this PDF is a dynamic XFA form, which only Acrobat shows; print it to a new PDF"
+                )
+            document.init_forms()
             return [_read_page(page) for page in document]
 
 

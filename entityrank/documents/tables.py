@@ -269,14 +269,14 @@ def _row_blocks(row: Row, headers: _Headers, headings: tuple[str, ...], number: 
         label = on_one_line(cells[0]).rstrip(":")[: 2 * _LONGEST_HEADER]
         for position, (cell, name) in enumerate(zip(cells, headers.names(row, cells), strict=True)):
             at, (text, breaks) = cell.at, one_line_and_breaks(cell)
-            key, name, address = (
+            own_row, name, address = (
                 label if position else "",
                 name[: 2 * _LONGEST_HEADER],
                 cell.address or at.cell,
             )
             place = at.level, at.page, at.slide, at.line, at.sheet, address, 0, 0, number, columns[cell]
             # Every field in its order: `_replace` is slow for the cells of a large sheet.
-            yield Block._make((text, "cell", headings, key, name, position, *place, breaks, at.boxes))
+            yield Block._make((text, "cell", headings, own_row, name, position, *place, breaks, at.boxes))
 
 
 def _column_names(row: Row, headers: Sequence[Row]) -> list[str]:

@@ -6,6 +6,7 @@ import pytest
 from pypdf import PdfWriter
 from pypdf.generic import (
     ArrayObject,
+    BooleanObject,
     DictionaryObject,
     NameObject,
     NumberObject,
@@ -207,6 +208,14 @@ class TestTablesOverPages:
     def test_headers_carry_on(self, read, second):
         assert read(grid(self.HEADER, *self.FIRST), second)[:4] == [*self.ROWS, *self.LATER]
 
+    def test_they_carry_on_through_a_long_report(self, read):
+        rows = [
+            self.HEADER,
+            *(f"Firm {n:x}|{('Hull', 'Ely', 'York')[n % 3]}|{n * n % 997}" for n in range(634)),
+        ]
+        found = read(*(grid(*rows[start : start + 37]) for start in range(0, len(rows), 37)))
+        assert found == ["Firm: {}; Town: {}; Staff: {}".format(*row.split("|")) for row in rows[1:]]
+
     def test_each_cell_keeps_its_page_and_row(self):
         blocks = pdf_blocks(drawn(grid(self.HEADER, *self.FIRST), *(grid(row) for row in self.SECOND)))
         assert [(each.page, each.row_number) for each in blocks if each.column_number == 3] == [
@@ -286,6 +295,15 @@ class TestWhatWasFilledIn:
             {"Subtype": kind, "Contents": kind[1:], "Rect": beside(1, 0)} for kind in ("/FreeText", "/Text")
         ]
         assert read([(0, 0, "Signed by:"), *notes]) == ["Signed by: FreeText"]
+
+
+def test_a_dynamic_form_is_refused_with_its_cause():
+    writer = PdfWriter(clone_from=io.BytesIO(drawn(grid("Please wait..."))))
+    writer.root_object.update(pdf_object({"AcroForm": {"XFA": []}}))
+    writer.root_object[NameObject("/NeedsRendering")] = BooleanObject(True)
+    writer.write(content := io.BytesIO())
+    with pytest.raises(InputError, match="XFA"):
+        list(pdf_blocks(content.getvalue()))
 
 
 class TestStrikeOuts:
