@@ -5,9 +5,11 @@ import math
 import re
 import threading
 import unicodedata
+import zlib
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from itertools import groupby
 from typing import Any
@@ -15,10 +17,12 @@ from typing import Any
 import pypdfium2
 from pypdfium2 import raw
 
+from entityrank._runtime import limits
 from entityrank.documents.pdf_page import Area, PageMarks, Upright
 from entityrank.documents.pdf_runs import PageRuns, Run, runs_of, with_entries
 from entityrank.errors import InputError
 
+_FLATE_STREAM = re.compile(rb"stream\r?\n(x.*?)(?:endstream|\Z)", re.DOTALL)
 _LINE_END_HYPHEN = "\x02"  # as PDFium marks it
 _WORD = re.compile(rf"[^\s\0-\x1f\ufffe]+{_LINE_END_HYPHEN}?")
 _POSSIBLE_MARK = re.compile(r"[\d*†‡]|(?<=\d)\w|\w(?!\w)")
@@ -39,6 +43,7 @@ _one_at_a_time = threading.Lock()  # PDFium is not safe for threads
 
 
 def read_pages(content: bytes) -> list[PageRuns]:
+    _check_streams(content)
     with _one_at_a_time:
         try:
             document = pypdfium2.PdfDocument(content)
@@ -53,6 +58,17 @@ def read_pages(content: bytes) -> list[PageRuns]:
                 )
             document.init_forms()
             return [_read_page(page) for page in document]
+
+
+def _check_streams(content: bytes) -> None:
+    """Measure the compressed streams, other than pictures, first: PDFium unpacks whatever it meets."""
+    total = 0
+    for found in _FLATE_STREAM.finditer(content):
+        if b"/Image" not in content[max(found.start() - 400, 0) : found.start()].rpartition(b"endobj")[2]:
+            with suppress(zlib.error):
+                size = len(zlib.decompressobj().decompress(found[1], limits.MOST_MARKUP_BYTES + 1))
+                limits.check_count(size, limits.MOST_MARKUP_BYTES, "a stream", "bytes or more", "split it up")
+                limits.check_expansion("", len(content), total := total + size)
 
 
 def _read_page(page: Any) -> PageRuns:

@@ -1,13 +1,10 @@
 """The formats of unlabelled text, by name. A file has the first format in its table that recognises it."""
 
 import re
-import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 
 from entityrank._runtime import limits
-from entityrank._runtime.limits import check_expansion
 from entityrank._runtime.text_file import TextFile, composed
 from entityrank.data.example import Document
 from entityrank.data.formats import Format, articles, json_lines, rows, story, table
@@ -27,7 +24,6 @@ from entityrank.documents import (
     word,
 )
 
-_FLATE_STREAM = re.compile(rb"stream\r?\n(x.*?)(?:endstream|\Z)", re.DOTALL)
 _TYPE_SUFFIX = re.compile(r"\.[a-z]\w*")  # unlike the end of Apache-2.0
 _TEXT_SUFFIXES = (".txt", ".text", ".rst", ".adoc", ".org", ".log")
 _HTML_START = rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<!doctype html|<html)"
@@ -62,20 +58,8 @@ def _page(file: TextFile) -> str | bytes:
     return file.content(file.limit) if charsets.declared_charset(file.head) else _text(file)
 
 
-def _pdf(file: TextFile) -> bytes:
-    """A PDF whose compressed streams, other than pictures, were measured first: PDFium unpacks whatever it meets."""
-    content, total = _bytes(file), 0
-    for found in _FLATE_STREAM.finditer(content):
-        if b"/Image" not in content[max(found.start() - 400, 0) : found.start()].rpartition(b"endobj")[2]:
-            with suppress(zlib.error):
-                size = len(zlib.decompressobj().decompress(found[1], limits.MOST_MARKUP_BYTES + 1))
-                limits.check_count(size, limits.MOST_MARKUP_BYTES, "a stream", "bytes or more", "split it up")
-                check_expansion(file.place, len(content), total := total + size)
-    return content
-
-
 _BLOCK_FORMATS = {
-    "pdf": BlockFormat("a PDF", ".pdf", _pdf, pdf.pdf_blocks, rb"%PDF-"),
+    "pdf": BlockFormat("a PDF", ".pdf", _bytes, pdf.pdf_blocks, rb"%PDF-"),
     "rtf": BlockFormat("RTF", ".rtf", _markup, rtf.rtf_blocks, rb"\{\\rtf"),
     "html": BlockFormat("HTML", ".html .htm .xhtml", _page, html.html_blocks, _HTML_START),
     "markdown": BlockFormat("Markdown", ".md .markdown", _text, markdown.markdown_blocks, binary=False),
