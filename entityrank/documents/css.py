@@ -21,7 +21,7 @@ _WIDTH = re.compile(r"\(\s*(min|max)-(?:device-)?width\s*:\s*(\d+)[.\d]*(px|r?em
 _LENGTH = re.compile(r"-?(?:\d+\.?\d*|\.\d+)")
 _NAMED = re.compile(r"[.#][\w-]++(?!\\)")
 _QUALIFIER = re.compile(r"\[[^\]]*\]|\(.*\)|\\.")
-MOST_MATCHES = 2_000_000_000  # of a rule against an element
+MOST_TRIALS, MOST_MATCHES = 200_000_000, 5_000_000  # of a rule against an element
 
 Declaration = tuple[str, str, bool]  # a property, its value, and whether it is !important
 
@@ -43,16 +43,52 @@ def element_styles(page: Any) -> dict[int, Style]:
     """The cascade's result, by `mem_id`. Linked and imported sheets are never fetched."""
     from selectolax.lexbor import SelectolaxError
 
-    stated = defaultdict[int, tuple[Declaration, ...]](tuple)
+    stated, matches = defaultdict[int, tuple[Declaration, ...]](tuple), 0
+    inline, style, overridden = cache(_inline_declarations), cache(_style), cache(_overridden)
     for selector, declarations in _rules(page):
         with suppress(SelectolaxError):  # a browser too passes over a selector that it does not know
-            for node in page.css(selector):
-                stated[node.mem_id] += declarations
-    inline = cache(_inline_declarations)
+            nodes = _selected(page, selector)
+            check_count(
+                matches := matches + len(nodes), MOST_MATCHES, "this", "uses of style rules", "split it up"
+            )
+            for node in nodes:
+                stated[node.mem_id] = overridden(stated[node.mem_id], declarations)
     for node in page.css("[style]"):
         stated[node.mem_id] += inline(node.attrs["style"] or "")
-    style = cache(_style)
     return {element: style(declarations) for element, declarations in stated.items() if declarations}
+
+
+def _selected(page: Any, selector: str) -> list[Any]:
+    """A long chain of descendants is matched link by link: lexbor tries every choice of ancestors."""
+    first, *rest = links = re.sub(r"\s*([>+~])\s*", r"\1", selector).split()
+    if len(links) < 3 or re.search(r"""["'(\[\\]""", selector):
+        return list(page.css(selector))
+    nodes = page.css(first)
+    for link in rest:
+        known = dict.fromkeys((node.mem_id for node in nodes), True)
+        nodes = (
+            [node for node in page.css(link) if _is_below(node, link.count(">") + 1, known)] if nodes else []
+        )
+    return list(nodes)
+
+
+def _is_below(node: Any, steps: int, known: dict[int, bool]) -> bool:
+    """Whether its ancestor so many steps up is a true one of `known`, or within one. The answer is added there."""
+    for _ in range(steps):
+        node = node.parent
+    passed = []
+    while node is not None and node.mem_id not in known:
+        passed.append(node.mem_id)
+        node = node.parent
+    is_below = node is not None and known[node.mem_id]
+    known.update(dict.fromkeys(passed, is_below))
+    return is_below
+
+
+def _overridden(
+    weaker: tuple[Declaration, ...], stronger: tuple[Declaration, ...]
+) -> tuple[Declaration, ...]:
+    return tuple({(each[0], each[2]): each for each in weaker + stronger}.values())
 
 
 def _rules(page: Any) -> list[tuple[str, tuple[Declaration, ...]]]:
@@ -70,8 +106,8 @@ def _rules(page: Any) -> list[tuple[str, tuple[Declaration, ...]]]:
         for selector, needed, declarations in _sheet_rules(sheet)
         if needed <= names
     ]
-    matches = len(rules) * len(page.css("*"))
-    check_count(matches, MOST_MATCHES, "this", "pairs of a style rule and an element", "split it up")
+    trials = len(rules) * len(page.css("*"))
+    check_count(trials, MOST_TRIALS, "this", "pairs of a style rule and an element", "split it up")
     return sorted(rules, key=lambda rule: _specificity(rule[0]))
 
 
@@ -119,7 +155,11 @@ def _selectors(prelude: list[Any]) -> list[str]:
         else:
             selectors[-1] += token.serialize()
     # A pseudo-element is not the element, and nothing is pointed at or focused.
-    return [each.strip() for each in selectors if not re.search(r"::|:(before|after|first-l)", each)]
+    return [
+        each.strip()
+        for each in selectors
+        if each.strip() and not re.search(r"::|:(before|after|first-l)", each)
+    ]
 
 
 def _specificity(selector: str) -> tuple[int, int, int]:

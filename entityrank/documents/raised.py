@@ -9,7 +9,7 @@ _SUPERSCRIPT = str.maketrans("0123456789-−–+", "⁰¹²³⁴⁵⁶⁷⁸⁹�
 _SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _NUMBERED_MARK = re.compile(r",?\d{1,3}(?: ?[-–,] ?\d{1,3})*[,)]?")
 _LETTERED_MARK = re.compile(r"(?:[a-z]|[ivx]{2,4})(?:, ?[a-z])*\)?")
-_SIGN_MARK = re.compile(r"(?:\[[\w ,–-]{1,20}\]|\(\w{1,2}\)|[*†‡§]+|[, ](?=.))+")
+_SIGN_MARK = re.compile(r"(?:\[[\w ,–-]{1,20}\]|\(\w{1,2}\)|[*†‡§]|[, ](?=.))++")
 _PRICE = re.compile(r"[$€£¥₹] ?\d[\d,]*\.?$")
 _TAKES_A_POWER = re.compile(
     r"(?:(?<![\w$€£¥₹.,])(?:10|2)|(?<=\d[x×])10|(?<![A-Za-z'’])(?:[cdkKmµ]?m|ft|yd|mi|[A-Za-z])|\d ?in|[-+−]\s?\w\))$"

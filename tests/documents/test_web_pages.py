@@ -211,3 +211,13 @@ def test_markdown_has_footnotes_and_check_boxes(paragraphs):
     assert paragraphs(markdown_blocks(source)) == ["It is $500, not [^a].", "Net.", "By: Card", "☐ Cash"]
     tasks = "Follow-ups:\n- [ ] Bo to pay the rent\n- [x] Ada to call the bank"
     assert paragraphs(markdown_blocks(tasks))[1:] == ["☐ Bo to pay the rent", "☒ Ada to call the bank"]
+
+
+def test_a_long_run_of_raised_signs_is_read(paragraphs):
+    assert paragraphs(html_blocks(f"a<sup>{'*' * 99}b</sup>")) == [f"a{'*' * 99}b"]
+
+
+def test_a_long_selector_is_matched_on_a_deep_page(paragraphs):
+    sheet = "a div div div b, body div div > p b {display: none} p div div i {display: none}"
+    page = f"<style>{sheet}</style>{'<div>' * 900}<b>Bo</b><p><b>Ann</b><i>Cy</i>"
+    assert paragraphs(html_blocks(page)) == ["Bo", "Cy"]
