@@ -47,7 +47,8 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
         # A model, a feature set or `--set embeddings=` takes a name or a file.
         settings = [change.partition("=")[2] for change in arguments.get("changes") or ()]
         named = [each for each in (*texts, *settings) if os.path.isfile(os.path.expanduser(each))]  # noqa: PTH111, PTH113
-        check_outputs([*outputs, checkpoint], [*inputs, *named])
+        # `fill` may replace its table, which may lie among the documents, so it makes its own check.
+        check_outputs([*outputs, checkpoint], [] if command is fill.fill else [*inputs, *named])
         if command.__module__ != neural.__name__ and command not in (qa.index, toolkit.export):
             import_thinc_without_torch()
         with derived_from(inputs):
@@ -58,7 +59,7 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 _COMMANDS: tuple[Callable[..., None], ...] = (
-    *(qa.ask, fill.batch, qa.serve, qa.index),
+    *(qa.ask, fill.fill, fill.batch, qa.serve, qa.index),
     *(toolkit.make_cloze, toolkit.extract, toolkit.train, analysis.evaluate, analysis.predict),
     *(analysis.explain, analysis.ablate, analysis.compare, analysis.audit),
     *(fill.adapt, qa.calibrate, toolkit.ensemble, toolkit.rerank, toolkit.export),

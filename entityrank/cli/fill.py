@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -10,6 +10,44 @@ import entityrank
 from entityrank._runtime.progress import log, showing_progress
 from entityrank.cli import options
 from entityrank.qa import defaults
+
+
+def fill(
+    table: Annotated[
+        Path,
+        Argument(metavar="TABLE", help="A column named file, and one for each field; some rows filled in."),
+    ],
+    documents: options.Documents,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output", "-o", metavar="FILE", help="The .xlsx, .csv or .jsonl file to write. It may be TABLE."
+        ),
+    ] = None,
+    model: Annotated[
+        str | None,
+        Option(
+            "--model",
+            metavar="MODEL",
+            help="One that adapt saved; or the one that answers a column's heading.",
+        ),
+    ] = None,
+    as_json: options.Json = False,
+    jobs: options.Jobs = 1,
+    format: options.Format = None,
+) -> None:
+    """Learn a table's columns from a few filled rows, and fill in the rest."""
+    with showing_progress():
+        result = entityrank.fill(table, *documents, output=output, model=model, format=format, jobs=jobs)
+    _print(result, as_json, output)
+
+
+def _print(result: Any, as_json: bool, output: Path | None) -> None:
+    from entityrank.report.terminal import render_text
+
+    print(json.dumps(result.to_record(), default=str) if as_json else render_text(result._report(not output)))
+    if output:
+        log.info("Wrote %s", output)
 
 
 def batch(
@@ -46,29 +84,30 @@ def batch(
             model=options.asked_model(model, features, pipeline),
             min_probability=min_probability,
         )
-
-    from entityrank.report.terminal import render_text
-
-    print(
-        json.dumps(result.to_record(), default=str)
-        if as_json
-        else render_text(result._report(with_answers=not output))
-    )
-    if output:
-        log.info("Wrote the answers to %s", output)
+    _print(result, as_json, output)
 
 
 def adapt(
-    questions: Annotated[
-        Path, Argument(metavar="QUESTIONS", help="A table with question and answers, and perhaps file.")
+    table: Annotated[
+        Path, Argument(metavar="TABLE", help="As for fill; or with columns named question, answers and file.")
     ],
     documents: options.Documents,
     output: options.ModelOutput,
-    model: Annotated[str, Option("--model", metavar="MODEL", help="The model to start from.")] = "wh",
+    model: Annotated[
+        str | None, Option("--model", metavar="MODEL", help="The model that answers any other question.")
+    ] = None,
     seed: options.Seed = 0,
     format: options.Format = None,
 ) -> None:
-    """Tune a model on your own answered questions."""
+    """Save what fill learns from a table, for --model."""
     with showing_progress():
-        entityrank.adapt(questions, *documents, model=model, format=format, seed=seed).save(output)
-    log.info("Wrote %s; check it with batch --model, on other questions", output)
+        ranker = entityrank.adapt(table, *documents, model=model, format=format, seed=seed)
+    ranker.save(output)
+
+    from entityrank.qa.adapt import columns_of
+    from entityrank.qa.fill_result import column_section
+    from entityrank.report.elements import Report
+    from entityrank.report.terminal import render_text
+
+    print(render_text(Report("Adapt", [], [column_section(columns_of(ranker))])))
+    log.info("Wrote %s; give it to fill or batch with --model", output)

@@ -11,6 +11,7 @@ from entityrank.documents.blocks import Block
 from entityrank.errors import InputError
 
 PLACEHOLDER = "@placeholder"
+NOT_STATED = "Not stated"  # the candidate by which a field's model says that the text has no value
 HAN = "\u3400-\u9fff"  # a range of characters
 _LETTER = rf"[^\W{HAN}]"  # Chinese puts no space beside a blank
 NAMED_BLANK = re.compile(rf"@placeholder(?!{_LETTER})|(?<!{_LETTER})XXXXX(?!{_LETTER})|\[MASK\]")

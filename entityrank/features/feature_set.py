@@ -31,6 +31,7 @@ BUILT_IN_SETS = (
     "books",
     "wh-transformer",
     "zh-wh",
+    "fields",
 )
 _KEYS = ("extends", "templates", "relative", "shortlist", "stages", "candidates", "mask_names")
 

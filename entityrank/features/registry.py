@@ -34,6 +34,7 @@ FINDERS = Registry[Finder](
         "zh-phrases": "candidates.chinese:CHINESE_PHRASES",
         "words": "candidates.finders:WORDS",
         "prose": "candidates.prose:PROSE",
+        "fields": "candidates.fields:FIELD_VALUES",
     }
 )
 COMPONENTS = Registry[type[Component]](
@@ -49,6 +50,7 @@ COMPONENTS = Registry[type[Component]](
         "mentions": "first_stage.mention.model:MentionModel",
         "phrases": "first_stage.phrase.model:PhraseModel",
         "zh-phrases": "first_stage.phrase.chinese:ChinesePhraseModel",
+        "fields": "first_stage.field.model:FieldModel",
     }
 )
 STAGES = Registry[type[Stage]](
@@ -80,6 +82,8 @@ _TEMPLATES_BY_MODULE = {
     "features.zh.templates": "zh_classes zh_nearness zh_alignment zh_sentence zh_shape zh_phrase_model",
     "features.choice.matches": "sliding_window option_windows option_sentences option_distance option_phrase",
     "features.choice.meaning": "negation option_numbers option_topic option_rivals question_kind",
+    "features.fields.templates": "field_words field_meaning field_shape field_type field_neighbours field_layout "
+    "field_position field_repetition field_syntax field_heading field_prior field_model field_rivals",
 }
 TEMPLATES = Registry[TemplateFunction](
     {

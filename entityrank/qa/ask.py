@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from entityrank._runtime.hashes import text_hash
 from entityrank._runtime.jit import kernels
 from entityrank._runtime.limits import MOST_QUESTION_CHARACTERS
-from entityrank.data.example import Document, Example, find_blanks, guess_language
+from entityrank.data.example import NOT_STATED, Document, Example, find_blanks, guess_language
 from entityrank.data.fields import as_text
 from entityrank.data.io import OnBad
 from entityrank.errors import InputError
@@ -101,7 +101,7 @@ def ask(
     ranking, name, no_answer = list[Answer](), next(iter(scorers)), 1.0
     if read:
         names, texts, readings, chances = zip(*read, strict=True)
-        merged = merge(readings, chances, texts)
+        merged = [each for each in merge(readings, chances, texts) if each.name != NOT_STATED]
         name = names[min((vote.reading for best in merged[:1] for vote in best.votes), default=0)]
         merged = with_whole_list(merged, readings, sum(chances)) if merged else merged
         ranking = [quoted(each, texts, readings) for each in merged[:top]]
@@ -230,10 +230,20 @@ def _without_blank(question: str) -> str:
 
 def _scorers(question: str, model: str | Path | Scorer | None) -> dict[str, Scorer]:
     """A file in the working folder can stand for a model only if the caller names it."""
-    if isinstance(model, Scorer):
-        return {type(model).__name__: model}
-    if model is not None and (Path(model).is_file() or str(model) not in shipped_models()):
-        return {str(model): load_scorer(model)}
+    if isinstance(model, Scorer) or (
+        model is not None and (Path(model).is_file() or str(model) not in shipped_models())
+    ):
+        name, scorer = (
+            (type(model).__name__, model) if isinstance(model, Scorer) else (str(model), load_scorer(model))
+        )
+        learnt: Any = isinstance(scorer, ModelScorer) and scorer._ready_model().featurizer.components.get(
+            "fields"
+        )
+        if learnt and not learnt[0].knows(
+            question
+        ):  # a model from `adapt`, and a question that it did not learn
+            return _scorers(question, learnt[0].fallback or None)
+        return {name: scorer}
     name = model_for(question) if model is None else str(model)
     with _LOADING:  # or each thread would load its own
         return {

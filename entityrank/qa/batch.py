@@ -2,22 +2,31 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from entityrank._runtime.guard import check_outputs
 from entityrank._runtime.progress import bar, log
 from entityrank._runtime.workers import Workers, count_jobs, in_chunks
-from entityrank.qa.ask import MIN_PROBABILITY, PASSAGES, ask, check_settings, opened_index
-from entityrank.qa.batch_result import Batch, Row, output_format
-from entityrank.qa.file_names import Files, Placed
-from entityrank.qa.index import Index
-from entityrank.qa.indexer import Sources, flattened, index_of
-from entityrank.qa.question_lists import read_question_list
-from entityrank.qa.tally import Marked, is_right, tally
+from entityrank.data.answers import is_right, wants_list
+from entityrank.qa.answers import is_error_cell, is_yes_or_no
+from entityrank.qa.ask import check_settings
+from entityrank.qa.batch_result import Batch, Row
+from entityrank.qa.collection import Unreadable
+from entityrank.qa.defaults import MIN_PROBABILITY, PASSAGES
+from entityrank.qa.file_names import NO_TEXT, FileNames, ReadFile, by_file
+from entityrank.qa.fill import fill_table
+from entityrank.qa.fill_cells import PLAIN_QUESTIONS, Asker, FilledCell, asked_cell, learnt_cell
+from entityrank.qa.fill_result import Filled, cell_record
+from entityrank.qa.index import Index, Sources, flattened, index_of, opened_index
+from entityrank.qa.question_lists import Asked, as_field_table, read_question_list
+from entityrank.qa.tally import Marked, tally
+from entityrank.ranking.abstention import Status
+from entityrank.ranking.fields import FieldRanker
 from entityrank.ranking.load import load_scorer
 from entityrank.ranking.scorer import Scorer
+from entityrank.report.workbook import output_format
 
 _CHUNK_QUESTIONS = 20
 
@@ -42,7 +51,8 @@ def batch(
     *documents : paths, Documents, or one Index
         A file that cannot be read is named in its rows, and stops nothing.
     each_file : bool
-        Put every question to every file. Otherwise each goes to its `file`, or to all the documents together.
+        Put every question to every file, as `fill` does with no filled rows. Otherwise each goes to its `file`, or
+        to all the documents together.
     output : str or Path, optional
         A `.csv`, `.xlsx` or `.jsonl` file to write.
     model, min_probability, passages, format : optional
@@ -69,106 +79,146 @@ def batch(
             [output], [each for each in (questions, *sources, model) if isinstance(each, str | Path)]
         )
     asked = read_question_list(questions)
+    if each_file:
+        table = as_field_table([each._replace(file="") for each in asked], "the list of questions")
+        filled = fill_table(table, questions, sources, output, model, format, jobs, min_probability, passages)
+        rows, marked = _scored(_each_cell(filled, asked, questions), min_probability)
+        scores = tally(marked, min_probability) if marked else None
+        return Batch(
+            rows, scores, True, min_probability, filled.unreadable, filled._snapshot_note, None, filled
+        )
     scorer = load_scorer(model) if isinstance(model, str | Path) else model
     index = opened_index(sources, format, lambda error: log.warning("%s", error))
-    files = Files(index, questions)
-    placed = files.crossed(asked) if each_file else [files.placed(each) for each in asked]
-    guesses = _guesses(_Answerer(index, scorer, passages), placed, files, jobs)
-    rows, marked = zip(
-        *(_row(*each, min_probability) for each in zip(placed, guesses, strict=True)), strict=True
-    )
-    known = [each for each in marked if each]
-    if 0 < len(known) < len(rows) and not each_file:
+    answerer = _Answerer(index, Asker(scorer, min_probability, passages, len(asked) > PLAIN_QUESTIONS))
+    answered, unreadable = _answers(answerer, asked, questions, jobs)
+    rows, marked = _scored(answered, min_probability)
+    if 0 < len(marked) < len(rows):
         log.warning(
             "%s question(s) have no `answers` and are not scored; write [] where the text holds none",
-            len(rows) - len(known),
+            len(rows) - len(marked),
         )
-    result = Batch(
-        rows, tally(known, min_probability) if known else None, each_file, min_probability, files.unreadable
+    origins = index.sources and (
+        *index.sources,
+        *([str(questions)] if isinstance(questions, str | Path) else []),
     )
+    scores = tally(marked, min_probability) if marked else None
+    result = Batch(rows, scores, False, min_probability, unreadable, index.snapshot_note, origins)
     if output is not None:
         result.save(output)
     return result
 
 
-class _Guess(NamedTuple):
-    """The best candidate, however unlikely."""
+class _Answered(NamedTuple):
+    """`best` is the best candidate and its probability, however unlikely, which the scores need."""
 
-    answer: str | None = None
-    probability: float = math.nan
-    evidence: str | None = None
-    file: str | None = None
-    place: str | None = None
-    note: str = ""
+    asked: Asked
+    cell: FilledCell
+    best: tuple[str | None, float] = (None, math.nan)
 
 
 class _Answerer(NamedTuple):
     whole: Index
-    scorer: Scorer | None
-    passages: int
+    asker: Asker
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A worker opens a saved index for itself."""
-        stored = self.whole._stored
-        return (_reopened, (stored.path, *self[1:])) if stored else (_Answerer, tuple(self))
-
-    def guesses(self, task: tuple[list[int], list[str]]) -> list[_Guess]:
-        """For some questions to the passages of one file, or without any to the whole index."""
+    def answer(self, task: tuple[list[int], list[Asked]]) -> list[_Answered]:
+        """Some questions to the passages of one file, or without any to the whole index."""
         numbers, questions = task
-        index = index_of(map(self.whole.passage, numbers)) if numbers else self.whole
-        guesses = []
-        for question in questions:
-            answers = ask(
-                question, index, model=self.scorer, min_probability=0, top=1, passages=self.passages
-            )
-            guess = _Guess(note=answers.note)
-            for best in answers.ranking:
-                place = best.place.removeprefix(best.file).lstrip(", ")
-                chance = math.nan if answers.answer is None else best.probability
-                guess = _Guess(answers.answer, chance, best.evidence, best.file, place or None, answers.note)
-            guesses.append(guess)
-        return guesses
+        passages, cells = list(map(self.whole.passage, numbers)), {}
+        learnt = FieldRanker.of(self.asker.model)
+        if (
+            passages
+            and learnt
+            and (known := [each.question for each in questions if learnt.stage.knows(each.question)])
+        ):
+            text = ReadFile("", passages, ()).text()  # a field is sought in the whole file, as it was learnt
+            cells = {
+                field: learnt_cell(text, guess)
+                for field, guess in zip(known, learnt.guess(text, known), strict=True)
+            }
+        index = index_of(passages) if numbers else self.whole
+        return [
+            _of_cell(each, cells[each.question]) if each.question in cells else self._ask(each, index)
+            for each in questions
+        ]
+
+    def _ask(self, asked: Asked, index: Index) -> _Answered:
+        answers = self.asker.ask(asked.question, index)
+        answered = _Answered(asked._replace(file=asked.file or answers.file or ""), asked_cell(answers))
+        if not answers.ranking or is_yes_or_no(asked.question) or is_error_cell(answers.ranking):
+            return answered
+        return answered._replace(best=(answers.ranking[0].candidate, answers.ranking[0].probability))
 
 
-def _reopened(folder: Path, scorer: Scorer | None, passages: int) -> _Answerer:
-    return _Answerer(Index._opened(folder), scorer, passages)
-
-
-def _guesses(answerer: _Answerer, placed: Sequence[Placed], files: Files, jobs: int) -> list[_Guess]:
-    guesses, by_file = [_Guess(note=each.problem) for each in placed], defaultdict(list)
-    for number, (asked, problem) in enumerate(placed):
-        if not problem:
-            by_file[asked.file].append(number)
-    chunks = [
-        (file, chunk) for file, numbers in by_file.items() for chunk in in_chunks(numbers, _CHUNK_QUESTIONS)
-    ]
-    tasks = (
-        (files.passages[file] if file else [], [placed[n].asked.question for n in chunk])
-        for file, chunk in chunks
+def _of_cell(asked: Asked, cell: FilledCell) -> _Answered:
+    return (
+        _Answered(asked, cell, (cell.guess, cell.probability or 0.0))
+        if cell.guess
+        else _Answered(asked, cell)
     )
-    total = sum(map(len, by_file.values()))
-    with Workers(answerer, max(min(jobs, len(chunks)), 1)) as workers, bar("Answering", total) as advance:
-        for (_, chunk), found in zip(chunks, workers.map(_Answerer.guesses, tasks), strict=True):
-            for number, guess in zip(chunk, found, strict=True):
-                guesses[number] = guess
-            advance(len(chunk))
-    return guesses
 
 
-def _row(placed: Placed, guess: _Guess, threshold: float) -> tuple[Row, Marked | None]:
-    asked, shown = placed.asked, guess
-    if guess.probability < threshold:
-        shown = _Guess(note=f"No answer found; the best guess is “{guess.answer}” ({guess.probability:.1%}).")
-    row = {"question": asked.question, **shown._asdict()} | {
-        "probability": None if shown.answer is None else shown.probability,
-        "file": asked.file or shown.file,
-        "note": shown.note or (None if shown.answer else "No answer found."),
+def _answers(
+    answerer: _Answerer, questions: Sequence[Asked], origin: object, jobs: int
+) -> tuple[list[_Answered], tuple[Unreadable, ...]]:
+    files = answerer.whole.files if any(each.file for each in questions) else {}
+    unread = by_file(answerer.whole.unreadable)
+    unread |= {
+        file: [Unreadable(file, NO_TEXT)]
+        for file, numbers in files.items()
+        if not numbers and file not in unread
     }
-    marked = None
-    if asked.answers is not None:
-        right = guess.answer is not None and is_right(guess.answer, asked.answers)
-        marked = Marked(guess.probability, right, bool(asked.answers), asked.file or guess.file or "")
-        row |= {"expected": list(asked.answers), "verdict": marked.verdict(threshold)}
-    return row | {
-        f"{name} (given)" if name in row else name: value for name, value in asked.extra.items()
-    }, marked
+    names, answered, waiting = FileNames(files, origin), list[_Answered](), defaultdict[str, list[int]](list)
+    for number, asked in enumerate(questions):
+        file, problem = names.find(asked.file) if asked.file else ("", "")
+        if problem:
+            log.warning("%s: %s", asked.file, problem)
+        elif not file or files[file]:
+            waiting[file].append(number)
+        answered.append(
+            _Answered(
+                asked._replace(file=file or asked.file), FilledCell(Status.UNSURE, note=problem or None)
+            )
+        )
+    chunks = [
+        (file, chunk) for file, numbers in waiting.items() for chunk in in_chunks(numbers, _CHUNK_QUESTIONS)
+    ]
+    tasks = ((files.get(file, []), [answered[number].asked for number in chunk]) for file, chunk in chunks)
+    total = sum(map(len, waiting.values()))
+    with Workers(answerer, max(min(jobs, len(chunks)), 1)) as workers, bar("Answering", total) as advance:
+        for (_, chunk), found in zip(chunks, workers.map(_Answerer.answer, tasks), strict=True):
+            for number, each in zip(chunk, found, strict=True):
+                answered[number] = each
+            advance(len(chunk))
+    answered = [each._replace(cell=each.cell.beside(unread.get(each.asked.file, ()))) for each in answered]
+    return answered, tuple(each for own in unread.values() for each in own)
+
+
+def _each_cell(filled: Filled, questions: Sequence[Asked], origin: object) -> Iterator[_Answered]:
+    """With the answers that the table expects of the cell's file."""
+    if any(each.answers is not None and not each.file for each in questions):
+        log.warning("With --each-file, `answers` count only in rows that name their `file`")
+    names = FileNames((row.file for row in filled._filled), origin)
+    own = {(each.question, names.find(each.file)[0]): each for each in questions if each.file}
+    question_of = dict(
+        zip(filled._table.headings[1:], dict.fromkeys(each.question for each in questions), strict=True)
+    )
+    for row in filled._filled:
+        for heading, cell in row.cells.items():
+            asked = own.get((question_of[heading], row.file), Asked(question_of[heading], "", None, {}))
+            yield _of_cell(asked._replace(file=row.file), cell)
+
+
+def _scored(answered: Iterable[_Answered], threshold: float) -> tuple[tuple[Row, ...], list[Marked]]:
+    """Each row has the table's own columns, and a verdict if answers were expected."""
+    rows, marked = [], []
+    for asked, cell, (best, probability) in answered:
+        row = {"question": asked.question, "file": asked.file or None, **cell_record(cell)}
+        del row["value"]
+        if asked.answers is not None:
+            right = best is not None and is_right(best, asked.answers, wants_list(asked.extra))
+            marked.append(Marked(probability, right, bool(asked.answers), asked.file))
+            row |= {"expected": list(asked.answers), "verdict": marked[-1].verdict(threshold)}
+        rows.append(
+            row | {f"{name} (given)" if name in row else name: each for name, each in asked.extra.items()}
+        )
+    return tuple(rows), marked

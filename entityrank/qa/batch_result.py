@@ -2,22 +2,34 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from entityrank._runtime.permissions import derived_from
 from entityrank.data.io import write_json_lines
-from entityrank.errors import InputError
 from entityrank.qa.collection import Unreadable
+from entityrank.qa.fill_cells import FilledCell
+from entityrank.qa.fill_result import Filled
 from entityrank.qa.tally import tally_sections
+from entityrank.ranking.abstention import Status
 from entityrank.report import elements
 from entityrank.report.elements import Report, Section
 from entityrank.report.result import Result
-from entityrank.report.workbook import write_csv, write_workbook
+from entityrank.report.workbook import (
+    GUESS_COLOUR,
+    add_sheet,
+    new_workbook,
+    output_format,
+    save_workbook,
+    write_csv,
+)
+
+if TYPE_CHECKING:
+    import pandas
 
 Row = Mapping[str, Any]
 
-_BESIDE = ("probability", "evidence", "place", "note")
 _SHOWN = ("question", "answer", "probability", "file", "place", "note")
 
 
@@ -28,13 +40,14 @@ class Batch(Result):
     Attributes
     ----------
     answers : tuple of dict
-        For each question, or each file and question: `question`, `answer`, `probability`, `evidence`, `file`,
-        `place` and `note`. Where answers were expected, also `expected` and `verdict`.
+        For each question, or each file and question: `question`, `file`, `status`, `answer`, `guess`, `items`,
+        `probability`, `evidence`, `place` and `note`. Where answers were expected, also `expected` and `verdict`.
     scores : dict or None
         The shares `right`, `wrong` and `refused`, with intervals, and precision against coverage in `thresholds`.
     each_file : bool
     min_probability : float
-    unreadable : tuple of (file, reason)
+    unreadable : tuple of Unreadable
+        The `file`, `reason` and `pages` of each file, or part of one, that was left out.
     """
 
     answers: tuple[Row, ...]
@@ -42,26 +55,48 @@ class Batch(Result):
     each_file: bool
     min_probability: float
     unreadable: tuple[Unreadable, ...]
+    _snapshot_note: str = ""
+    _sources: tuple[str, ...] | None = field(default=None, compare=False)
+    _filled: Filled | None = field(default=None, compare=False)
 
     def save(self, path: str | Path) -> None:
-        """Write a row for each question, or with `each_file` for each file. Text stays text in a spreadsheet.
+        """Write a row for each question, or with `each_file` what `fill` writes. Text stays text in a spreadsheet.
 
         Parameters
         ----------
         path : str or Path
             Ending in `.csv`, `.xlsx` or `.jsonl`.
         """
-        match output_format(path):
-            case ".jsonl":
-                write_json_lines(self._by_file(_BESIDE) if self.each_file else self.answers, path)
-            case ".csv":
-                write_csv(path, self._rows())
-            case _ if self.each_file:
-                write_workbook(
-                    path, {"Answers": self._by_file(()), "Evidence": list(map(_flat, self.answers))}
-                )
-            case _:
-                write_workbook(path, {"Answers": self._rows()})
+        if self._filled:
+            self._filled.save(path)
+            return
+        with derived_from(self._sources):
+            match output_format(path):
+                case ".jsonl":
+                    write_json_lines(self.answers, path)
+                case ".csv":
+                    write_csv(path, self._rows())
+                case _:
+                    self._save_workbook(path)
+
+    def _save_workbook(self, path: str | Path) -> None:
+        from openpyxl.styles import PatternFill
+
+        rows = [{**row, "answer": _shown(row) or None} for row in self._rows()]
+        sheet = add_sheet(new_workbook(), "Answers", rows)
+        for number, row in enumerate(rows, 2):
+            if row["answer"] and row["status"] == Status.UNSURE:
+                sheet.cell(number, list(row).index("answer") + 1).fill = PatternFill("solid", GUESS_COLOUR)
+        save_workbook(sheet.parent, path)
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """The rows of its CSV file, as a data frame. This needs pandas.
+
+        Returns
+        -------
+        pandas.DataFrame
+        """
+        return self._filled.to_frame() if self._filled else super().to_frame()
 
     def to_record(self) -> dict[str, Any]:
         """What the command's `--json` prints."""
@@ -70,43 +105,43 @@ class Batch(Result):
             "answered": sum(row["answer"] is not None for row in self.answers),
             "min_probability": self.min_probability,
             **(self.scores or {}),
-            "unreadable": [each._asdict() for each in self.unreadable],
+            "unreadable": [each.to_record() for each in self.unreadable],
+            "note": self._snapshot_note,
             "answers": list(self.answers),
         }
 
     def _rows(self) -> list[Row]:
-        return self._by_file(_BESIDE) if self.each_file else list(map(_flat, self.answers))
-
-    def _by_file(self, beside: tuple[str, ...]) -> list[Row]:
-        rows: dict[str, dict[str, Any]] = {}
-        for each in self.answers:
-            question = each["question"] + "?" * (each["question"] in ("file", "note"))
-            row = rows.setdefault(each["file"], {"file": each["file"]})
-            row |= {question: each["answer"]} | {f"{question} ({name})": each[name] for name in beside}
-        reasons = dict(self.unreadable)
-        return [row | {"note": reasons.get(file)} for file, row in rows.items()]
+        """A sure answer is also its row's `guess`, so that a later run can tell whether the user changed it."""
+        return [_flat({**row, "guess": row["answer"] or row["guess"]}) for row in self.answers]
 
     def _report(self, with_answers: bool = True) -> Report:
+        scored = tally_sections(self.scores, self.min_probability) if self.scores else []
+        if self._filled:
+            report = self._filled._report(with_answers)
+            return report._replace(title="Batch", sections=[*report.sections, *scored])
         record = self.to_record()
-        summary = [f"Answered {record['answered']:,} of {record['questions']:,} question(s)."]
-        summary += [f"{len(self.unreadable):,} file(s) could not be read in full."] * bool(self.unreadable)
+        summary = [
+            f"Answered {record['answered']:,} of {record['questions']:,} question(s).",
+            self._snapshot_note,
+        ]
         rows = [
             [
                 elements.share(row[name]) if isinstance(row[name], float) else row[name] or ""
                 for name in _SHOWN
             ]
-            for row in self.answers * with_answers
+            for row in ({**each, "answer": _shown(each)} for each in self.answers * with_answers)
         ]
-        scored = tally_sections(self.scores, self.min_probability) if self.scores else []
-        return Report(
-            "Batch", summary, [Section("Answers", "", list(map(str.capitalize, _SHOWN)), rows), *scored]
-        )
+        sections = [
+            Section("Answers", "", list(map(str.capitalize, _SHOWN)), rows),
+            Section(
+                "Not read", "", ["File", "Reason"], [[each.file, each.reason] for each in self.unreadable]
+            ),
+        ]
+        return Report("Batch", list(filter(None, summary)), [*sections, *scored])
 
 
-def output_format(path: str | Path) -> str:
-    if (suffix := Path(path).suffix.lower()) not in (".csv", ".xlsx", ".jsonl"):
-        raise InputError(f"{path} must end in .csv, .xlsx or .jsonl, which chooses its format")
-    return suffix
+def _shown(row: Row) -> str:
+    return FilledCell(row["status"], row["answer"] or row["guess"], probability=row["probability"]).shown
 
 
 def _flat(row: Row) -> Row:

@@ -33,9 +33,6 @@ class Unreadable:
     def __iter__(self) -> Iterator[str]:
         return iter((self.file, self.reason))
 
-    def _asdict(self) -> dict[str, Any]:  # until batch uses `to_record`
-        return self.to_record()
-
     def to_record(self) -> dict[str, Any]:
         return {"file": self.file, "reason": self.reason} | (
             {"pages": list(self.pages)} if self.pages else {}

@@ -170,14 +170,6 @@ class Index:
         index._follow(Watch(), None)
         return index
 
-    # These three are until batch uses `files` and pickling.
-    _stored = None
-    _opened = load
-
-    @property
-    def _collection(self) -> Collection:
-        return self._data.collection
-
     def _as_of_now(self, on_bad: OnBad = None) -> "Index":
         """A copy that agrees with the files and then stays as it is, so that its passages keep their numbers."""
         if not self._follows:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cache
 from itertools import accumulate, compress, groupby
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -194,10 +193,3 @@ def _numbered(noun: str, numbers: list[int]) -> str:
     runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda each: each[1] - each[0]))
     spans = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
     return spans and f"{noun}{'s' * (len(numbers) > 1)} {spans}"
-
-
-def __getattr__(name: str) -> Any:
-    """Until their users take them from qa.index."""
-    if name not in ("Sources", "flattened", "index_of", "build_index", "update_index"):
-        raise AttributeError(name)
-    return getattr(__import__("entityrank.qa.index", fromlist=[name]), name)

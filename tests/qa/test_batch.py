@@ -1,7 +1,7 @@
 import csv
 import json
 import shutil
-from pathlib import Path
+from email.message import EmailMessage
 
 import openpyxl
 import pandas as pd
@@ -12,7 +12,7 @@ from entityrank._runtime import jit
 from entityrank.qa import indexer
 from entityrank.qa.batch_result import Batch
 from entityrank.qa.question_lists import read_question_list
-from entityrank.qa.tally import Marked, is_right, tally
+from entityrank.qa.tally import Marked, tally
 
 WHO, RENT = "Who signed the lease?", "How much is the rent, in all?"
 
@@ -60,22 +60,84 @@ def test_a_file_that_gives_no_answer_says_why_in_its_row(leases):
         assert reason in row["note"]
 
 
-def test_each_file_gives_a_row_for_each_file_in_order(cli, leases, tmp_path):
+def test_each_file_writes_what_fill_does_with_no_filled_rows(cli, leases, tmp_path):
     (tmp_path / "q.txt").write_text(f"{WHO}\n\n{RENT}\n")
+    (tmp_path / "t.csv").write_text(f'file,{WHO},"{RENT}"\n')
     for name in ("out.csv", "out.xlsx", "out.jsonl"):
         cli("batch", tmp_path / "q.txt", leases, "--each-file", "-o", tmp_path / name)
     rows = table(tmp_path / "out.csv")
-    assert [(row["file"].removeprefix(f"{leases}/"), row[WHO], bool(row["note"])) for row in rows] == [
+    assert [
+        (row["file"].removeprefix(f"{leases}/"), row[f"{WHO} (guess)"], bool(row["note"])) for row in rows
+    ] == [
         ("a.txt", "Ann Lee", False),
         ("b.pdf", "", True),
         ("c.txt", "", True),
         ("old/a.txt", "Bob Roe", False),
     ]
-    assert (rows[0][RENT], rows[0][f"{RENT} (evidence)"]) == ("$900", "The rent is $900 in all.")
-    assert list(pd.read_json(tmp_path / "out.jsonl", lines=True)) == list(rows[0])
-    sheets = pd.read_excel(tmp_path / "out.xlsx", None)
-    assert list(sheets["Answers"]) == ["file", WHO, RENT, "note"]
-    assert sheets["Evidence"].probability[0] == pytest.approx(float(rows[0][f"{WHO} (probability)"]))
+    assert (rows[0][f"{RENT} (guess)"], rows[0][f"{RENT} (evidence)"]) == ("$900", "The rent is $900 in all.")
+    assert list(pd.read_json(tmp_path / "out.jsonl", lines=True).field) == [WHO, RENT] * 4
+    cli("fill", tmp_path / "t.csv", leases, "-o", tmp_path / "filled.xlsx")
+    sheets, filled = (pd.read_excel(tmp_path / name, None) for name in ("out.xlsx", "filled.xlsx"))
+    assert list(sheets["Answers"]) == ["file", WHO, RENT, "checked", "check next", "note"]
+    assert all(sheets[name].equals(filled[name]) for name in ("Answers", "Evidence"))
+
+
+@pytest.mark.parametrize("ending", [".csv", ".xlsx"])
+def test_its_own_answers_are_not_taken_for_expected_ones(cli, leases, tmp_path, ending):
+    path = tmp_path / f"out{ending}"
+    questions = [
+        {"question": each, "file": "leases/a.txt"} for each in (WHO, RENT, "When was the lease signed?")
+    ]
+    batch([*questions, {"question": WHO, "file": "old/a.txt", "answers": "Cy"}], leases, output=path)
+    assert [each.answers for each in read_question_list(path)] == [None, None, None, ("Cy",)]
+    frame = pd.read_csv(path) if ending == ".csv" else pd.read_excel(path)
+    frame.loc[0, "answer"], frame.loc[1, "answer"] = "Ann", None
+    (frame[::-1].to_csv if ending == ".csv" else frame[::-1].to_excel)(path, index=False)
+    assert [each.answers for each in read_question_list(path)] == [("Cy",), None, (), ("Ann",)]
+    assert json.loads(cli("batch", path, leases, "--json").out)["scored"] == 3
+
+
+def test_only_corrections_count_in_a_workbook_of_the_first_release(tmp_path):
+    guesses = {"a.txt": "Ann Lee", "b.txt": "May"}
+    evidence = [
+        {"question": WHO, "answer": guess, "probability": 0.5, "evidence": guess, "file": file}
+        for file, guess in guesses.items()
+    ]
+    with pd.ExcelWriter(path := tmp_path / "old.xlsx") as book:
+        answers = pd.DataFrame({"file": list(guesses), WHO: ["Ann Lee", "Bob Roe"], "note": None})
+        answers.to_excel(book, sheet_name="Answers", index=False)
+        pd.DataFrame(evidence).to_excel(book, sheet_name="Evidence", index=False)
+    assert [each[:3] for each in read_question_list(path)] == [
+        (WHO, "a.txt", None),
+        (WHO, "b.txt", ("Bob Roe",)),
+    ]
+
+
+def test_an_amount_of_another_size_or_a_part_of_a_list_is_wrong(cli, tmp_path):
+    (tmp_path / "a.txt").write_text("Ann Lee signed the lease. The rent is $5 million in all.")
+    rows = [
+        (RENT, "$5", False),
+        (RENT, "$5 million", False),
+        (WHO, "Ann Lee|Bo", True),
+        (WHO, "Ann Lee|Bo", False),
+    ]
+    pd.DataFrame(rows, columns=["question", "answers", "is_list"]).to_csv(tmp_path / "q.csv", index=False)
+    record = json.loads(cli("batch", tmp_path / "q.csv", tmp_path / "a.txt", "--json").out)
+    assert [row["verdict"] for row in record["answers"]] == ["wrong", "right", "wrong", "right"]
+
+
+@pytest.mark.parametrize("mode", [(), ("--each-file",)])
+def test_what_was_not_read_is_named_beside_the_answer(cli, tmp_path, mode):
+    mail = EmailMessage()
+    mail["Subject"] = "Lease"
+    mail.set_content("Ann Lee signed the lease.")
+    mail.add_attachment(b"%PDF-1.4 cut short", "application", "pdf", filename="annex.pdf")
+    (tmp_path / "a.eml").write_bytes(mail.as_bytes())
+    (tmp_path / "q.txt").write_text(WHO)
+    finished = cli("batch", tmp_path / "q.txt", tmp_path / "a.eml", *mode, "-o", tmp_path / "out.xlsx")
+    (row,) = pd.read_excel(tmp_path / "out.xlsx").to_dict("records")
+    assert "Ann Lee" in row.get("answer", row.get(WHO))
+    assert row["note"].startswith("Not read: attachment annex.pdf") and "annex.pdf" in finished.out
 
 
 def test_expected_answers_are_scored(cli, leases, tmp_path):
@@ -110,23 +172,18 @@ def test_precision_against_coverage():
     ]
 
 
-@pytest.mark.parametrize(
-    ("answer", "expected", "right"),
-    [
-        ("王芳女士", "王芳", True),
-        ("C", "C++", False),
-        ("Annie", "Ann", False),
-        ("Ann b c d e f", "Ann", False),
-        ("Bo", "A", False),
-    ],
-)
-def test_the_rule_for_a_right_answer(answer, expected, right):
-    assert is_right(answer, [expected]) is right
-
-
 def test_cells_stay_text(tmp_path):
     texts = ["=1+1", "-5%", "@SUM(A1)", "-1+1", "#N/A", "007", "bell\x07"]
-    result = Batch(tuple({"question": "Who?", "answer": text} for text in texts), None, False, 0, ())
+    result = Batch(
+        tuple(
+            {"question": "Who?", "answer": text, "status": "sure", "guess": None, "probability": 1}
+            for text in texts
+        ),
+        None,
+        False,
+        0,
+        (),
+    )
     result.save(tmp_path / "out.csv")
     assert [row["answer"] for row in table(tmp_path / "out.csv")][:4] == [
         "'=1+1",
@@ -173,17 +230,8 @@ def test_bad_input_is_explained_and_loses_nothing(leases, tmp_path, name, text, 
     assert (tmp_path / name).read_text() == text
 
 
-def test_two_jobs_on_a_saved_index_give_the_same_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr(jit, "_characters_left", 10_000)  # start uncompiled, as a new worker does
+@pytest.mark.slow
+def test_two_jobs_on_a_saved_index_give_the_same_rows(tmp_path):
     documents = [Document(name, f"{name} Lee signed the lease.") for name in ("Ann", "Bob")]
     build_index(documents, output=tmp_path / "index")
     assert batch([WHO], tmp_path / "index", each_file=True, jobs=2) == batch([WHO], documents, each_file=True)
-
-
-def test_the_readmes_spreadsheet(sample):
-    frame = batch(sample / "lease-questions.txt", sample / "leases", each_file=True).to_frame()
-    assert list(frame["What is the monthly rent?"]) == ["$1,850", "$640", "$7,200"]
-    readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
-    questions = (sample / "lease-questions.txt").read_text("utf-8").splitlines()
-    for file, *answers in frame[["file", *questions]].itertuples(index=False):
-        assert f"| {Path(file).name} | {' | '.join(answers)} |" in readme

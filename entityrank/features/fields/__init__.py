@@ -1,0 +1,1 @@
+"""What speaks for a span as the value of a field."""
