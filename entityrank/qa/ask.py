@@ -157,7 +157,7 @@ def _read(
     if not len(index):
         return []
     if meanings := _meanings(scorers):
-        joined = joined_for(index, _without_blank(question), passages, meanings, subject.documents)
+        joined = joined_for(index, _without_blank(question), passages, meanings, subject)
         texts, shares = [joined] if joined else [], np.zeros(1)
     else:
         hits = retrieve(index, question, passages)

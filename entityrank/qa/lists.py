@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from entityrank.data.example import Candidate, Span, find_blanks
-from entityrank.documents.blocks import Block
 from entityrank.qa.terms import terms_of
 from entityrank.ranking.reading import CONTENDERS, Reading
 from entityrank.text.answer_types import wanted_type
-from entityrank.text.structure import SECTION_MARK
 
 _STOPS = r"(?!(?:is|was|are|were|do|does|did|has|have|had|can|must|will|of|in|for|to|the)\b)"
 _PLURAL = r"(?:[a-z]{2,}[^suia'’\W]s|\w+[^i]as|people|children|men|women|staff)\b"
@@ -28,7 +26,9 @@ _OPEN = re.compile(r"\b(?:who|whom|what|where)\b", re.IGNORECASE)
 _SEPARATOR = re.compile(
     r"(?P<last>[,;]? (?:and/or|and|or|as well as) )|[,;] (?!(?:Inc|Ltd|Jr|Sr|LLC|Co|N\.A)\b)"
 )
-_ASIDE = re.compile(r"\([^()]*\)")
+_ASIDE = re.compile(r"\([^()]*\)|[\"“][^\"“”]*[\"”]")
+_ARTICLE = re.compile(r"(?i:(?:the|an?) )?[\"“]?")
+_NAME = re.compile(r"(?:[Tt]he )?[\"“]?\w*[A-Z\d]\S*(?: (?:\S*[A-Z\d&]\S*|of|de|van|von|the))*(?: \(.*\))?")
 _NO_ITEM = re.compile(
     r"(?i:which|who|whose|where|when|while|but|so|including|such|with|without|in|on|at|to|for|from|by|as|if|it|they|"
     r"he|she|we|then|also|however|respectively|etc)\b"
@@ -36,7 +36,8 @@ _NO_ITEM = re.compile(
 )
 _BULLET = re.compile(r"\s*(?:(?:[-*•◦▪–]|\(?\w{1,2}[.)])\s+)?(.*?)(?:[,;]? (?:and|or))?[\s,;.]*", re.DOTALL)
 _ITEM_WORDS, _BULLET_WORDS, _MOST_ITEMS = 5, 14, 40
-_LEAST_BESIDE_WINNER = 0.1  # of its probability, for a candidate in a like row
+_LINE_CHARACTERS = 80
+_LEAST_BESIDE_WINNER = 0.1  # of its probability, for a candidate in a like line
 
 
 class _Piece(NamedTuple):
@@ -49,11 +50,14 @@ def list_items(reading: Reading, winner: Candidate, mention: Span) -> list[Span]
     """Where each item stands in the text that was read; nothing, if the winner is not of a list that was asked for."""
     question = reading.overlap.example.question
     wanted, several = wanted_type(question).name, bool(_SEVERAL.search(question))
-    is_open = wanted in ("any", "party", "place") and _OPEN.search(question) and not _ONE.search(question)
-    if find_blanks(question) or not (is_open or (several and wanted in ("any", "party", "place", "date"))):
+    if find_blanks(question) or wanted not in ("any", "party", "place", *["date"] * several):
         return []
     finder = _Finder(reading, winner, mention, several)
-    items = finder.bullets() or finder.series() or finder.like_rows()
+    if several or (_OPEN.search(question) and not _ONE.search(question)):
+        items = finder.bullets() or finder.series() or finder.like_cells() or finder.like_lines()
+    else:  # "What is the diet?" may have a list for its answer, but "Which food" has not
+        items = finder.series() if wanted == "any" and question.lower().startswith("what") else []
+        items *= len(items) > 2
     return items if 1 < len(items) <= _MOST_ITEMS else []
 
 
@@ -84,9 +88,8 @@ class _Finder:
         if not own:
             return []
         first, last = own[0], own[-1]
-        while first and self._is_item(pieces[first], is_end=pieces[first].follows_and):
-            if (first := first - 1) and pieces[first].follows_and and not self._is_item(pieces[first]):
-                break
+        while first and self._follows_item(pieces[first], pieces[first - 1]):
+            first -= 1
         while last + 1 < len(pieces) and not (last > first and pieces[last].follows_and):
             closes = pieces[last].end - max(self.mention[1], pieces[last].start)
             if (closes > 0 and not self._is_item(pieces[last])) or _NO_ITEM.match(
@@ -121,39 +124,46 @@ class _Finder:
         is_short = all(len(self.text[slice(*each)].split()) <= _BULLET_WORDS for each in items)
         return items if is_short and (leads or (lead and not singled_out)) else []
 
-    def like_rows(self) -> list[Span]:
-        """Other likely candidates of the winner's type, whose rows have all that its row has of the question."""
-        if self.number is None or not (own := self._matched(self._row(self.mention))):
+    def like_cells(self) -> list[Span]:
+        """The winner's column, in the rows that have all that its row has of the question."""
+        if self.number is None or (block := self.blocks[self.number]).kind != "cell" or not block.column:
             return []
-        block, ranking, items = self.blocks[self.number], self.reading.ranking, [self.mention]
+        column = [
+            (each.start, each.end)
+            for each in self.blocks
+            if (each.kind, each.column, each.headings, each.sheet)
+            == ("cell", block.column, block.headings, block.sheet)
+        ]
+        rows = self._like_rows(column)
+        return rows if len(rows) < len(column) or self.several else []
+
+    def like_lines(self) -> list[Span]:
+        """Likely candidates of the winner's type, in short lines that have all that its line has of the question."""
+        if self.number is None or not self.winner.kind:
+            return []
+        block, ranking, spans = (
+            self.blocks[self.number],
+            self.reading.ranking,
+            {self._row(self.mention): self.mention},
+        )
         for each, chance in zip(ranking.candidates[:CONTENDERS], ranking.probabilities, strict=False):
-            is_likely = chance >= _LEAST_BESIDE_WINNER * ranking.probabilities[0]
-            for span in each.mentions or () if each is not self.winner and is_likely else ():
-                other = (
-                    self.blocks[number] if (number := self._block_at(span[0])) is not None else Block("", "")
-                )
-                is_new = all(self._row(span) != self._row(item) for item in items)
-                is_alike = (other.kind, other.column, other.headings) == (
-                    block.kind,
-                    block.column,
-                    block.headings,
-                )
-                is_alike &= block.kind == "cell" or (
-                    each.kind == self.winner.kind != "" and len(other.text) < 80
-                )
-                between = self.text[min(span[0], self.mention[0]) : max(span[0], self.mention[0])]
-                if (
-                    is_new
-                    and is_alike
-                    and SECTION_MARK not in between
-                    and own <= self._matched(self._row(span))
-                ):
-                    items.append(span)
-                    break
-        return sorted(items)
+            is_like = (
+                each.kind == self.winner.kind and chance >= _LEAST_BESIDE_WINNER * ranking.probabilities[0]
+            )
+            for span in each.mentions or () if is_like else ():
+                other = self.blocks[self._block_at(span[0]) or 0]
+                if (other.kind, other.headings) == (block.kind, block.headings) and len(
+                    other.text
+                ) <= _LINE_CHARACTERS:
+                    spans.setdefault(self._row(span), span)
+        return self._like_rows(sorted(spans.values())) if block.kind != "cell" else []
+
+    def _like_rows(self, spans: list[Span]) -> list[Span]:
+        own = self._matched(self._row(self.mention))
+        return [each for each in spans if own and own <= self._matched(self._row(each))]
 
     def _pieces(self, start: int, end: int) -> Iterator[_Piece]:
-        """Cut at commas and conjunctions, but not within brackets, or within a name such as `Marks and Spencer`."""
+        """Cut at commas and conjunctions, but not within brackets or quotes, or within a name such as `Marks and Spencer`."""
         text, follows_and = (
             _ASIDE.sub(lambda found: "_" * len(found[0]), self.text[start:end].rstrip(".")),
             False,
@@ -167,13 +177,22 @@ class _Finder:
                 opening, follows_and = start + found.end(), bool(found["last"])
         yield _Piece(opening, start + len(text), follows_and)
 
-    def _is_item(self, piece: _Piece, is_end: bool = False) -> bool:
-        """Whether it is nothing but an item; or, at the end of a series, opens with the winner."""
-        words = _ASIDE.sub("", self.text[piece.start : piece.end])
-        opens = is_end and self.mention[0] <= piece.start + len("the ")
-        return opens or (
-            len(words.split()) <= _ITEM_WORDS and not _NO_ITEM.match(words) and not self._leads(piece)
+    def _follows_item(self, piece: _Piece, before: _Piece) -> bool:
+        """Whether the series goes on to the left of this piece."""
+        if piece.start <= self.mention[0] < piece.end:
+            opens = bool(_ARTICLE.fullmatch(self.text, piece.start, self.mention[0]))
+        else:
+            opens = self._is_item(piece)
+        earlier = self.text[before.start : before.end]
+        is_opening_phrase = (
+            not piece.follows_and and _NO_ITEM.match(earlier.partition(" ")[0]) and earlier.count(" ") < 4
         )
+        return opens and not is_opening_phrase
+
+    def _is_item(self, piece: _Piece) -> bool:
+        words = _ASIDE.sub("", self.text[piece.start : piece.end])
+        is_short = len(words.split()) <= _ITEM_WORDS and not _NO_ITEM.match(words) and not self._leads(piece)
+        return is_short or not words
 
     def _leads(self, piece: _Piece) -> bool:
         """It has words of the question before a phrase, as the first piece of `It sells tea, milk and jam` does."""
@@ -207,12 +226,17 @@ class _Finder:
         return max(fitting)[-1] if fitting else whole if self._is_item(piece) else None
 
     def _if_alike(self, items: list[Span], expected: int) -> list[Span]:
-        capitals = sum(map(self._is_capital, items))
-        are_names = capitals == len(items)
-        are_people = all(self.phrases.get(each, self.winner).kind == "PERSON" for each in items)
-        is_plain = self.several or len(items) > 2 or (are_names and are_people)
-        is_even = are_names or len(items) > 3 or (capitals <= len(items) / 2 and not self.winner.kind)
-        return items if len(items) == expected and is_plain and is_even else []
+        names = [bool(_NAME.fullmatch(self.text, *each)) for each in items]
+        if len(items) < expected:
+            return []
+        if self.several:
+            return items if all(names) or not any(names) or len(items) > 2 else []
+        if any(map(self._matched, items)):
+            return []
+        if all(names):
+            return items if len(items) > 2 or self.winner.kind in ("PERSON", "ORG", "GPE", "") else []
+        are_short = all(self.text.count(" ", *each) < 3 for each in items)
+        return items if len(items) > 2 and are_short and not self.winner.kind else []
 
     def _is_capital(self, span: Span) -> bool:
         return not self.text[slice(*span)].islower()

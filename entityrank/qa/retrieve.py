@@ -11,7 +11,7 @@ from entityrank.features.statistics.vocabulary import Vocabulary
 from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.qa.index import Index
 from entityrank.qa.layout import Joined, Layout
-from entityrank.qa.subjects import subject_words
+from entityrank.qa.subjects import Subject, subject_words
 from entityrank.qa.terms import terms_of
 from entityrank.text.answer_types import ANY, wanted_type
 from entityrank.text.arrays import FIRST_WORD, Floats, Ints
@@ -61,15 +61,17 @@ meanings_of = lru_cache(maxsize=4)(Meanings)
 
 
 def joined_for(
-    index: Index, question: str, count: int, meanings: Meanings, documents: Sequence[range] = ()
+    index: Index, question: str, count: int, meanings: Meanings, subject: Subject
 ) -> Joined | None:
-    """Passages of these documents, or of any, each under a line that gives its place.
+    """Passages of the subject's documents, or of any, each under a line that gives its place.
 
     That line has the passage's headings, and the question's words that name its document's subject.
     """
-    among = np.concatenate(documents) if documents else np.arange(len(index))
+    among = np.concatenate(subject.documents) if subject.documents else np.arange(len(index))
     numbers = (
-        among.tolist() if _are_short(index, among, count) else _best(index, question, count, meanings, among)
+        among.tolist()
+        if _are_short(index, among, count)
+        else _best(index, question, count, meanings, among, subject)
     )
     if not numbers:
         return None
@@ -77,7 +79,7 @@ def joined_for(
         [Layout(index.passage(n)) for n in sorted(numbers)],
         list(map(index._documents.holding, sorted(numbers))),
     )
-    subjects = {each: " ".join(subject_words(index, each, question)) for each in set(own)}
+    subjects = {each: " ".join(subject_words(index, each, question, subject)) for each in set(own)}
     leads = [
         " / ".join(
             filter(None, [subjects[each], *(h for block in layout.blocks[:1] for h in block.headings)])
@@ -93,13 +95,15 @@ def _are_short(index: Index, numbers: Ints, count: int) -> bool:
     return len(numbers) <= count or sum(map(len, index._texts(numbers))) <= count * _WHOLE_CHARACTERS
 
 
-def _best(index: Index, question: str, count: int, meanings: Meanings, among: Ints) -> list[int]:
+def _best(
+    index: Index, question: str, count: int, meanings: Meanings, among: Ints, subject: Subject
+) -> list[int]:
     """The best passages by words and by meaning, with the opening of the best document, which names its parties."""
     scores = _word_scores(index, question)[among]
     if index._documents.holding(among[0]) == (document := index._documents.holding(among[-1])):
         # A document seldom repeats the words that name its subject.
-        subject = subject_words(index, document, question)
-        question = _WORD.sub(lambda word: word[0] * (word[0] not in subject), question)
+        words = subject_words(index, document, question, subject)
+        question = _WORD.sub(lambda word: word[0] * (word[0] not in words), question)
         scores = 0.25 * scores + 0.75 * _word_scores(index, question)[among]
     if len(among) > _MOST_COMPARED:
         best = np.argpartition(-scores, _BEST_COMPARED)[:_BEST_COMPARED]

@@ -24,6 +24,7 @@ _ADJECTIVE = re.compile(r".{3,}(?:ans?|ese|ish)")  # German, Americans: the text
 _LETTERS = re.compile(r"[^\W\d_]{3,}")
 _WHOLE, _APART, _IN_PART = 1.0, 0.7, 0.3  # how well a document has a name
 _MOST_DOCUMENTS, _MOST_LISTED, _PASSAGES_SEEN = 30, 2000, 4
+_FEW_PASSAGES = 2  # of other documents; a word in more, such as `Holdings`, tells no name from another
 _OPENING_CHARACTERS = 500
 
 
@@ -36,6 +37,7 @@ class Subject(NamedTuple):
     documents: tuple[range, ...] = ()
     missing: tuple[str, ...] = ()
     doubtful: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()  # those that pick these documents out from others
 
     @property
     def chance(self) -> float:
@@ -59,13 +61,16 @@ def find_subject(index: Index, question: str) -> Subject:
         tuple(documents[number] for number in best),
         tuple(name.text for name, column in needed if not column.any()),
         tuple(name.text for name, column in needed if column.any() and column[best].max() < _APART),
+        tuple(name.text for name in names) if len(best) < index.documents else (),
     )
 
 
-def subject_words(index: Index, document: range, question: str) -> list[str]:
-    """The question's words that the file's name holds, or that open the document with a capital."""
+def subject_words(index: Index, document: range, question: str, subject: Subject) -> list[str]:
+    """The question's words that only say which document is meant: they are in its file's name, or open it."""
     opening = index._data.passage(document.start, with_blocks=False)
     names = [word for word in _LETTERS.findall(opening.text[:_OPENING_CHARACTERS]) if not word.islower()]
+    first = opening.text.lower()
+    names += (word for name in subject.names for word in _LETTERS.findall(name) if word.lower() in first)
     known = {word.lower() for word in (*names, *_LETTERS.findall(PurePath(opening.file).stem))}
     words = _LETTERS.findall(question)[question[0].isupper() :]
     is_typed_small = question[1:].islower()
@@ -109,8 +114,10 @@ class _Name(NamedTuple):
         enough = all(
             is_found or _has_other_spellings(w) for w, is_found in zip(self.words, found, strict=True)
         )
+        elsewhere = [len(everywhere) - len(here) for everywhere, here in zip(self.holders, own, strict=True)]
         is_telling = any(
-            own and not _has_other_spellings(w) for w, own in zip(self.words, is_own, strict=True)
+            is_its and count <= max(_FEW_PASSAGES, len(index) // 20) and not _has_other_spellings(word)
+            for word, is_its, count in zip(self.words, is_own, elsewhere, strict=True)
         )
         return _APART if (all(found) and any(is_own)) or (enough and is_telling) else _IN_PART * is_telling
 
