@@ -3,6 +3,7 @@
 ENTITYRANK_INSTALLS names the kinds to try. Each takes minutes, so only the wheel is tried by default.
 """
 
+import configparser
 import json
 import os
 import shutil
@@ -80,3 +81,9 @@ def test_an_install_asks_extracts_and_trains(kind, tmp_path):
     entityrank("train", "table", "-o", "mine.model")
     assert (tmp_path / "mine.model").stat().st_size > 0
     assert sorted(package.rglob("*")) == before
+
+
+def test_every_folder_of_the_package_is_listed():
+    (settings := configparser.ConfigParser()).read(ROOT / "setup.cfg")
+    folders = {".".join(path.relative_to(ROOT).parts[:-1]) for path in ROOT.glob("entityrank/**/*.py")}
+    assert folders | {"entityrank.feature_sets"} == set(settings["options"]["packages"].split())

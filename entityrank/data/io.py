@@ -18,8 +18,8 @@ from entityrank._runtime.text_file import TextFile
 from entityrank.data.example import Document, Example
 from entityrank.data.fields import Columns, Renaming, wrong_type
 from entityrank.data.formats import ANSWER_SUFFIXES, Format, Record, lambada, question_formats, triviaqa
-from entityrank.data.formats.documents import DOCUMENT_FORMATS, NEWER_FORMATS, SEARCHED_FORMATS
-from entityrank.data.formats.structured import StructuredDocument
+from entityrank.data.formats.documents import DOCUMENT_FORMATS, SEARCHED_FORMATS
+from entityrank.data.formats.structured import StructuredDocument, unread_cause
 from entityrank.data.records import OnBad, example_to_record, rows_of, stream_examples
 from entityrank.errors import InputError
 
@@ -212,8 +212,7 @@ def _choose(
         return chosen
     if file.is_text and not file.opening:
         return None
-    if noun == "document" and (newer := NEWER_FORMATS.get(file.suffix)):
-        message = f"{file.suffix} files are not read; save it as {newer}"
+    if noun == "document" and (message := unread_cause(file.suffix)):
         file.reject(message) if file.named else pass_over(file.error(message))
     elif not file.is_text and (chosen or file.named):
         file.reject("this has NUL bytes, so it is not text; save it as plain UTF-8")

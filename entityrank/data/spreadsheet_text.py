@@ -2,9 +2,9 @@
 
 import re
 
-# Both are valid for Python and for Arrow. No spreadsheet runs a negative amount or an anonymised entity.
-LOOKS_ACTIVE = r"^[-=+@＝＋－＠\s]"
-HARMLESS = r"^(-[$£€]?[0-9][0-9,.]*%?|@entity[0-9]+)$"
+# No spreadsheet runs a negative amount or an anonymised entity.
+_LOOKS_ACTIVE = r"^[-=+@＝＋－＠\s]"
+_HARMLESS = r"^(-[$£€]?[0-9][0-9,.]*%?|@entity[0-9]+)$"
 
 
 def inert(text: str) -> str:
@@ -13,7 +13,7 @@ def inert(text: str) -> str:
     >>> inert("=1+1"), inert("-5%"), without_guard(inert("+44 20"))
     ("'=1+1", '-5%', '+44 20')
     """
-    return f"'{text}" if re.match(LOOKS_ACTIVE, text) and not re.fullmatch(HARMLESS, text) else text
+    return f"'{text}" if re.match(_LOOKS_ACTIVE, text) and not re.fullmatch(_HARMLESS, text) else text
 
 
 def without_guard(text: str) -> str:

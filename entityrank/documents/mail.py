@@ -11,10 +11,10 @@ from entityrank._runtime.outlook import embedded_message
 from entityrank.documents.blocks import NOTICE, Block
 from entityrank.documents.charsets import codec_name, declared_charset, decoded
 from entityrank.documents.forms import chosen
-from entityrank.documents.html import html_blocks
+from entityrank.documents.office.rtf import rtf_blocks
 from entityrank.documents.package import COMPOUND_FILE
 from entityrank.documents.plain import plain_blocks
-from entityrank.documents.rtf import rtf_blocks
+from entityrank.documents.web.html import html_blocks
 from entityrank.errors import InputError
 
 MOST_HEADER_CHARACTERS = 100_000

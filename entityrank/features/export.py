@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from entityrank._runtime.files import replacing_file
 from entityrank._runtime.guard import check_outputs
+from entityrank.data.spreadsheet_text import inert
 from entityrank.errors import InputError
 from entityrank.features.table import KEY_COLUMNS, FeatureTable, as_table
 
@@ -87,14 +88,13 @@ def _write_csv(shards: Iterator[pa.Table], file: BinaryIO) -> None:
     for place, shard in enumerate(shards):
         safe = shard
         for name in ("question_id", "group", "candidate"):
-            safe = _with_column(safe, name, _never_formulas)
+            safe = _with_column(safe, name, _inert)
         pyarrow.csv.write_csv(safe, file, pyarrow.csv.WriteOptions(include_header=not place))
 
 
-def _never_formulas(texts: pa.Array) -> pa.Array:
-    """An apostrophe stops a spreadsheet from running a text. A bare `@entityN` is harmless, and stays as it is."""
-    escaped = pc.replace_substring_regex(texts, r"^([-=+@＝＋－＠\s])", r"'\1")
-    return pc.if_else(pc.match_substring_regex(texts, r"^@entity\d+$"), texts, escaped)
+def _inert(texts: pa.Array) -> pa.Array:
+    distinct = pc.unique(texts)
+    return pa.array(map(inert, distinct.to_pylist()), pa.string()).take(pc.index_in(texts, distinct))
 
 
 def _write_parquet(shards: Iterator[pa.Table], file: BinaryIO) -> None:

@@ -12,7 +12,7 @@ import pytest
 from distributed import Client
 
 from entityrank import InputError, extract
-from entityrank._runtime import cluster
+from entityrank._runtime import workers
 from entityrank.first_stage.mention.training import MentionTrainer
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -73,7 +73,7 @@ def test_the_folds_are_fitted_on_the_workers_with_the_same_result(
 
 def test_a_scheduler_without_workers_or_lost_midway_is_explained(cli, dask, job, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(cluster, "_WORKER_SECONDS", 0.1)
+        patch.setattr(workers, "_WORKER_SECONDS", 0.1)
         assert (
             "has no workers"
             in cli("predict", "frequency", job.questions, "--scheduler", dask.address, status=2).err
@@ -86,16 +86,16 @@ def test_a_scheduler_without_workers_or_lost_midway_is_explained(cli, dask, job,
         yield from [str] * 20
 
     dask.add_workers(1)
-    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 2)
+    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 2)
     with (
-        closing(cluster.Cluster(dask.address, int)) as connection,
+        closing(workers.Cluster(dask.address, int)) as connection,
         pytest.raises(InputError, match="lost the Dask"),
     ):
         list(connection.run(tasks()))
 
 
 def test_an_address_with_no_scheduler_is_explained(cli, job, monkeypatch):
-    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.1)
+    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.1)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{deaf.getsockname()[1]}"

@@ -8,7 +8,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 
 from entityrank import ask
 from entityrank.documents.blocks import written_out
-from entityrank.documents.slides import pptx_blocks
+from entityrank.documents.office.slides import pptx_blocks
 
 INCH = 914_400
 

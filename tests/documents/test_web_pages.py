@@ -2,8 +2,8 @@ import pytest
 
 from entityrank import InputError, build_index, read_documents
 from entityrank.documents.blocks import written_out
-from entityrank.documents.html import html_blocks
-from entityrank.documents.markdown import markdown_blocks
+from entityrank.documents.web.html import html_blocks
+from entityrank.documents.web.markdown import markdown_blocks
 
 
 def table(*rows):

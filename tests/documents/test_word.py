@@ -5,7 +5,7 @@ import pytest
 from entityrank import InputError
 from entityrank._runtime import limits
 from entityrank.documents.blocks import NOTICE
-from entityrank.documents.word import docx_blocks
+from entityrank.documents.office.word import docx_blocks
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 STRICT = "http://purl.oclc.org/ooxml/wordprocessingml/main"

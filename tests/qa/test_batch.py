@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 from entityrank import Document, InputError, ask, batch, build_index
-from entityrank._runtime import jit
 from entityrank.qa import indexer
 from entityrank.qa.batch_result import Batch
 from entityrank.qa.question_lists import read_question_list

@@ -8,21 +8,10 @@ from entityrank._runtime import limits
 from entityrank._runtime.text_file import TextFile, composed
 from entityrank.data.example import Document
 from entityrank.data.formats import Format, articles, json_lines, rows, story, table
-from entityrank.data.formats.structured import NEWER_FORMATS as NEWER_FORMATS
 from entityrank.data.formats.structured import BlockFormat, DocumentReader
-from entityrank.documents import (
-    charsets,
-    epub,
-    html,
-    mail,
-    markdown,
-    odt,
-    pdf,
-    rtf,
-    slides,
-    spreadsheets,
-    word,
-)
+from entityrank.documents import charsets, mail, pdf, spreadsheets
+from entityrank.documents.office import odt, rtf, slides, word
+from entityrank.documents.web import epub, html, markdown
 
 _TYPE_SUFFIX = re.compile(r"\.[a-z]\w*")  # unlike the end of Apache-2.0
 _TEXT_SUFFIXES = (".txt", ".text", ".rst", ".adoc", ".org", ".log")

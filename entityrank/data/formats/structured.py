@@ -22,7 +22,7 @@ from entityrank.errors import InputError
 MOST_ATTACHMENTS = 1000  # in one file, with those of the mail and archives within it
 _DETACH = "save it as a file of its own"
 _PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".heic", ".webp")
-NEWER_FORMATS = {
+_NEWER_FORMATS = {
     **dict.fromkeys((".doc", ".dot", ".pages", ".wpd"), ".docx"),
     **dict.fromkeys((".xlsb", ".numbers"), ".xlsx"),
     **dict.fromkeys((".ppt", ".pps", ".odp"), ".pptx"),
@@ -171,7 +171,9 @@ def unread_cause(suffix: str) -> str:
     if suffix in _PICTURES:
         return "this is a picture; if it is of text, run it through OCR first"
     return (
-        f"{suffix} files are not read; save it as {NEWER_FORMATS[suffix]}" if suffix in NEWER_FORMATS else ""
+        f"{suffix} files are not read; save it as {_NEWER_FORMATS[suffix]}"
+        if suffix in _NEWER_FORMATS
+        else ""
     )
 
 

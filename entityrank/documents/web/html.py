@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from entityrank.documents.blocks import LEAST_HEADING, NOTICE, Block
 from entityrank.documents.charsets import declared_charset, decoded
-from entityrank.documents.css import Style
 from entityrank.documents.forms import BOXES, chosen, row_chosen
 from entityrank.documents.grid import Cell, Grid, Row
 from entityrank.documents.plain import plain_blocks
 from entityrank.documents.raised import LOWERED, RAISED, joined
 from entityrank.documents.tables import table_blocks
-from entityrank.documents.web_page import WebPage, entry, stated_number
+from entityrank.documents.web.css import Style
+from entityrank.documents.web.page import WebPage, entry, stated_number
 
 _HEADINGS = {"title": 0} | {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {

@@ -7,15 +7,15 @@ from functools import cache
 from xml.etree.ElementTree import Element
 
 from entityrank.documents.blocks import NOTICE, Block
-from entityrank.documents.drawings import drawing_blocks, equation_text
 from entityrank.documents.forms import chosen
 from entityrank.documents.grid import Cell, Grid
+from entityrank.documents.office.drawings import drawing_blocks, equation_text
+from entityrank.documents.office.slide_layout import Shape, arranged
+from entityrank.documents.office.to_html import ListCounter
 from entityrank.documents.package import open_package, parsed, read_part, relationships, whole_number
 from entityrank.documents.plain import plain_blocks
 from entityrank.documents.raised import joined
-from entityrank.documents.slide_layout import Shape, arranged
 from entityrank.documents.tables import table_blocks
-from entityrank.documents.to_html import ListCounter
 from entityrank.errors import InputError
 
 _ON = ("1", "true")

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
 
-from entityrank.documents.css import Style, element_styles
 from entityrank.documents.forms import box
 from entityrank.documents.numerals import numeral
+from entityrank.documents.web.css import Style, element_styles
 from entityrank.errors import InputError
 
 _UNSEEN = (

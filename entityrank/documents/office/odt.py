@@ -9,10 +9,7 @@ from xml.etree.ElementTree import Element, tostring
 from entityrank._runtime import limits
 from entityrank.documents.blocks import Block
 from entityrank.documents.forms import box
-from entityrank.documents.html import html_blocks
-from entityrank.documents.package import children, open_package, parsed, read_part, whole_number
-from entityrank.documents.raised import LOWERED, RAISED
-from entityrank.documents.to_html import (
+from entityrank.documents.office.to_html import (
     PAGE_COUNT,
     ListCounter,
     Look,
@@ -23,6 +20,9 @@ from entityrank.documents.to_html import (
     run_html,
     table_html,
 )
+from entityrank.documents.package import children, open_package, parsed, read_part, whole_number
+from entityrank.documents.raised import LOWERED, RAISED
+from entityrank.documents.web.html import html_blocks
 
 _CHARACTERS = {"s": " ", "tab": "\t", "line-break": "\n"}
 _NEVER_SHOWN = (

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import cache
 from xml.etree.ElementTree import Element
 
+from entityrank.documents.office.to_html import ListCounter, Look
 from entityrank.documents.package import whole_number
 from entityrank.documents.raised import LOWERED, RAISED
-from entityrank.documents.to_html import ListCounter, Look
 
 Properties = dict[str, str]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from entityrank.documents.grid import Cell, Row, cells_of, is_amount
-from entityrank.documents.pdf_layout import CAPTION, PageTable, Part, Span, TextColumn, run_cell
-from entityrank.documents.pdf_runs import Run
+from entityrank.documents.pdf.layout import CAPTION, PageTable, Part, Span, TextColumn, run_cell
+from entityrank.documents.pdf.runs import Run
 
 _CONTINUED = re.compile(r"\bcont(?:inued|['’]?d)?\b", re.IGNORECASE)
 _MOST_LINES_BETWEEN = 3  # of titles or notes, between two parts of a table

@@ -9,9 +9,7 @@ from itertools import pairwise
 
 from entityrank.documents.blocks import Block
 from entityrank.documents.forms import box
-from entityrank.documents.html import html_blocks
-from entityrank.documents.raised import LOWERED, RAISED
-from entityrank.documents.to_html import (
+from entityrank.documents.office.to_html import (
     PAGE_COUNT,
     Look,
     Paragraph,
@@ -21,6 +19,8 @@ from entityrank.documents.to_html import (
     run_html,
     table_html,
 )
+from entityrank.documents.raised import LOWERED, RAISED
+from entityrank.documents.web.html import html_blocks
 from entityrank.errors import InputError
 
 _TOKEN = re.compile(

@@ -10,10 +10,22 @@ from xml.etree.ElementTree import Element
 from entityrank._runtime import limits
 from entityrank.documents.blocks import NOTICE, Block
 from entityrank.documents.charsets import decoded
-from entityrank.documents.drawings import drawing_blocks, equation_text
 from entityrank.documents.forms import box
-from entityrank.documents.html import html_blocks
 from entityrank.documents.mail import archived_page_blocks
+from entityrank.documents.office.drawings import drawing_blocks, equation_text
+from entityrank.documents.office.rtf import rtf_blocks
+from entityrank.documents.office.to_html import (
+    PAGE_COUNT,
+    Look,
+    Paragraph,
+    TableCell,
+    as_drawn,
+    body_html,
+    margin_html,
+    run_html,
+    table_html,
+)
+from entityrank.documents.office.word_styles import WordNumbering, WordStyles, is_on, properties
 from entityrank.documents.package import (
     MOST_NESTED_FILES,
     Relationship,
@@ -25,19 +37,7 @@ from entityrank.documents.package import (
     relationships,
     whole_number,
 )
-from entityrank.documents.rtf import rtf_blocks
-from entityrank.documents.to_html import (
-    PAGE_COUNT,
-    Look,
-    Paragraph,
-    TableCell,
-    as_drawn,
-    body_html,
-    margin_html,
-    run_html,
-    table_html,
-)
-from entityrank.documents.word_styles import WordNumbering, WordStyles, is_on, properties
+from entityrank.documents.web.html import html_blocks
 from entityrank.errors import InputError
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}

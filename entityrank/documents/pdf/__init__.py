@@ -9,9 +9,9 @@ from statistics import median
 from entityrank.documents.blocks import LEAST_HEADING, NOTICE, PAGE_BREAK, Block
 from entityrank.documents.forms import chosen
 from entityrank.documents.labels import Form
-from entityrank.documents.pdf_layout import CAPTION, PageTable, parts
-from entityrank.documents.pdf_long_tables import with_tables_joined
-from entityrank.documents.pdf_runs import Line, Run, lines_of
+from entityrank.documents.pdf.layout import CAPTION, PageTable, parts
+from entityrank.documents.pdf.long_tables import with_tables_joined
+from entityrank.documents.pdf.runs import Line, Run, lines_of
 from entityrank.documents.tables import table_blocks
 from entityrank.documents.wrapping import (
     BROKEN_WORD,
@@ -35,7 +35,7 @@ _NEXT_LINE = "\0"  # marks where a line starts, while words are mended
 
 
 def pdf_blocks(content: bytes) -> Iterator[Block]:
-    from entityrank.documents.pdf_text import read_pages  # PDFium is slow to import
+    from entityrank.documents.pdf.words import read_pages  # PDFium is slow to import
 
     read = read_pages(content)
     pages = [page.runs for page in read]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from entityrank.documents.blocks import Block
-from entityrank.documents.html import html_blocks
+from entityrank.documents.web.html import html_blocks
 
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:).*?\n---\n", re.DOTALL)
 _NOTE, _NOTE_MARK = re.compile(r"^\[\^([\w-]+)\]: *", re.MULTILINE), re.compile(r"\[\^([\w-]+)\]")

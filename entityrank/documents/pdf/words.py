@@ -1,4 +1,4 @@
-"""The words that a reader sees on each page of a PDF. Only this file and pdf_page.py use PDFium."""
+"""The words that a reader sees on each page of a PDF. Only this file and page.py use PDFium."""
 
 import ctypes
 import math
@@ -18,8 +18,8 @@ import pypdfium2
 from pypdfium2 import raw
 
 from entityrank._runtime import limits
-from entityrank.documents.pdf_page import Area, PageMarks, Upright
-from entityrank.documents.pdf_runs import PageRuns, Run, runs_of, with_entries
+from entityrank.documents.pdf.page import Area, PageMarks, Upright
+from entityrank.documents.pdf.runs import PageRuns, Run, runs_of, with_entries
 from entityrank.errors import InputError
 
 _FLATE_STREAM = re.compile(rb"stream\r?\n(x.*?)(?:endstream|\Z)", re.DOTALL)

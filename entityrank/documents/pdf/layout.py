@@ -15,7 +15,7 @@ from typing import NamedTuple
 from entityrank.documents.blocks import Block
 from entityrank.documents.grid import Cell, Row, is_amount
 from entityrank.documents.labels import Form, Spot, form_of, is_label
-from entityrank.documents.pdf_runs import Line, Run, lines_of
+from entityrank.documents.pdf.runs import Line, Run, lines_of
 from entityrank.documents.wrapping import ITEM, stops_mid_sentence
 
 Span = tuple[float, float]

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from entityrank._runtime.limits import MOST_DOCUMENT_BYTES, check_count
 from entityrank.documents.blocks import Block
 from entityrank.documents.charsets import declared_charset, decoded
-from entityrank.documents.html import html_blocks
 from entityrank.documents.package import beside, open_package, parsed, read_part
+from entityrank.documents.web.html import html_blocks
 from entityrank.errors import InputError
 
 _FIELDS = {"title": "Title", "creator": "Author", "publisher": "Publisher"}

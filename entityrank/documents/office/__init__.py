@@ -1,0 +1,1 @@
+"""Word, PowerPoint, OpenDocument text and RTF."""
