@@ -345,9 +345,9 @@ def read_table(source: Any) -> FieldTable | None:
             delimiter = (
                 ""
                 if file.suffix in table_format.WORKBOOK_SUFFIXES
-                else table_format._delimiter(file, FILE_COLUMN)
+                else table_format.delimiter_of(file, FILE_COLUMN)
             )
-            sheets = [[cells for _, cells in rows] for _, rows in table_format._tables(file, FILE_COLUMN)]
+            sheets = [[cells for _, cells in rows] for _, rows in table_format.tables_of(file, FILE_COLUMN)]
             return _of_sheets(file.place, sheets, [None] * len(sheets), delimiter=delimiter)
     return None
 

@@ -38,7 +38,7 @@ def records(file: TextFile, fields: Fields) -> Iterator[tuple[str, dict[str, str
     """The rows under the first header that names the required fields, each with its place."""
     if not file.opening:
         return
-    for place, rows in _tables(file, fields):
+    for place, rows in tables_of(file, fields):
         opening = islice(rows, _MOST_ROWS_TO_HEADER)
         if header := next((row for row in opening if _names_fields(row[1], fields)), None):
             yield from _named_rows(file, fields, place, header, rows)
@@ -60,7 +60,7 @@ def labelled_cells(file: TextFile) -> Iterator[tuple[int, Iterable[tuple[str, st
 
     Every cell is kept: those above the header, or beyond its last column, just have no name.
     """
-    rows = (row for row in _csv_rows(file, _delimiter(file), strict=False) if any(map(str.strip, row[1])))
+    rows = (row for row in _csv_rows(file, delimiter_of(file), strict=False) if any(map(str.strip, row[1])))
     opening = list(islice(rows, _OPENING_ROWS))
     filled = [sum(map(bool, map(str.strip, cells))) for _, cells in opening]
     # A title fills fewer cells than the header. So may the header itself, by a data frame's unnamed index.
@@ -78,10 +78,10 @@ def labelled_cells(file: TextFile) -> Iterator[tuple[int, Iterable[tuple[str, st
             yield line, zip(chain(names, repeat("")), cells, strict=False)
 
 
-def _tables(file: TextFile, fields: Fields) -> Iterator[tuple[str, Rows]]:
+def tables_of(file: TextFile, fields: Fields) -> Iterator[tuple[str, Rows]]:
     """Each table, with the words that go before a row's number to give its place."""
     if file.suffix not in WORKBOOK_SUFFIXES:
-        delimiter = _delimiter(file, fields)
+        delimiter = delimiter_of(file, fields)
         yield file.where("line"), _csv_rows(file, delimiter, strict=delimiter != "\t")
         return
     content = file.content(limits.MOST_DOCUMENT_BYTES)
@@ -147,7 +147,7 @@ def _header_delimiter(lines: list[str], fields: Fields) -> str:
     return ""
 
 
-def _delimiter(file: TextFile, fields: Fields | None = None) -> str:
+def delimiter_of(file: TextFile, fields: Fields | None = None) -> str:
     """That of the header, if its names are known; or else the one that gives most rows the same width."""
     if file.opening and (stated := _STATED_DELIMITER.fullmatch(file.opening[0])):
         return stated[1]

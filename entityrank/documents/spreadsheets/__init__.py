@@ -114,10 +114,3 @@ def _seen_rows(sheet: Sheet, uncalculated: list[str], budget: _Budget) -> Iterat
 @cache
 def _letters(column: int) -> str:
     return _letters((column - 1) // 26) + chr(ord("A") + (column - 1) % 26) if column > 0 else ""
-
-
-def shown(value: object, code: str) -> str:  # until question_lists has moved
-    from entityrank.documents.spreadsheets.number_formats import number_format, serial
-
-    value = serial(value.isoformat()) if hasattr(value, "isoformat") else value
-    return number_format(code).number(value) if type(value) in (int, float) else str(value)  # type: ignore[arg-type]
