@@ -23,6 +23,7 @@ _LINE = re.compile(
 _RULE = re.compile(r"([-=~_*^#])\1{2,}")
 _PAGE_NUMBER = re.compile(PAGE_NUMBER)
 _COLUMNS = re.compile(r"[^\s.:;)](?:\t| {4})\s*\S|^\|")
+_STAMP = re.compile(r"\S{0,40}?(?:\d{4}[-/]\d\d[-/]\d\d|\d\d?[-/.]\w{1,3}[-/.]\d{4})|.{0,40}?\d\d:\d\d:\d\d")
 _HASHES = re.compile(r"#{1,6}(?= )")
 _USUAL_WIDTHS = range(50, 121)
 _NARROWEST, _FULL = 16, 0.85  # a line is full if the next word would take it past this share of the width
@@ -115,6 +116,8 @@ def _wrapped_width(lines: list[Line]) -> int:
 
 def _continues(line: Line, following: Line, width: float) -> bool:
     if any(_RULE.fullmatch(each[1]) or _HASHES.match(each[1]) for each in (line, following)):
+        return False
+    if _STAMP.match(following[1]) and _STAMP.match(line[1]):  # two entries of a log
         return False
     is_full = _is_full(line, following, width) if width else len(line[0]) in _USUAL_WIDTHS
     has_gaps = "\t" in line[1] or "    " in line[1] or line[1][0] == "|"  # quicker than the pattern

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from entityrank import build_index
 from entityrank.documents.blocks import Block, Box, Content, PackedBlocks
+from entityrank.documents.plain import plain_content
 from entityrank.qa.layout import Layout
 from entityrank.qa.passages import DocumentPassage, passages_of
 
@@ -115,3 +116,11 @@ def test_packed_blocks_come_back_as_they_were():
     ]
     packed = PackedBlocks(iter(blocks))
     assert (len(packed), list(packed), packed[4096], packed[-1]) == (9000, blocks, blocks[4096], blocks[-1])
+
+
+def test_the_entries_of_a_log_are_not_one_wrapped_paragraph():
+    lines = [
+        f"2024-03-0{day} 10:00:00 order SO-{day} was sent to the customer at the usual address"
+        for day in "123"
+    ]
+    assert [block.text for block in plain_content("\n".join(lines)).blocks] == lines

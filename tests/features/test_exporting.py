@@ -66,10 +66,10 @@ def test_svmlight_is_read_by_scikit_learn_and_trains_lightgbm(cli, table, tmp_pa
 
 def test_text_stays_text_in_a_spreadsheet(tmp_path):
     names = ["=1+1", "@SUM(A1)", 'Zoë, "Z"', "@entity3"]
-    question = Example(" met ".join(names), "___ left", id="-1", answers="=1+1", candidates=names)
+    question = Example(" met ".join(names), "___ left", id="-1+1", answers="=1+1", candidates=names)
     export(extract([question], tmp_path / "table", features="frequency"), tmp_path / "rows.csv")
     rows = pd.read_csv(tmp_path / "rows.csv")
-    assert set(rows.candidate) == {"'=1+1", "'@SUM(A1)", *names[2:]} and set(rows.question_id) == {"'-1"}
+    assert set(rows.candidate) == {"'=1+1", "'@SUM(A1)", *names[2:]} and set(rows.question_id) == {"'-1+1"}
 
 
 def test_bad_exports_write_nothing(news_dev, tmp_path):
