@@ -67,14 +67,10 @@ coverage() {
     run_script answered_share wh "$TEST" 700
 }
 
-adapt() {
-    run_script adapting "$DATA/documents"
-}
-
 collection() {
     run_script collection "$TEST" 500
 }
 
-for step in ${3:-build build_transformer own_words subjects score score_transformer abstaining documents coverage adapt collection}; do
+for step in ${3:-build build_transformer own_words subjects score score_transformer abstaining documents coverage collection}; do
     "$step"
 done

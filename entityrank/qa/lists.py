@@ -98,6 +98,9 @@ class _Finder:
                 break
             last += 1
         is_whole_value = is_value and (first, last) == (0, len(pieces) - 1)
+        asides = _ASIDE.finditer(self.text, self.mention[1], pieces[own[-1]].end)
+        if not self.several and any(self._matched(each.span()) for each in asides):
+            return []  # its own brackets tell it from the others
         if first == last or not (pieces[last].follows_and or is_whole_value or last - first > 2):
             return []
         items = [self._trimmed(pieces[n], n == first, n == last) for n in range(first, last + 1)]
@@ -163,7 +166,7 @@ class _Finder:
         return [each for each in spans if own and own <= self._matched(self._row(each))]
 
     def _pieces(self, start: int, end: int) -> Iterator[_Piece]:
-        """Cut at commas and conjunctions, but not within brackets or quotes, or within a name such as `Marks and Spencer`."""
+        """Cut at commas and conjunctions, but not within brackets, quotes, or a name such as `Marks and Spencer`."""
         text, follows_and = (
             _ASIDE.sub(lambda found: "_" * len(found[0]), self.text[start:end].rstrip(".")),
             False,
@@ -236,7 +239,7 @@ class _Finder:
         if all(names):
             return items if len(items) > 2 or self.winner.kind in ("PERSON", "ORG", "GPE", "") else []
         are_short = all(self.text.count(" ", *each) < 3 for each in items)
-        return items if len(items) > 2 and are_short and not self.winner.kind else []
+        return items if len(items) > 2 and are_short and not any(names) else []
 
     def _is_capital(self, span: Span) -> bool:
         return not self.text[slice(*span)].islower()

@@ -14,13 +14,19 @@ from entityrank.qa.terms import terms_of
 from entityrank.text.answer_types import names_a_type
 from entityrank.text.arrays import Ints
 from entityrank.text.thesaurus import paraphrases, stems_of
-from entityrank.text.word_lists import DAYS, MONTHS
+from entityrank.text.word_lists import DAYS, MONTHS, NAME_ENDINGS, SAME_PLACE, TITLES
 
 _WORD = re.compile(r"[^\W_]+(?:[-.*&][^\W_]+)*")
 _TITLES = r"Mr|Mrs|Ms|Miss|Dr|Prof|Sir"
-_NO_NAME = re.compile(rf"{_TITLES}|Inc|Ltd|Co|Corp|LLC|Jr|Sr|(?:FY|Q|H)\d*|[A-Z]", re.IGNORECASE)
+# No document need have these: it may give a date otherwise, or another name for the country or its people.
+_COUNTRIES = [name for group in SAME_PLACE for name in group.split(", ")[len(group.partition(",")[0]) > 2 :]]
+_NO_NAME = re.compile(
+    rf"(?<![\w-])(?:{_TITLES}|(?:FY|Q|H)\d*|U\.[SK](?:\.A)?|Jan(?=\.? \d)|Feb|Mar|Apr|Ju[nl]|Aug|Sept?|Oct|Nov|Dec|"
+    rf"(?:mid-)?(?:{'|'.join(sorted(DAYS | MONTHS))})|(?:{'|'.join(sorted(_COUNTRIES, reverse=True))})s?)(?![\w-])",
+    re.IGNORECASE,
+)
+_OF_PEOPLE = re.compile(r"(?<=\w{4})(?:i?an|es|i)$")  # at the end of a stem: Italian, Chinese, Iraqi
 _CODE = re.compile(r"(?=.*\d\d)(?=.*[A-Za-z]).*-.*\d")
-_ADJECTIVE = re.compile(r".{3,}(?:ans?|ese|ish)")  # German, Americans: the text may have only the place
 _LETTERS = re.compile(r"[^\W\d_]{3,}")
 _WHOLE, _APART, _IN_PART = 1.0, 0.7, 0.3  # how well a document has a name
 _MOST_DOCUMENTS, _MOST_LISTED, _PASSAGES_SEEN = 30, 2000, 4
@@ -53,8 +59,8 @@ def find_subject(index: Index, question: str) -> Subject:
     shares = np.array([[name.share_in(index, each) for name in names] for each in documents]).reshape(
         -1, len(names)
     )
-    # A name that few documents have says most about which is meant.
-    totals = shares @ (1 / np.sqrt(shares.sum(axis=0).clip(1)))
+    # The needed names count first, and then those that few documents have.
+    totals = shares @ (np.array([name.is_needed for name in names]) + 1 / (1 + shares.sum(axis=0)))
     best = np.flatnonzero((totals == totals.max(initial=0)) & (totals > 0))
     needed = [(name, column) for name, column in zip(names, shares.T, strict=True) if name.is_needed]
     return Subject(
@@ -123,17 +129,14 @@ class _Name(NamedTuple):
 
 
 def _names(index: Index, question: str) -> list[_Name]:
-    words = list(_WORD.finditer(question))
+    words = _WORD.finditer(_NO_NAME.sub(lambda found: "_" * len(found[0]), question))
     has_case = not (question[1:].islower() or question.isupper() or question.istitle())
     runs: list[list[re.Match[str]]] = []
     for word in words:
-        if (
-            not terms_of(word[0])
-            or _NO_NAME.fullmatch(word[0])
-            or word[0].lower().rpartition("-")[2] in DAYS | MONTHS
-        ):
+        if len(word[0]) == 1 or not terms_of(word[0]) or word[0].lower() in NAME_ENDINGS:
             continue
-        if has_case and (word is not words[0] or question.startswith(("'s", "’s"), word.end())):
+        opens_sentence = re.search(r"(?:^|\w\w\w[.?!:] )\W*$", question[: word.start()])
+        if has_case and (not opens_sentence or question.startswith(("'s", "’s"), word.end())):
             is_name = word[0] != word[0].lower() and not word[0][0].isdigit()
         else:
             is_name = _is_written_as_name(index, word[0])
@@ -158,21 +161,28 @@ def _is_written_as_name(index: Index, word: str) -> bool:
 
 
 def _has_other_spellings(word: str) -> bool:
-    """A document may mean it without writing it: initials, a nationality, or a common word with a capital."""
+    """A document may mean it without writing it: initials, or a common word with a capital."""
     is_initials = (
         word.rstrip("s").isupper() and sum(map(str.isalpha, word)) <= 5 and not _CODE.fullmatch(word)
     )
-    is_common = names_a_type(word.lower()) or any(paraphrases(stems_of([word])))
-    return is_initials or is_common or bool(_ADJECTIVE.fullmatch(word))
+    is_common = word.lower() in TITLES or names_a_type(word.lower()) or any(paraphrases(stems_of([word])))
+    return is_initials or is_common
 
 
 def _holders(index: Index, word: str) -> Ints:
-    """The passages that hold the word; or, if none does, the word for which it is a slip."""
-    parts = [index._holders(term) for term in terms_of(word)]
-    if len(parts) == 1 and not len(parts[0]) and len(term := terms_of(word)[0]) > 5 and term.isalpha():
-        alike = [other for other in index._data.terms if other.startswith(term[:2])]
-        parts = [index._holders(other) for other in get_close_matches(term, alike, 1, 0.87)] or parts
-    return reduce(np.intersect1d, parts)
+    """The passages that hold the word. Failing that, those with the word that it is a slip for, or with its country."""
+    terms = terms_of(word)
+    holders = reduce(np.intersect1d, map(index._holders, terms))
+    if len(holders) or len(terms) > 1 or len(term := terms[0]) <= 5 or not term.isalpha():
+        return holders
+    alike, base = (
+        [other for other in index._data.terms if other.startswith(term[:2])],
+        _OF_PEOPLE.sub("", term),
+    )
+    countries = [
+        other for other in alike if base != term and other in (base, *(base + end for end in "aeio"))
+    ]
+    return next(map(index._holders, countries or get_close_matches(term, alike, 1, 0.87)), holders)
 
 
 def _stands_alone(word: str, text: str) -> bool:

@@ -56,7 +56,7 @@ def staff():
     texts = {
         "a.txt": "Ann T. Lee reports to Bob Roe in Germany.",
         "b.txt": "Ms Hollingsworth was hired. She reports to Lee, Cy.",
-        "dara-quill.txt": "She was hired in May under the reference AB-1042.",
+        "dara-quill.txt": "She was hired in Italy under the reference AB-1042.",
     }
     return build_index(Document(*each) for each in texts.items())
 
@@ -73,7 +73,9 @@ def staff():
         ("Ann Roe", [], 0.01),
         ("Zed Roe", [], 0.01),
         ("AB-1043", [], 0.01),
-        ("the German HR team in May", [], 1),
+        ("the German HR team on Nov 2", [], 1),
+        ("him in the United States", [], 1),
+        ("the Italian", [2], 1),
     ],
 )
 def test_a_name_is_found_however_it_is_written(staff, name, documents, chance):
