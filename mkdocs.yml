@@ -19,3 +19,6 @@ plugins:
             heading_level: 3
             inherited_members: true
             separate_signature: true
+            filters:
+              - "!^_"
+              - "!^(rank_batch|warm_up|component|scores_of|with_passage|sentence|entries|distinct|beside)$"

@@ -1,4 +1,4 @@
-"""The sizes past which input is refused. docs/formats.md states them."""
+"""The sizes past which input is refused. docs/formats.md and docs/documents.md state them."""
 
 from entityrank.errors import InputError
 

@@ -1,10 +1,11 @@
-"""The public names, signatures and flags are those of `public.txt`.
+"""The names, signatures and flags that the docs show are those of `public.txt`.
 
-A released line may only go for one that accepts the same calls. `python tests/compatibility/test_public_names.py`
-rewrites the file.
+A released line may change only where users gain, with the upgrade step in CHANGELOG.md.
+`python tests/compatibility/test_public_names.py` rewrites the file.
 """
 
 import inspect
+import re
 from pathlib import Path
 from typing import Literal, get_args, get_origin, get_type_hints
 
@@ -21,6 +22,8 @@ from entityrank.ranking.baselines import BASELINES
 
 SNAPSHOT = Path(__file__).with_name("public.txt")
 MADE_BY_THE_LIBRARY = ("Answer", "Answers", "Case", "Evaluation", "Index", "InputError")
+# Shared between modules, and so without an underscore, but left out of the reference.
+NOT_SHOWN = re.compile(re.search(r'"!(.*warm_up.*)"', (SNAPSHOT.parents[2] / "mkdocs.yml").read_text())[1])
 # What docs/templates.md offers a template, beside the methods of `Case`, with each record's fields.
 TOKEN_FIELDS, ARC_FIELDS = "form word stem start end sentence candidate", "head label tag"
 OF_A_CASE = {
@@ -53,7 +56,7 @@ def python_lines():
             {member for owner in owners for member in vars(owner) if member[0] != "_"} - set(fields)
         ):
             value = getattr(public, member)
-            if getattr(value, "__module__", "").startswith("sklearn"):
+            if NOT_SHOWN.match(member) or getattr(value, "__module__", "").startswith("sklearn"):
                 continue
             yield f"{name}.{member}" + (
                 signature(value) if inspect.isroutine(value) and callable(value) else ""
