@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
-from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import NamedTuple
 
 from entityrank.candidates.field_text import COMPANY_WORDS, SHORT_FORMS, letters_and_digits
@@ -92,8 +92,10 @@ class ValueForm:
     @classmethod
     def fit(cls, kind: str, pairs: Sequence[Pair]) -> "ValueForm":
         def likeness(form: ValueForm) -> float:
-            texts = ((form.written(says, typed).text, gave) for gave, says, typed in pairs[-_MOST_COMPARED:])
-            return sum(one == other or SequenceMatcher(None, one, other).ratio() / 2 for one, other in texts)
+            return sum(
+                _likeness(form.written(says, typed).text, gave)
+                for gave, says, typed in pairs[-_MOST_COMPARED:]
+            )
 
         if kind:
             convention, patterns = _convention(pairs), _DATE_FORMS if kind == DATE else ["0 units"]
@@ -109,7 +111,9 @@ class ValueForm:
         if typed is None:
             for edit in self.edits:
                 says = _EDITS[edit](says)
-            return Written(self.spellings.get(letters_and_digits(says)) or " ".join(says.split()))
+            return Written(
+                (self.spellings and self.spellings.get(letters_and_digits(says))) or " ".join(says.split())
+            )
         value, is_ambiguous = reading(typed, self.convention)
         if is_ambiguous or not self.pattern:
             return Written(" ".join(says.split()), value, typed.unit, is_ambiguous)
@@ -137,6 +141,11 @@ def with_own_marks(text: str, start: int, end: int) -> tuple[int, int]:
         or (after == "." and bool(_ABBREVIATION.search(words)))
     )
     return start, end
+
+
+@lru_cache(maxsize=4096)
+def _likeness(one: str, other: str) -> float:
+    return one == other or (Counter(one) & Counter(other)).total() / (len(one) + len(other))
 
 
 def _convention(pairs: Sequence[Pair]) -> str:

@@ -10,7 +10,8 @@ from entityrank.candidates.field_text import GLUED, LINE, LOWER, PUNCTUATION, Fi
 from entityrank.text.arrays import Ints
 from entityrank.text.typed_values import KINDS, parse_typed
 
-_ANY_EDGES = 20  # in tokens; a longer span starts and ends at punctuation or a line's end
+# In tokens. A longer span starts or ends at punctuation or a line's end. Prose allows more than a form.
+_ANY_EDGES, _ANY_END, _ANY_START = 8, 20, 60
 _SHORTEST_NEAR, _LEAST_LIKENESS = 8, 0.82
 
 
@@ -34,7 +35,10 @@ def field_spans(text: FieldText, passages: Ints, kind: str, longest: int) -> Int
     starts, stops = spans.T
     is_break = (text.gaps >= LINE) | np.append(~is_word, True) | np.append(True, ~is_word)
     in_word = (text.gaps == GLUED) & ~is_break & np.append(text.words["case"] == LOWER, False)
-    is_sound = (stops - starts <= _ANY_EDGES) | (is_break[starts] & is_break[stops])
+    in_prose, length = ~text.is_form_line(np.arange(text.size)), stops - starts
+    may_start = is_break[starts] | (in_prose[starts] & (length <= _ANY_START))
+    may_stop = is_break[stops] | (in_prose[stops - 1] & (length <= _ANY_END))
+    is_sound = (length <= _ANY_EDGES) | (may_start & may_stop)
     return spans[is_word[stops - 1] & is_sound & ~in_word[starts]]
 
 

@@ -22,7 +22,7 @@ VECTOR_WIDTH = 64
 # Finer than spaCy's tokens, since a value may be any part of `DATE:12/02/2018` or `RM9.00`.
 _TOKEN = re.compile(rf"[^\W\d_{HAN}]+|\d+(?:[.,]\d+)*|(\S)\1*")
 _SHORTEST_PASSAGE, _LONGEST_PASSAGE = 50, 130  # in tokens
-_LONGEST_FORM_LINE = 12
+_LONGEST_FORM_LINE, _FEWEST_SMALL_WORDS = 12, 1
 SHORT_FORMS = {"incorporated": "inc", "limited": "ltd", "corporation": "corp"}
 COMPANY_WORDS = ("inc", "corp", "co", "ltd", *word_set("llc llp lp plc gmbh ag sa nv bv pty company"))
 GLUED, SPACE, LINE, PARAGRAPH = range(4)  # what comes before a token
@@ -103,6 +103,7 @@ class FieldText:
         self.passage = np.searchsorted(self.passage_starts, np.arange(self.size), "right") - 1
         self.syntax = np.zeros(self.size, SYNTAX)
         self._states: dict[int, Floats] = {}
+        self._small_words = np.bincount(self.passage, self.words["is_stop"] * (self.words["case"] == LOWER))
         self._find_typed()
 
     def _gaps(self) -> Ints:
@@ -178,16 +179,27 @@ class FieldText:
 
     @cached_property
     def above(self) -> Ints:
-        """For each line, the span of tokens over it on the page: in a table, its column's header."""
+        """For each line, the span of tokens over it on the page. For a cell, whose line has its header, it is its row's label."""
         spans = np.column_stack([np.append(0, self.line_starts[:-2]), self.line_starts[:-1]])
+        label = spans[:0, 0]
         if any(block.boxes for block in self.blocks):
             lines = PageLines(self.text, self.blocks)
             for number, offset in enumerate(self.starts[self.line_starts[:-1]].tolist()):
                 spans[number] = self.starts.searchsorted(lines.above(offset) or (0, 0))
+        for block in self.blocks:
+            if block.kind == "cell" and not block.position:
+                label = self.starts.searchsorted((block.start, block.end))
+            elif block.kind == "cell" and len(label):
+                spans[self.line[min(self.starts.searchsorted(block.start), self.size - 1)]] = label
         return spans
 
     def parse(self, passages: Iterable[int]) -> None:
-        wanted = sorted(set(passages) - self._states.keys())
+        """Those that are prose: the parser makes nothing of a form, or of text in capitals."""
+        wanted = sorted(
+            n for n in set(passages) - self._states.keys() if self._small_words[n] >= _FEWEST_SMALL_WORDS
+        )
+        if not wanted:
+            return
         pieces = [self._piece(number) for number in wanted]
         for number, parsed in zip(wanted, _parse(pieces), strict=True):
             self.syntax[slice(*self.passage_starts[number : number + 2])] = parsed.syntax

@@ -16,6 +16,8 @@ from entityrank.text.arrays import BLANK, MENTION, TOKEN
 from entityrank.text.parser import Parser
 from entityrank.text.typed_values import Value
 
+_MOST_RIVALS = 30  # fields
+
 
 @dataclass(frozen=True, slots=True)
 class FieldValue(Candidate):
@@ -51,8 +53,13 @@ def annotate_fields(
         -1,
     )
     asked["candidate"], asked["traits"] = -1, BLANK
-    values = {reader.heading: reader.read(text) for reader in model.readers}
-    for heading in (model.reader_for(each).heading for each in headings):
+    wanted = [model.reader_for(each) for each in headings]
+    readers = model.readers if len(model.readers) <= _MOST_RIVALS else wanted
+    # The one with most spans goes first, and the others share its cues.
+    values = {
+        each.heading: each.read(text) for each in sorted(readers, key=lambda each: (each.kind, -each.longest))
+    }
+    for heading in (each.heading for each in wanted):
         candidates = (*values[heading], FieldValue(NOT_STATED, mentions=()))
         mentions = [
             (

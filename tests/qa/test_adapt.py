@@ -42,7 +42,7 @@ def test_it_learns_a_users_own_term_from_a_table_of_questions(cli, orders, tmp_p
     assert "Nobody Here" in cli("adapt", tmp_path / "questions.csv", orders, "-o", model).err
     assert (best(model), best(model, "Who raised the order?")) == ("Kai Munn", "Jo Lamb")
     assert (
-        batch([{"question": QUESTION, "file": "7.txt"}], orders, model=model).answers[0]["answer"]
+        batch([{"question": QUESTION, "file": "7.txt"}], orders, model=model).answers[0]["guess"]
         == "Dev Shah"
     )
     assert fill([{"file": "7.txt"}], orders, model=model).cells[0]["guess"] == "Dev Shah"

@@ -1,17 +1,27 @@
 """A weight for each sparse feature, fitted to a softmax over each document's spans and "not stated"."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 from scipy import sparse
 
-from entityrank.features.fields.cues import FAMILIES, SCALES, Part, by_cue, prior_weights
+from entityrank.features.fields.cues import (
+    FAMILIES,
+    HEADING_PRIOR,
+    PRIOR,
+    SCALES,
+    Cues,
+    DenseCues,
+    by_cue,
+    named_keys,
+)
 from entityrank.text.arrays import Bools, Floats, Ints
 
 _ITERATIONS = 40
 _NONE_SCALE = 3.0
+_FAMILY_NUMBERS = [FAMILIES.index(cue.partition(".")[0]) for cue in SCALES]
 
 
 class Weights(NamedTuple):
@@ -21,37 +31,41 @@ class Weights(NamedTuple):
     values: Floats
     none: float
 
+    @classmethod
+    def prior(cls) -> "Weights":
+        keys = np.append(named_keys("prior.span", *PRIOR), named_keys("heading.match", *HEADING_PRIOR))
+        return cls(
+            np.sort(keys),
+            np.array([*PRIOR.values(), *HEADING_PRIOR.values()], np.float32)[keys.argsort()],
+            0.0,
+        )
+
     def of(self, keys: Ints) -> Floats:
         places = self.keys.searchsorted(keys).clip(max=len(self.keys) - 1)
         return self.values[places] * (self.keys[places] == keys)
 
-    def scores(self, parts: Sequence[Part]) -> Floats:
-        scores = np.zeros(parts[0].pool.shape[0])
-        for part in parts:
-            (rows, keys, values), (columns, matrix) = part.entries(), part.dense()
-            scores += part.pool @ (
-                np.bincount(rows, self.of(keys) * values, len(matrix)) + matrix @ self.of(columns)
-            )
-        return scores
+    def scores(self, cues: Cues) -> np.ndarray:
+        return self._pooled(cues, self.of)
 
-    def by_family(self, parts: Sequence[Part], spans: Ints) -> np.ndarray:
-        """For some spans, what each family of cues adds to the score."""
-        numbers = [FAMILIES.index(cue.partition(".")[0]) for cue in SCALES]
-        sums, one_hot = np.zeros((len(spans), len(FAMILIES))), np.eye(len(FAMILIES))
-        for part in parts:
-            (rows, keys, values), (columns, matrix) = part.entries(), part.dense()
-            pool = part.pool[spans].toarray()
-            is_used = pool.any(axis=0)
-            rows, keys, values = (each[is_used[rows]] for each in (rows, keys, values))
-            sums += pool[:, rows] * (self.of(keys) * values) @ one_hot[by_cue(keys, numbers)]
-            sums += pool[:, is_used] @ matrix[is_used] * self.of(columns) @ one_hot[by_cue(columns, numbers)]
-        return sums
+    def by_family(self, cues: Cues) -> np.ndarray:
+        """What each family of cues adds to each span's score."""
+        one_hot = np.eye(len(FAMILIES), dtype=np.float32)
+        return self._pooled(
+            cues, lambda keys: self.of(keys)[:, None] * one_hot[by_cue(keys, _FAMILY_NUMBERS)]
+        )
+
+    @staticmethod
+    def _pooled(cues: Cues, weights_of: Callable[[Ints], Floats]) -> np.ndarray:
+        units = cues.features @ weights_of(cues.keys)
+        for rows, keys, matrix in cues.dense:
+            units[rows] += matrix @ weights_of(keys)
+        return (cues.pool @ units).astype(np.float64)
 
 
 class Choice(NamedTuple):
     """One document. `items` has for each span the number of the right value that it is, or -1."""
 
-    parts: Sequence[Part]
+    cues: Cues
     items: Ints
 
 
@@ -59,27 +73,29 @@ class Problem:
     """The documents' features in a few matrices, so that any subset of the documents can be fitted."""
 
     def __init__(self, choices: Sequence[Choice], list_share: float, without: Sequence[str] = ()) -> None:
-        roles = list(zip(*(choice.parts for choice in choices), strict=True))
-        parts = [part for role in roles for part in role]
-        firsts = np.cumsum([0] + [part.pool.shape[1] for part in parts])
-        rows = np.concatenate([part.entries()[0] + first for part, first in zip(parts, firsts, strict=False)])
-        keys, values = (np.concatenate([part.entries()[n] for part in parts]) for n in (1, 2))
-        dense_keys = [role[0].dense()[0] for role in roles]
-        prior = Weights(*prior_weights(), 0)
-        self.keys, columns = np.unique(np.concatenate([keys, *dense_keys, prior.keys]), return_inverse=True)
-        self._features = sparse.csr_array(
-            (values, (rows, columns[: len(keys)])), (firsts[-1], len(self.keys))
+        cues, prior = [choice.cues for choice in choices], Weights.prior()
+        features, self._pool = (
+            _diagonal([each.features for each in cues]),
+            _diagonal([each.pool for each in cues]),
         )
+        keys = np.concatenate([each.keys for each in cues])
+        used = keys[np.bincount(features.indices, minlength=len(keys)) > 0]
+        self.keys = np.unique(np.concatenate([used, prior.keys, *(each.keys for each in cues[0].dense)]))
+        entries = (
+            features.data,
+            self.keys.searchsorted(keys).astype(np.int32)[features.indices],
+            features.indptr,
+        )
+        self._features = sparse.csr_array(entries, (features.shape[0], len(self.keys)))
+        firsts = np.cumsum([0, *(each.pool.shape[1] for each in cues)])
         self._dense = [
-            (
-                slice(firsts[n * len(choices)], firsts[(n + 1) * len(choices)]),
-                self.keys.searchsorted(own),
-                np.vstack([part.dense()[1] for part in role]),
+            DenseCues(
+                np.concatenate([each.units + first for each, first in zip(alike, firsts, strict=False)]),
+                self.keys.searchsorted(alike[0].keys),
+                np.vstack([each.matrix for each in alike]),
             )
-            for n, (role, own) in enumerate(zip(roles, dense_keys, strict=True))
-            if len(own)
+            for alike in zip(*(each.dense for each in cues), strict=True)
         ]
-        self._pool = sparse.hstack([_diagonal([part.pool for part in role]) for role in roles], "csr")
         scales = [scale * (cue.partition(".")[0] not in without) for cue, scale in SCALES.items()]
         self._scales = by_cue(self.keys, np.array(scales, np.float32))
         self._means = prior.of(self.keys) * (self._scales > 0)

@@ -10,10 +10,10 @@ import numpy as np
 
 from entityrank.candidates.field_forms import ValueForm, with_own_marks
 from entityrank.candidates.field_spans import field_spans
-from entityrank.candidates.field_text import FieldText, heading_words, letters_and_digits
+from entityrank.candidates.field_text import FieldText, letters_and_digits
 from entityrank.candidates.fields import FieldValue
 from entityrank.errors import InputError
-from entityrank.features.fields.cues import passage_cues, span_cues
+from entityrank.features.fields.span_cues import passage_cues, span_cues
 from entityrank.features.statistics.component import Component, Corpus
 from entityrank.first_stage.field.log_linear import Weights
 from entityrank.text.arrays import Ints
@@ -41,13 +41,13 @@ class FieldReader:
 
     def passages(self, text: FieldText) -> Ints:
         numbers = np.arange(len(text.passage_starts) - 1)
-        if self.kind:
+        if self.kind and len(numbers) > PASSAGES_READ:
             numbers = np.unique(
                 text.passage[text.typed_spans[text.typed_kinds == KINDS.index(self.kind) + 1, 0]]
             )
         if len(numbers) <= PASSAGES_READ:
             return numbers
-        scores = self.passage_weights.scores(passage_cues(text, heading_words(self.heading)))[numbers]
+        scores = self.passage_weights.scores(passage_cues(text, self.heading))[numbers]
         return np.sort(numbers[np.argsort(-scores, kind="stable")[:PASSAGES_READ]])
 
     def read(self, text: FieldText) -> list[FieldValue]:
@@ -55,9 +55,8 @@ class FieldReader:
         passages = self.passages(text)
         if not len(spans := field_spans(text, passages, self.kind, self.longest)):
             return []
-        text.parse(passages.tolist())
-        parts = span_cues(text, passages, spans, heading_words(self.heading))
-        scores = self.span_weights.scores(parts) - self.span_weights.none
+        cues = span_cues(text, passages, spans, self.heading)
+        scores = self.span_weights.scores(cues) - self.span_weights.none
         most = _MOST_ITEMS if self.list_share else _MOST_VALUES
         best = np.argsort(-scores, kind="stable")[: _MOST_MENTIONS + 2 * most]
         mentions: dict[object, list[int]] = {}
@@ -67,7 +66,7 @@ class FieldReader:
                 key = typed_key(written.value), written.is_ambiguous
             mentions.setdefault(key, []).append(number)
         kept = sorted(mentions.values(), key=lambda numbers: -np.logaddexp.reduce(scores[numbers]))[:most]
-        by_family = self.span_weights.by_family(parts, np.array([numbers[0] for numbers in kept]))
+        by_family = self.span_weights.by_family(cues.select(np.array([numbers[0] for numbers in kept])))
         values = {}
         for numbers, sums in zip(kept, by_family.tolist(), strict=True):
             places, (written, *_) = zip(

@@ -10,8 +10,8 @@ import numpy as np
 
 from entityrank.candidates.field_forms import Pair, ValueForm, with_own_marks
 from entityrank.candidates.field_spans import ValuePlaces, field_spans, locate, split_cell
-from entityrank.candidates.field_text import FieldText, heading_words
-from entityrank.features.fields.cues import passage_cues, prior_weights, span_cues
+from entityrank.candidates.field_text import FieldText
+from entityrank.features.fields.span_cues import passage_cues, span_cues
 from entityrank.first_stage.field.log_linear import Choice, Problem, Weights
 from entityrank.first_stage.field.model import PASSAGES_READ, FieldReader
 from entityrank.text.arrays import Ints
@@ -69,7 +69,7 @@ def fit_readers(
     lengths = [np.diff(spans).max() for row in rows for spans in column.found(row)]
     longest = int(np.clip(1.5 * np.quantile(lengths, 0.98) + 4, _SHORTEST_LIMIT, _LONGEST_LIMIT))
     list_share = float(np.mean([len(cell) > 1 for cell in column.cells if cell]))
-    left_out, prior = range(-1, folds.max() + 1 if folds.any() else 0), Weights(*prior_weights(), 0.0)
+    left_out, prior = range(-1, folds.max() + 1 if folds.any() else 0), Weights.prior()
 
     def fitted(choices: dict[int, Choice], list_share: float) -> list[Weights]:
         if not choices:
@@ -95,7 +95,7 @@ def _passage_choice(column: CheckedColumn, text: FieldText, row: int) -> Choice:
     items = np.full(len(text.passage_starts) - 1, -1)
     for number, spans in enumerate(column.found(row)):
         items[text.passage[spans[:, 0]]] = number
-    return Choice(passage_cues(text, heading_words(column.heading)), items)
+    return Choice(passage_cues(text, column.heading), items)
 
 
 def _span_choices(
@@ -106,19 +106,19 @@ def _span_choices(
     without: Sequence[str],
 ) -> dict[int, Choice]:
     """A few documents are learnt from whole. Each model then picks the wrong spans worth keeping in more of them."""
-    heading, random = heading_words(column.heading), np.random.default_rng(0)
+    random = np.random.default_rng(0)
     spans = {row: found for row in rows if len((found := _spans(reader, texts[row], column.found(row)))[1])}
     order = sorted(spans, key=lambda row: not column.found(row))
     order[_FIRST_DOCUMENTS // 2 :] = sorted(order[_FIRST_DOCUMENTS // 2 :])
 
     def choice(row: int, weights: Weights | None, most: int) -> Choice:
         passages, own, items = spans[row]
-        parts = span_cues(texts[row], passages, own, heading)
+        cues = span_cues(texts[row], passages, own, column.heading)
         if weights is None or len(own) <= most:
-            return Choice(parts, items)
-        likeliest = np.argsort(-weights.scores(parts) - random.gumbel(size=len(own)))[:most]
+            return Choice(cues, items)
+        likeliest = np.argsort(-weights.scores(cues) - random.gumbel(size=len(own)))[:most]
         kept = np.union1d(likeliest, np.flatnonzero(items >= 0))
-        return Choice(span_cues(texts[row], passages, own[kept], heading), items[kept])
+        return Choice(cues.select(kept), items[kept])
 
     weights, count = None, len(order) if column.kind else _FIRST_DOCUMENTS
     while True:
@@ -136,7 +136,6 @@ def _spans(reader: FieldReader, text: FieldText, found: Sequence[Ints]) -> tuple
     for own in found:
         if not np.isin(text.passage[own[:, 0]], passages).any():
             passages = np.union1d(passages, text.passage[own[:1, 0]])
-    text.parse(passages.tolist())
     right = [own[np.isin(text.passage[own[:, 0]], passages)] for own in found]
     place = np.array([text.size + 1, 1])
     codes = np.unique(np.vstack([field_spans(text, passages, reader.kind, reader.longest), *right]) @ place)
