@@ -179,7 +179,7 @@ class FieldText:
 
     @cached_property
     def above(self) -> Ints:
-        """For each line, the span of tokens over it on the page. For a cell, whose line has its header, it is its row's label."""
+        """For each line, the span of tokens over it on the page; for a cell, that of its row's label."""
         spans = np.column_stack([np.append(0, self.line_starts[:-2]), self.line_starts[:-1]])
         label = spans[:0, 0]
         if any(block.boxes for block in self.blocks):

@@ -47,8 +47,9 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
         # A model, a feature set or `--set embeddings=` takes a name or a file.
         settings = [change.partition("=")[2] for change in arguments.get("changes") or ()]
         named = [each for each in (*texts, *settings) if os.path.isfile(os.path.expanduser(each))]  # noqa: PTH111, PTH113
-        # `fill` may replace its table, which may lie among the documents, so it makes its own check.
-        check_outputs([*outputs, checkpoint], [] if command is fill.fill else [*inputs, *named])
+        # A filled table may be written again, even among its documents, so it has a check of its own.
+        fills = command is fill.fill or arguments.get("each_file")
+        check_outputs([*outputs, checkpoint], [] if fills else [*inputs, *named])
         if command.__module__ != neural.__name__ and command not in (qa.index, toolkit.export):
             import_thinc_without_torch()
         with derived_from(inputs):

@@ -73,7 +73,7 @@ def batch(
     """
     check_settings(min_probability, 1, passages)
     sources, jobs = list(flattened(documents)), count_jobs(jobs)
-    if output is not None:
+    if output is not None and not each_file:
         output_format(output)
         check_outputs(
             [output], [each for each in (questions, *sources, model) if isinstance(each, str | Path)]

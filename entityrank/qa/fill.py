@@ -7,7 +7,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from entityrank._runtime.guard import check_outputs
 from entityrank._runtime.hashes import text_hash
 from entityrank._runtime.progress import track
 from entityrank._runtime.workers import count_jobs
@@ -59,7 +58,7 @@ class Lessons(NamedTuple):
     columns: list[CheckedColumn]
 
     def learnable(self) -> list[CheckedColumn]:
-        return [each for each in self.columns if any(map(each.found, range(len(self.rows))))]
+        return [each for each in self.columns if each.is_learnable]
 
     def not_found(self) -> list[NotFound]:
         return [
@@ -128,11 +127,7 @@ def fill_table(
     jobs, documents = count_jobs(jobs), list(documents)
     files, sources = DocumentFiles.open(documents, format, but=(origin, output, model))
     if output is not None:
-        named = [
-            each for each in (*documents, model) if isinstance(each, str | Path) and Path(each).is_file()
-        ]
-        check_outputs([output], named)
-        check_destination(output, table, origin)
+        check_destination(output, table, origin, [*documents, model])
     scorer = load_scorer(model) if isinstance(model, str | Path) else model
     if (saved := FieldRanker.of(scorer)) and not table.columns:  # a list of files takes the model's fields
         lines = [

@@ -4,7 +4,7 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from datetime import date
@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from entityrank._runtime.guard import check_outputs
 from entityrank._runtime.progress import log
 from entityrank.data.example import NOT_STATED
 from entityrank.data.fields import is_missing
@@ -25,6 +26,7 @@ from entityrank.qa.fill_table import (
     EVIDENCE_COLUMNS,
     MARK,
     FieldTable,
+    digest_of,
     is_evidence,
     read_table,
     text_of,
@@ -76,31 +78,53 @@ class FilledRow(NamedTuple):
     check_next: int | None = None
 
 
-def check_destination(output: str | Path, table: FieldTable, origin: object) -> None:
+def check_destination(
+    output: str | Path, table: FieldTable, origin: object, inputs: Iterable[Any] = ()
+) -> None:
     """Refuse to replace a file that holds work of the user's which the new one would lack."""
     suffix, path = output_format(output), Path(output).expanduser()
-    is_table = isinstance(origin, str | Path) and path.exists() and path.samefile(Path(origin).expanduser())
-    if suffix == ".xlsx" and table.sheet and (lost := " and ".join(_fragile_parts(table.content))):
-        if is_table:
-            raise InputError(f"{output} has {lost}, which writing it again would lose; give -o another name")
-        log.warning("%s has %s, which %s will lack", table.place, lost, output)
+    is_table = (
+        isinstance(origin, str | Path)
+        and path.exists()
+        and path.resolve() == Path(origin).expanduser().resolve()
+    )
+    earlier = None if is_table or not path.is_file() else _earlier(path)
+    is_ours = (
+        is_table
+        or (earlier and earlier.records)
+        or (suffix == ".jsonl" and path.is_file() and _is_ours(path))
+    )
+    check_outputs(
+        [output], [each for each in (origin, *inputs) if isinstance(each, str | Path) and not is_ours]
+    )
+    if is_table and (lost := _lost_parts(table)):
+        raise InputError(f"{output} has {lost}, which writing it again would lose; give -o another name")
     if is_table and (suffix == ".jsonl" or table.is_converted):
         raise InputError(
-            f"{output} would be written in another layout, and lose what it has; give -o another name"
+            f"{output} is also an input, and has another layout than the output; give -o another name"
         )
-    earlier = None
-    with suppress(InputError):  # it is no table
-        earlier = read_table(path) if path.is_file() and not is_table and suffix != ".jsonl" else None
-    if earlier:
-        kept = set(_users_cells(table))
-        for name, heading, text in (
-            each for each in _users_cells(earlier, changed_only=True) if each not in kept
-        ):
+    if is_table and table.digest != digest_of(path):
+        raise InputError(
+            f"{output} has changed since it was read, so it is left as it is; run the command again"
+        )
+    kept = set(_users_cells(table)) if earlier else ()
+    for name, heading, text in _users_cells(earlier, changed_only=True) if earlier else ():
+        if (name, heading, text) not in kept:
             raise InputError(
                 f"{output} has cells of yours that {table.place} lacks, such as {text or NOT_STATED!r} under "
-                f"{heading!r} "
-                f"for {name}; run `entityrank fill` on that file, give -o another name, or delete it"
+                f"{heading!r} for {name}; run `entityrank fill` on that file, give -o another name, or delete it"
             )
+
+
+def _earlier(path: Path) -> FieldTable | None:
+    with suppress(InputError):  # it is no table
+        return read_table(path) if path.suffix.lower() != ".jsonl" else None
+    return None
+
+
+def _is_ours(json_lines: Path) -> bool:
+    with json_lines.open("rb") as file:
+        return bool(re.match(rb'\{"file": ?".*"field": ?".*"status"', file.readline(10_000)))
 
 
 def _users_cells(table: FieldTable, changed_only: bool = False) -> Iterator[tuple[str, str, str]]:
@@ -113,6 +137,10 @@ def _users_cells(table: FieldTable, changed_only: bool = False) -> Iterator[tupl
             is_old = any(each.status == Status.CHECKED and text_of(each.shown) == value for each in records)
             if not (changed_only and is_old and heading in fields):
                 yield table.names[row], heading, value if heading not in fields and value else text
+
+
+def _lost_parts(table: FieldTable) -> str:
+    return " and ".join(_fragile_parts(table.content)) if table.sheet else ""
 
 
 def _fragile_parts(content: bytes) -> Iterator[str]:
@@ -221,6 +249,8 @@ def save_as_workbook(
 ) -> None:
     """`forms` has the number format of each typed field, for where the table's own cells show none."""
     sheet, is_new = _sheet_of(table), not table.sheet
+    if lost := _lost_parts(table):
+        log.warning("%s keeps its %s, but %s will lack them", table.place, lost, path)
     own, headings = _own_columns(table, len(table.headings))
     for column, heading in enumerate([*table.headings, *headings], 1):
         if heading and (cell := sheet.cell(table.header + 1, column)).value is None:

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import cached_property
+from hashlib import file_digest
 from itertools import count
 from os import PathLike
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
 from entityrank._runtime import limits
@@ -74,6 +75,7 @@ class FieldTable:
     sheet: Any = None
     content: bytes = b""  # a workbook's
     delimiter: str = ""  # a CSV file's
+    digest: str = ""  # of the file, as it was read
     is_converted: bool = False  # from a list of questions, in which a missing answer says nothing
 
     def __post_init__(self) -> None:
@@ -335,6 +337,20 @@ def read_table(source: Any) -> FieldTable | None:
     (path,) = checked_paths((source,))  # type: ignore[arg-type]
     if path.is_dir():
         raise InputError(f"{path} is a folder; give the table first, and then the documents")
+    digest, table = digest_of(path), _of_file(path)
+    if table:
+        table.digest = digest
+    return table
+
+
+def digest_of(path: Path) -> str:
+    if not path.is_file():  # a pipe
+        return ""
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
+def _of_file(path: Path) -> FieldTable | None:
     for each in file_or_members(path, "", True):
         file = TextFile(each, None)
         if file.suffix in (".xlsx", ".xlsm"):

@@ -101,7 +101,7 @@ _NAMED_DATES = [
     for rule in (
         rf"(?<![\w:]){_DAY}{_GAP}(?:day\s+)?(?:of[\s_]+)?{_MONTH}{_GAP}{_YEAR}",
         rf"(?<!{_LETTER}){_MONTH}{_GAP}(?:the\s+)?{_DAY}{_GAP}{_YEAR}",
-        rf"(?<!\w)(?P<day>\d\d?)(?P<mark>[ /.-]?){_MONTH}(?P=mark)(?P<year>\d\d)(?![\d:]|[.,]\d)",
+        rf"(?<!\w)(?P<day>\d\d?)(?P<mark>[ /.-]?){_MONTH}(?P=mark)(?P<year>\d\d)(?![.,:]?\d)",
         rf"(?<!\d){_YEAR}[ /.-]{_MONTH}[ /.-](?P<day>\d\d?)(?!\d)",
         rf"(?<!\d){_YEAR}\s?年\s?(?P<month>\d\d?)\s?月\s?(?P<day>\d\d?)\s?日",
     )

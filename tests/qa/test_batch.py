@@ -2,6 +2,7 @@ import csv
 import json
 import shutil
 from email.message import EmailMessage
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -79,6 +80,17 @@ def test_each_file_writes_what_fill_does_with_no_filled_rows(cli, leases, tmp_pa
     sheets, filled = (pd.read_excel(tmp_path / name, None) for name in ("out.xlsx", "filled.xlsx"))
     assert list(sheets["Answers"]) == ["file", WHO, RENT, "checked", "check next", "note"]
     assert all(sheets[name].equals(filled[name]) for name in ("Answers", "Evidence"))
+
+
+@pytest.mark.parametrize("name", ["out.xlsx", "out.csv", "out.jsonl"])
+def test_each_file_runs_twice_beside_its_documents_and_replaces_none_of_them(cli, leases, monkeypatch, name):
+    monkeypatch.chdir(leases / "old")
+    Path("q.txt").write_text(WHO)
+    for _ in range(2):
+        record = json.loads(cli("batch", "q.txt", ".", "--each-file", "-o", name, "--json").out)
+        assert [row["file"] for row in record["answers"]] == ["a.txt"]
+    Path("rents.csv").write_text("flat,rent\n1,900\n")
+    assert "also an input" in cli("batch", "q.txt", ".", "--each-file", "-o", "rents.csv", status=2).err
 
 
 @pytest.mark.parametrize("ending", [".csv", ".xlsx"])

@@ -3,6 +3,7 @@ import datetime
 import json
 import shutil
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -288,6 +289,13 @@ def test_it_does_not_overwrite_corrections_or_what_it_cannot_write_again(cli, fi
         assert output.read_bytes() == before
 
 
+def test_a_table_that_was_saved_during_the_run_is_left_alone(filled):
+    result = fill(filled, filled.with_name("bills"))
+    edit(filled, lambda sheet: sheet.cell(4, 2, 14.5))
+    with pytest.raises(InputError, match="has changed since it was read"):
+        result.save(filled)
+
+
 def test_values_and_files_that_are_not_found_are_named(cli, bills, tmp_path):
     (bills / "bad.pdf").write_bytes(b"%PDF-1.4 cut short")
     (path := tmp_path / "t.csv").write_text("file,Total\n0.txt,10\n1,13.25\n2.txt,61.5\ngone.txt,4\n")
@@ -382,3 +390,17 @@ def test_a_wrong_table_is_explained(cli, bills, tmp_path, text, message):
     (path := tmp_path / "t.csv").write_text(text)
     assert message in cli("fill", path, bills, "-o", path, status=2).err
     assert path.read_text() == text
+
+
+@pytest.mark.slow
+def test_the_readmes_table(cli, sample, tmp_path):
+    leases, path = (sample / "old-leases", sample / "leases"), tmp_path / "leases.xlsx"
+    cli("fill", sample / "leases.csv", *leases, "-o", path)
+    rows = list(openpyxl.load_workbook(path).active.iter_rows(min_row=9, max_col=5, values_only=True))
+    assert rows == [
+        ("bakery.txt", "? Fenwick Bakery", "? 1850", "? 2024-03-01", "? 3700"),
+        ("studio.md", "? Lantern Pottery", "? 640", "? 2025-06-15", "? Not stated"),
+        ("warehouse.html", "? Marlow Freight", "? 7200", "? 2023-10-01", "? 14400"),
+    ]
+    readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
+    assert all(f"| {' | '.join(row)} |" in readme for row in rows)

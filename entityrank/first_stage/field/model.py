@@ -12,6 +12,7 @@ from entityrank.candidates.field_forms import ValueForm, with_own_marks
 from entityrank.candidates.field_spans import field_spans
 from entityrank.candidates.field_text import FieldText, letters_and_digits
 from entityrank.candidates.fields import FieldValue
+from entityrank.documents.spreadsheets import is_error_value
 from entityrank.errors import InputError
 from entityrank.features.fields.span_cues import passage_cues, span_cues
 from entityrank.features.statistics.component import Component, Corpus
@@ -84,7 +85,8 @@ class FieldReader:
                 log_odds=log_odds,
                 parts=tuple(sums),
             )
-            values.setdefault(value.name, value)
+            if not is_error_value(value.name):
+                values.setdefault(value.name, value)
         return list(values.values())
 
     def _written(self, text: FieldText, span: Ints) -> tuple[tuple[int, int], Any]:

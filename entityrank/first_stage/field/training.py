@@ -42,6 +42,10 @@ class CheckedColumn(NamedTuple):
         ]
         return cls(heading, kind, located)
 
+    @property
+    def is_learnable(self) -> bool:
+        return any(map(self.found, range(len(self.cells))))
+
     def found(self, row: int) -> list[Ints]:
         return [each.spans for each in (self.cells[row] or {}).values() if len(each.spans)]
 
