@@ -196,7 +196,8 @@ def _text_blocks(
             notices.append(part)
         else:
             size += len(part.text) + len(part.column)
-            limits.check_count(size, limits.MOST_TEXT_CHARACTERS, "this", "characters or more", "split it up")
+            most = limits.MOST_TEXT_CHARACTERS if part.sheet else limits.MOST_RECORD_CHARACTERS
+            limits.check_count(size, most, "this", "characters or more", "split it up")
             if part.text.isascii() and part.row.isascii() and part.column.isascii():
                 yield part
             else:
