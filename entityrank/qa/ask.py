@@ -1,7 +1,7 @@
 """Answer a question from documents: retrieve passages, rank their candidates, and merge the evidence."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -21,7 +21,7 @@ from entityrank.qa.answers import Answer, Answers, is_error_cell, is_yes_or_no
 from entityrank.qa.defaults import MIN_PROBABILITY, PASSAGES, TOP
 from entityrank.qa.index import Hit, Index, Sources, flattened, opened_index
 from entityrank.qa.layout import Joined, Layout
-from entityrank.qa.merge import log_shares, merge, quoted, source_chances, with_whole_list
+from entityrank.qa.merge import Merged, log_shares, merge, quoted, source_chances, with_whole_list
 from entityrank.qa.retrieve import Meanings, joined_for, meanings_of
 from entityrank.qa.subjects import Subject, find_subject
 from entityrank.ranking.abstention import Status
@@ -47,6 +47,16 @@ class Read(NamedTuple):
     text: Joined
     reading: Reading
     chance: float
+
+
+class Inquiry(NamedTuple):
+    """Answers, with what they were made from. `merged` has an entry for each of their `ranking`."""
+
+    answers: Answers
+    subject: Subject
+    scorers: Mapping[str, Scorer]
+    read: Sequence[Read]
+    merged: Sequence[Merged]
 
 
 def ask(
@@ -91,14 +101,30 @@ def ask(
     >>> ask("___ bought a ship.", text="Ann Lee sold the mill. Bob Roe bought a ship.").answer
     'Bob Roe'
     """
+    given = [] if text is None else [Document("text", as_text(text, "the text") and text)]
+    sources = [*flattened(documents), *given]
+    return inquire(question, sources, model, min_probability, top, passages, format, on_bad, compiled).answers
+
+
+def inquire(
+    question: str,
+    documents: Sequence[Any],
+    model: str | Path | Scorer | None,
+    min_probability: float,
+    top: int,
+    passages: int,
+    format: str | None = None,
+    on_bad: OnBad = None,
+    compiled: bool | None = None,
+) -> Inquiry:
+    """`ask`, for a caller that also explains."""
     question = checked_question(question)
     check_settings(min_probability, top, passages)
-    given = [] if text is None else [Document("text", as_text(text, "the text") and text)]
     scorers = _scorers(question, model)
-    index = opened_index([*flattened(documents), *given], format, on_bad)
+    index = opened_index(documents, format, on_bad)
     subject = find_subject(index, _without_blank(question)) if _meanings(scorers) else Subject()
     read = _read(index, question, scorers, passages, subject, compiled)
-    ranking, name, no_answer = list[Answer](), next(iter(scorers)), 1.0
+    ranking, merged, name, no_answer = list[Answer](), list[Merged](), next(iter(scorers)), 1.0
     if read:
         names, texts, readings, chances = zip(*read, strict=True)
         merged = [each for each in merge(readings, chances, texts) if each.name != NOT_STATED]
@@ -119,7 +145,8 @@ def ask(
         _sources=index.sources,
     )
     note = _note(answers, subject) if read else "No document shares a word with the question."
-    return replace(answers, note=f"{note} {index.snapshot_note}".strip())
+    answers = replace(answers, note=f"{note} {index.snapshot_note}".strip())
+    return Inquiry(answers, subject, scorers, read, merged[:top])
 
 
 def _note(answers: Answers, subject: Subject) -> str:
