@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rebuild the shipped models wh and wh-transformer, and measure them for docs/ask.md.
+# Rebuild the shipped model wh, and measure it for docs/ask.md.
 # SQuAD's dev set is the test: choose nothing by it. A third argument names the steps to run.
 source "$(dirname "$0")/steps.sh"
 
@@ -11,26 +11,12 @@ network() {
     [ -e wh-network.model ] || run_script tune_components wh-network.jsonl wh wh-words.model wh-network.model "$JOBS"
 }
 
-# finish NAME TREES CONFIDENCE
-finish() {
-    make_output "$1-table" extract "$2" --features "$1" --like wh-network.model --jobs "$JOBS"
-    make_output "$1-trees.model" train "$1-table" --jobs "$JOBS"
-    run_script fit_answerability "$1-trees.model" "$3" "$DATA/documents" "$1.model" "$1-folds.json"
-    cp "$1.model" "$ROOT/entityrank/models/"
-}
-
 build() {
     network
-    finish wh wh-trees.jsonl wh-confidence.jsonl
-}
-
-# The reader has seen SQuAD's training questions, so the trees would trust it too much on them.
-build_transformer() {
-    network
-    for part in trees confidence; do
-        grep -v '"source": "squad"' "wh-$part.jsonl" > "wh-transformer-$part.jsonl"
-    done
-    finish wh-transformer wh-transformer-{trees,confidence}.jsonl
+    make_output wh-table extract wh-trees.jsonl --features wh --like wh-network.model --jobs "$JOBS"
+    make_output wh-trees.model train wh-table --jobs "$JOBS"
+    run_script fit_answerability wh-trees.model wh-confidence.jsonl "$DATA/documents" wh.model wh-folds.json
+    cp wh.model "$ROOT/entityrank/models/"
 }
 
 # After `build`: each file is scored by a no-answer score that did not see it.
@@ -47,20 +33,9 @@ score() {
     report wh "$DATA/qa/reddit.json.xz"
 }
 
-score_transformer() {
-    for questions in "$TEST" "$DATA/qa/reddit.json.xz"; do
-        run_script sample "$questions" 1000 sample.jsonl
-        report wh-transformer sample.jsonl
-    done
-}
-
 abstaining() {
     run_script sample "$DATA/squad/dev-v2.0-rebuilt.json.xz" 1000 sample.jsonl
     report wh sample.jsonl
-}
-
-documents() {
-    run_script against_transformer "$DATA/documents" wh-transformer
 }
 
 coverage() {
@@ -71,6 +46,6 @@ collection() {
     run_script collection "$TEST" 500
 }
 
-for step in ${3:-build build_transformer own_words subjects score score_transformer abstaining documents coverage collection}; do
+for step in ${3:-build own_words subjects score abstaining coverage collection}; do
     "$step"
 done
