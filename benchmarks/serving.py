@@ -87,7 +87,7 @@ def measure_following(setting: Setting) -> Iterator[Result]:
         return (time.process_time() - start) / count
 
     seconds(service.ask)
-    check = seconds(lambda _: service.index_now())
+    check = seconds(lambda _: service.files_now())
     alone = seconds(service.ask) - check
     look = seconds(lambda _: index._follow(Watch(), None), 5)
     for measure, cost, target in (("on a local disk of Linux", check, 0.1), ("elsewhere", look, 0.1)):

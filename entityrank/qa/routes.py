@@ -1,46 +1,44 @@
-"""The routes of `serve`, and what a request must pass to reach them. No request names a path or a model."""
+"""The routes of `serve`, and what a request must pass to reach them. A request can name only a served file."""
 
 import asyncio
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import fields, replace
 from functools import partial
 from importlib.metadata import version
 from ipaddress import ip_address
-from pathlib import Path
-from typing import Any, TypeVar
+from pathlib import Path, PurePath
+from typing import IO, Any, TypeVar
+from urllib.parse import quote
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, Response
+from fastapi.responses import HTMLResponse, PlainTextResponse, Response, StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field, create_model
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from entityrank._runtime.limits import MOST_QUESTION_CHARACTERS
-from entityrank.analysis.explanation import explain
 from entityrank.errors import InputError
 from entityrank.qa.answers import Answer, Answers
-from entityrank.qa.ask import ask, shipped_scorer
+from entityrank.qa.ask import Inquiry, inquire
 from entityrank.qa.collection import Unreadable
 from entityrank.qa.defaults import PASSAGES, TOP
 from entityrank.qa.index import Index, opened_index
+from entityrank.qa.page import POLICY, NotServedError, Page, ServedFiles, is_pdf
 from entityrank.ranking.abstention import Status
 from entityrank.ranking.load import load_scorer
 from entityrank.ranking.scorer import Scorer
-from entityrank.report.elements import Report
-from entityrank.report.html import render_html
 
 MOST_REQUEST_BYTES = 64_000  # room for the longest question, with every character escaped
 _TOO_LARGE = f"the request is over the limit of {MOST_REQUEST_BYTES:,} bytes; send one question"
+_NO_PAGE = "There is no page at this address", "It may be mistyped. Ask your question in the box above."
 _HEADERS = {
-    "content-security-policy": (
-        "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'"
-    ),
+    "content-security-policy": f"{POLICY}; frame-ancestors 'none'",
+    "cross-origin-resource-policy": "same-origin",
     "x-content-type-options": "nosniff",
     "referrer-policy": "no-referrer",
     "cache-control": "no-store",
@@ -72,7 +70,12 @@ class RequestGuard:
 
         headers, app = Headers(scope=scope), self._app
         if not self._is_ours(headers.get("host", "")):
-            app = JSONResponse({"detail": "this Host is not the server's; add it with --allow-host"}, 400)
+            cause = "this Host is not the server's; add it with --allow-host"
+            app = (
+                PlainTextResponse(cause, 400)
+                if _is_from_browser(headers)
+                else JSONResponse({"detail": cause}, 400)
+            )
         elif int(headers.get("content-length", 0)) > MOST_REQUEST_BYTES:
             app = JSONResponse({"detail": _TOO_LARGE}, 413)
         await app(scope, counted, with_headers)
@@ -94,6 +97,7 @@ class AskRequest(BaseModel):
     question: str = Field(
         description="A plain question, or a statement with one blank (___).", examples=["Who signed?"]
     )
+    file: str = Field(default="", description="Ask only this served file, named as in a reply.")
     top: int = Field(default=TOP, ge=1, le=50, description="The most answers to list.")
     passages: int = Field(default=PASSAGES, ge=1, le=20, description="The most passages to read.")
     min_probability: float | None = Field(default=None, ge=0, le=1, description="By default the server's.")
@@ -133,7 +137,7 @@ class Service:
         self._name = str(model) if isinstance(model, str | Path) else None
         self._scorer = load_scorer(model) if isinstance(model, str | Path) else model
         self._thread = ThreadPoolExecutor(1)
-        opening = now.passage(0).text if len(now := self.index_now()) else "it"
+        opening = now.passage(0).text if len(now := self.files_now().index) else "it"
         words = " ".join(opening.replace("_", " ").split()[:20])[:100]
         for question in (f"Who {words}?", f"{words} ___ it"):  # loads the models
             with suppress(InputError):
@@ -143,45 +147,24 @@ class Service:
         return await asyncio.wrap_future(self._thread.submit(work, *arguments))
 
     def ask(self, asked: AskRequest) -> Answers:
-        least = self._min_probability if asked.min_probability is None else asked.min_probability
-        settings: dict[str, Any] = {"top": asked.top, "passages": asked.passages, "min_probability": least}
-        answers = ask(asked.question, self.index, model=self._scorer, compiled=True, **settings)
-        return replace(answers, model=self._name or answers.model)
+        return self._inquire(asked, self.files_now()).answers
 
-    def index_now(self) -> Index:
-        return opened_index([self.index], None, None)
+    def files_now(self) -> ServedFiles:
+        return ServedFiles(opened_index([self.index], None, None))
 
-    def page(self, question: str, why: int | None) -> str:
-        """The question box, with the answers or with the reasons for one of them."""
-        show = partial(
-            render_html,
-            whole_page=True,
-            question=question,
-            most=MOST_QUESTION_CHARACTERS,
-            is_why=why is not None,
-        )
+    def page(self, question: str, file: str, why: int | None) -> str:
+        page = Page(files := self.files_now(), question, file)
         if not question.strip():
-            index = self.index_now()
-            summary = [
-                f"{index.documents:,} document(s). Ask a plain question, or leave a blank: ___ signed the lease.",
-                *filter(None, [index.snapshot_note]),
-                *(f"Not read: {each.file}: {each.reason}" for each in index.unreadable),
-            ]
-            return show("report.html", report=Report("Ask your documents", summary, []))
-        try:
-            result: Any = self.ask(AskRequest(question=question))
-        except InputError as error:
-            return show("report.html", report=Report("This question cannot be answered", [str(error)], []))
-        if why is not None and 0 <= why < len(result.ranking):
-            (example, name), scorer = (
-                result.ranking[why]._source,
-                self._scorer or shipped_scorer(result.model),
-            )
-            result = explain(scorer, example)
-            if result.winner and result.winner.candidate != name:
-                with suppress(InputError):  # of two models, only the other may have found it
-                    result = explain(scorer, example, against=name)
-        return show(result._page, report=result._report(), result=result)
+            return page.home()
+        return page.result(lambda: self._inquire(AskRequest(question=question, file=file), files), why)
+
+    def _inquire(self, asked: AskRequest, files: ServedFiles) -> Inquiry:
+        least = self._min_probability if asked.min_probability is None else asked.min_probability
+        index = files.index_of(asked.file) if asked.file else files.index
+        found = inquire(
+            asked.question, [index], self._scorer, least, asked.top, asked.passages, compiled=True
+        )
+        return found._replace(answers=replace(found.answers, model=self._name or found.answers.model))
 
 
 def make_app(service: Service) -> FastAPI:
@@ -195,12 +178,47 @@ def make_app(service: Service) -> FastAPI:
 
     @app.get("/health", summary="Say that the server is up, and what it holds")
     async def health() -> dict[str, str | int]:
-        index = await service.run(service.index_now)
+        index = (await service.run(service.files_now)).index
         return {"status": "ok", "documents": index.documents, "passages": len(index)}
 
     @app.get("/", include_in_schema=False)
-    async def page(q: str = "", why: int | None = None) -> Response:
-        return HTMLResponse(await service.run(service.page, q, why))
+    async def page(q: str = "", file: str = "", why: int | None = None) -> Response:
+        return HTMLResponse(await service.run(service.page, q, file, why))
+
+    @app.get("/source", include_in_schema=False)
+    async def source(
+        name: str, record: str = "", start: int = 0, end: int = 0, q: str = "", file: str = ""
+    ) -> Response:
+        page = Page(await service.run(service.files_now), q, file)
+        return HTMLResponse(await service.run(page.source, name, record, start, end))
+
+    @app.get("/file", include_in_schema=False)
+    async def download(name: str) -> Response:
+        """Only a PDF is shown, by the browser's own viewer. Any other file is saved, and so cannot run here."""
+        stream = await service.run(lambda: service.files_now().open(name))
+        kind, use = (
+            ("application/pdf", "inline") if is_pdf(name) else ("application/octet-stream", "attachment")
+        )
+        disposition = f"{use}; filename*=utf-8''{quote(PurePath(name).name, errors='replace')}"
+        return StreamingResponse(
+            _chunks(stream), media_type=kind, headers={"content-disposition": disposition}
+        )
+
+    async def refusal(request: Request, status: int, detail: Any, title: str, line: str) -> Response:
+        if not _is_from_browser(request.headers):
+            return _json({"detail": detail}, status)
+        page = await service.run(lambda: Page(service.files_now()).message(title, [line]))
+        return HTMLResponse(page, status)
+
+    @app.exception_handler(HTTPException)
+    async def unknown(request: Request, error: HTTPException) -> Response:
+        response = await refusal(request, error.status_code, error.detail, *_NO_PAGE)
+        response.headers.update(error.headers or {})
+        return response
+
+    @app.exception_handler(NotServedError)
+    async def not_served(request: Request, error: NotServedError) -> Response:
+        return await refusal(request, 404, str(error), "There is no such document", str(error))
 
     @app.exception_handler(InputError)
     async def unusable(request: Request, error: InputError) -> Response:
@@ -211,11 +229,19 @@ def make_app(service: Service) -> FastAPI:
     @app.exception_handler(RequestValidationError)
     async def malformed(request: Request, error: RequestValidationError) -> Response:
         # Without the input, which may be no valid JSON itself.
-        return _json(
-            {"detail": [{key: each[key] for key in ("loc", "msg", "type")} for each in error.errors()]}, 422
-        )
+        detail = [{key: each[key] for key in ("loc", "msg", "type")} for each in error.errors()]
+        return await refusal(request, 422, detail, *_NO_PAGE)
 
     return app
+
+
+def _is_from_browser(headers: Headers) -> bool:
+    return "text/html" in headers.get("accept", "")
+
+
+def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
+    with stream:
+        yield from iter(partial(stream.read, 1 << 20), b"")
 
 
 def _json(content: Any, status: int = 200) -> Response:

@@ -1,4 +1,28 @@
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+
 import pytest
+
+
+@pytest.fixture(scope="session")
+def serving():
+    """Run `entityrank serve` on loopback, and give its port."""
+
+    @contextmanager
+    def serve(*arguments):
+        command = [sys.executable, "-m", "entityrank", "serve", *arguments, "--port", "0"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+            try:
+                yield next(
+                    int(found[1]) for line in server.stderr if (found := re.search(r"127.0.0.1:(\d+)/", line))
+                )
+            finally:
+                server.terminate()
+            assert "Traceback" not in server.stderr.read()
+
+    return serve
 
 
 @pytest.fixture(scope="session")

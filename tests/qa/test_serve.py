@@ -2,10 +2,7 @@
 
 import http.client
 import json
-import re
 import socket
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -25,26 +22,9 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def port(folder):
-    command = [
-        sys.executable,
-        "-m",
-        "entityrank",
-        "serve",
-        folder,
-        "--port",
-        "0",
-        "--allow-host",
-        "docs.test",
-    ]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            yield next(
-                int(found[1]) for line in server.stderr if (found := re.search(r"127.0.0.1:(\d+)/", line))
-            )
-        finally:
-            server.terminate()
-        assert "Traceback" not in server.stderr.read()
+def port(folder, serving):
+    with serving(folder, "--allow-host", "docs.test") as port:
+        yield port
 
 
 @pytest.fixture
@@ -83,6 +63,7 @@ def test_clients_at_once_get_the_serial_answers(request_of):
     [
         ({"question": WHO, "model": "cnn"}, 422),
         ({"question": WHO, "documents": ["elsewhere"]}, 422),
+        ({"question": WHO, "file": "elsewhere"}, 404),
         ({"question": "???"}, 422),
         ({"question": "___ and ___"}, 422),
         ({"question": WHO, "passages": 10**6}, 422),
@@ -127,12 +108,12 @@ def test_the_page_works_by_keyboard_and_runs_no_document(browser, port):
         assert "<img src=x>.txt, line 1" in first.inner_text()
         assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 24, 30)"
 
-        page.keyboard.press("Tab")
-        page.keyboard.press("Tab")
+        for _ in ("button", "choice of file", "source", "why"):
+            page.keyboard.press("Tab")
         assert page.locator("a:focus").inner_text() == "Why it won"
         press("Enter")
-        assert page.locator(".er-passage .er-winner").first.inner_text().startswith("Ann")
-        assert SCRIPT in page.locator(".er-passage").inner_text()
+        assert page.locator("mark").inner_text() == "Ann Lee"
+        assert "<img src=x>.txt" in page.locator(".er-source").inner_text()
         assert all(url.startswith(home) for url in requests)
 
 
