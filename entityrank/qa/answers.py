@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from entityrank._runtime.permissions import derived_from
-from entityrank.data.example import Example, find_blanks
+from entityrank.data.example import find_blanks
 from entityrank.documents.spreadsheets import is_error_value
 from entityrank.errors import printable
 from entityrank.qa.collection import Unreadable
@@ -71,7 +71,6 @@ class Answer:
     sheet: str | None = None
     cell: str | None = None
     headings: tuple[str, ...] = ()
-    _source: tuple[Example, str] | None = field(default=None, repr=False)  # what was read, and the name there
     unreadable: tuple[Unreadable, ...] = ()
     items: tuple[str, ...] = ()
 

@@ -135,7 +135,6 @@ def quoted(merged: Merged, texts: Sequence[Joined], readings: Sequence[Reading])
         cell=place.cell or None,
         headings=place.headings,
         items=tuple(text[slice(*span)] for span in merged.items),
-        _source=(overlap.example, candidate.name),
     )
 
 
