@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 def evaluate(cli, model, data_folder):
     return json.loads(cli("evaluate", model, data_folder / "cnn/dev-questions.tgz", "--json").out)

@@ -18,6 +18,8 @@ from entityrank.features.table import FeatureTable
 from entityrank.ranking.baselines import BASELINES
 from entityrank.ranking.scorer import stream_rankings
 
+pytestmark = pytest.mark.slow
+
 FEATURE_SETS = ["chen2016", "full", "fast"]
 
 

@@ -10,6 +10,8 @@ import pytest
 
 from entityrank import EntityRanker, Example, FeatureExtractor, evaluate, feature_frame
 
+pytestmark = pytest.mark.slow
+
 ENGLISH = (
     ["Ann Lee", "Bob Roe", "Cora Diaz", "Dev Shah", "Edith Moss"],
     ["kite", "boat", "lamp", "drum", "map"],

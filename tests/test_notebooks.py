@@ -10,6 +10,8 @@ import pytest
 
 import entityrank
 
+pytestmark = pytest.mark.slow
+
 nbformat = pytest.importorskip("nbformat")
 nbclient = pytest.importorskip("nbclient")
 

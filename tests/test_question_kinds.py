@@ -19,6 +19,8 @@ from entityrank import (
     write_examples,
 )
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["Ann", "Bob", "Cora", "Dev", "Edith", "Finn"]
 THINGS = ["a red kite", "an old boat", "some warm bread", "a tin whistle", "a wooden horse", "two small fish"]
 ANIMALS, FOODS = (

@@ -15,6 +15,8 @@ from entityrank import InputError, extract
 from entityrank._runtime import workers
 from entityrank.first_stage.mention.training import MentionTrainer
 
+pytestmark = pytest.mark.slow
+
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from entityrank import EntityRanker, InputError, extract
 from entityrank._runtime.folders import BLOCK_BYTES, INDEX, TABLE, StoredFolder, writing_folder
+from entityrank._runtime.migrate import FORMAT_VERSION
 
 VERSION_1 = Path(__file__).parents[1] / "compatibility" / "version-1"
 
@@ -38,7 +39,7 @@ def test_only_the_blocks_in_use_are_checked(tmp_path):
 
 def test_no_changed_bit_of_a_manifest_changes_what_it_says(tmp_path):
     facts = StoredFolder(store(tmp_path, one=b"1"), INDEX).facts
-    assert facts["version"] == 2 and facts["release"]
+    assert facts["version"] == FORMAT_VERSION and facts["release"]
     manifest = tmp_path / INDEX.manifest
     for place in range(manifest.stat().st_size):
         flip(manifest, place)

@@ -9,6 +9,8 @@ import pytest
 
 from entityrank import InputError, extract
 
+pytestmark = pytest.mark.slow
+
 RESUMING = "Resuming: 1 of 2 shards are done"
 
 

@@ -2,8 +2,12 @@ import json
 import os
 from signal import SIGKILL
 
+import pytest
+
 from entityrank import Example, load_scorer, read_examples, write_examples
 from entityrank.ranking.scorer import stream_rankings
+
+pytestmark = pytest.mark.slow
 
 KILLED_PARENT = """
 import operator, os

@@ -8,6 +8,8 @@ import pytest
 
 import entityrank
 
+pytestmark = pytest.mark.slow
+
 KERNEL = """
 from entityrank import step
 from entityrank._runtime.jit import kernel

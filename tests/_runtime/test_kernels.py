@@ -18,6 +18,8 @@ from entityrank import EntityRanker, Example, FeatureExtractor, load_scorer
 from entityrank._runtime import jit
 from entityrank.text import arrays, tokens
 
+pytestmark = pytest.mark.slow
+
 WORDS = [*"Ada Bo Cy he she said sold bought the a mill ship not 7 and in".split(), *'.,"?']  # noqa: SIM905
 CALLS_KEPT = (1, 16)  # the 16th step of training also updates the hidden layer
 TEXTS = st.lists(st.sampled_from(WORDS), min_size=1, max_size=25).map(" ".join)

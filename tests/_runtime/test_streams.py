@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 # Standard output is buffered as a user's is, so that a fault can wait until the last flush.
 BUFFERED = {"PYTHONUNBUFFERED": ""}
 HEAVY = {

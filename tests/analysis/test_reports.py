@@ -7,6 +7,8 @@ import pytest
 
 from entityrank import EntityRanker, Example, ablate, audit, compare, explain, load_scorer
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = "<script>document.title='ran'</script>"
 NAME = '"><img src=x>[bold]Bo[/red]:smile:{{7*7}}'
 AWKWARD = Example(

@@ -5,6 +5,8 @@ import pytest
 
 from entityrank.analysis.intervals import holm, p_value, paired_difference
 
+pytestmark = pytest.mark.slow
+
 PASSAGES = np.repeat(np.arange(150), 3)
 SEEDS = 3
 

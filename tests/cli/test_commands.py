@@ -24,7 +24,7 @@ def test_evaluate_prints_one_json_object(cli, chen, chen_ranker, news_dev):
     assert list(result) == [
         *("questions", "skipped", "accuracy", "accuracy_interval"),
         *("mrr", "f1", "calibration_error", "seconds", "answer_in_candidates"),
-        *("answerable", "unanswerable", "best_threshold", "warnings"),
+        *("answerable", "unanswerable", "best_threshold", "warnings", "exact_match", "exact_match_interval"),
     ]
     assert (result["questions"], result["skipped"]) == (len(news_dev), 0)
     assert result["accuracy"] == result["f1"] == chen_ranker.score(news_dev)

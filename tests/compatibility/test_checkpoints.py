@@ -14,6 +14,8 @@ import pytest
 
 from entityrank import Example, NeuralReader
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 VERBS = ["sang", "ran", "slept", "won", "left", "spoke"]
 SETTINGS = {"hidden_size": 4, "embedding_size": 4, "unknown_words": 2, "validation_fraction": 0.3}

@@ -4,6 +4,8 @@ from entityrank._runtime.sources import source_files
 from entityrank._runtime.text_file import TextFile
 from entityrank.data.io import read_documents, read_examples
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("source", "count"), [("cnn/dev-questions.tgz", 719), ("cnn/test-sample.txt", 533), ("dailymail", 70)]

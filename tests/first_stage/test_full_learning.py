@@ -19,6 +19,8 @@ from entityrank.text.arrays import FIRST_WORD
 from entityrank.text.parser import Parser
 from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE
 
+pytestmark = pytest.mark.slow
+
 MODELS = Path(entityrank.__file__).parent / "models"
 CUES = {"person": ["mayor", "coach", "nurse", "pilot"], "place": ["near", "outside", "downtown", "toward"]}
 

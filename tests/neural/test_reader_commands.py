@@ -6,6 +6,8 @@ import pytest
 
 from entityrank import write_examples
 
+pytestmark = pytest.mark.slow
+
 HIDING = """
 import sys
 from importlib.machinery import PathFinder

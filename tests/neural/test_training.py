@@ -14,6 +14,8 @@ from entityrank.neural.settings import READERS, SPAN_READERS, ReaderSettings
 from entityrank.neural.training.initialisation import initialise
 from entityrank.neural.training.validation import hold_out
 
+pytestmark = pytest.mark.slow
+
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 
 

@@ -1,8 +1,12 @@
 from itertools import groupby
 from statistics import mean
 
+import pytest
+
 from entityrank.data.io import read_documents, read_examples
 from entityrank.synthetic.cloze import make_cloze
+
+pytestmark = pytest.mark.slow
 
 
 def test_most_official_book_questions_are_made_too(data_folder):
