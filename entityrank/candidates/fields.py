@@ -11,19 +11,17 @@ from entityrank.candidates.annotation import Passage, Question
 from entityrank.candidates.field_text import FieldText
 from entityrank.candidates.finders import Finder
 from entityrank.candidates.name_matching import NameMatcher
-from entityrank.data.example import NOT_STATED, Candidate, Example
+from entityrank.data.example import Candidate, Example
 from entityrank.text.arrays import BLANK, MENTION, TOKEN
 from entityrank.text.parser import Parser
 from entityrank.text.typed_values import Value
-
-_MOST_RIVALS = 30  # fields
 
 
 @dataclass(frozen=True, slots=True)
 class FieldValue(Candidate):
     """A value in the user's form, with its likeliest mention first. The one that has no mention is `NOT_STATED`.
 
-    `log_odds` are the first stage's, against "not stated". `parts` are what each family of cues gave the first mention.
+    `log_odds` are the first stage's. `parts` are what each family of cues gave the first mention.
     """
 
     value: Value | None = None
@@ -35,16 +33,16 @@ class FieldValue(Candidate):
 
 @dataclass(slots=True, kw_only=True)
 class FieldPassage(Passage):
-    """`others` has the candidates of the table's other fields in this document."""
+    """`field` numbers the one that is sought. `others` has the other fields' candidates in this document."""
 
-    heading: str
+    field: int
     others: Sequence[Sequence[FieldValue]]
 
 
 def annotate_fields(
-    text: FieldText, model: Any, headings: Sequence[str]
+    text: FieldText, model: Any, values: Mapping[str, Sequence[FieldValue]], headings: Sequence[str]
 ) -> Iterator[tuple[Passage, Question]]:
-    """All the model's fields are read, since a value that one has taken is less likely to be another's."""
+    """`values` are what the `FieldModel` read, by field."""
     tokens, asked = np.zeros(text.size, TOKEN), np.zeros(1, TOKEN)
     tokens["start"], tokens["end"], tokens["sentence"], tokens["candidate"] = (
         text.starts,
@@ -53,14 +51,9 @@ def annotate_fields(
         -1,
     )
     asked["candidate"], asked["traits"] = -1, BLANK
-    wanted = [model.reader_for(each) for each in headings]
-    readers = model.readers if len(model.readers) <= _MOST_RIVALS else wanted
-    # The one with most spans goes first, and the others share its cues.
-    values = {
-        each.heading: each.read(text) for each in sorted(readers, key=lambda each: (each.kind, -each.longest))
-    }
-    for heading in (each.heading for each in wanted):
-        candidates = (*values[heading], FieldValue(NOT_STATED, mentions=()))
+    by_field = {heading: model.reader_for(heading).with_not_stated(own) for heading, own in values.items()}
+    for reader in map(model.reader_for, headings):
+        heading, candidates = reader.heading, by_field[reader.heading]
         mentions = [
             (
                 number,
@@ -80,8 +73,8 @@ def annotate_fields(
                 np.sort(np.array(mentions, MENTION), order="start"),
             ),
             *(np.zeros(0, np.int64), NameMatcher([]), False, "en", None),
-            heading=heading,
-            others=[each for other, each in values.items() if other != heading],
+            field=model.readers.index(reader),
+            others=[each for other, each in by_field.items() if other != heading],
         )
         yield passage, Question(heading, asked, 0)
 
@@ -92,7 +85,8 @@ def _find(
     for _, alike in groupby(examples, lambda example: example.passage):
         first, *others = alike
         headings = [each.question for each in (first, *others)]
-        yield from annotate_fields(FieldText(first.passage, first.blocks), components["fields"], headings)
+        text, model = FieldText(first.passage, first.blocks), components["fields"]
+        yield from annotate_fields(text, model, model.read(text, headings), headings)
 
 
 FIELD_VALUES = Finder(_find, uses_pipeline=True, needs=("fields",))

@@ -37,6 +37,7 @@ from entityrank.qa.fill_table import AFTER_MARK, CellRecord, FieldTable, text_of
 from entityrank.qa.index import Index, Sources
 from entityrank.qa.question_lists import read_field_table
 from entityrank.ranking.abstention import Status
+from entityrank.ranking.field_claims import worth_checking
 from entityrank.ranking.fields import FieldRanker
 from entityrank.ranking.load import load_scorer
 from entityrank.ranking.scorer import Scorer
@@ -380,19 +381,19 @@ def _kept(record: CellRecord) -> FilledCell:
 
 
 def _with_proposals(rows: Sequence[FilledRow]) -> tuple[FilledRow, ...]:
-    """Number the rows whose checking should teach most: those of which the model is least sure."""
-
-    def doubt(row: FilledRow) -> float:
-        return sum(
-            1 - each.probability
-            for each in row.cells.values()
-            if each.status == Status.UNSURE and each.probability is not None
-        )
-
-    order = sorted((each for each in rows if each.file and doubt(each)), key=doubt, reverse=True)[
-        :_ROWS_PROPOSED
+    open_rows = [
+        row for row in rows if row.file and any(each.status == Status.UNSURE for each in row.cells.values())
     ]
-    ranks = {each.row: rank for rank, each in enumerate(order, 1)}
+    cells = [
+        [
+            (1 if each.probability is None else each.probability, each.guess or "")
+            for each in row.cells.values()
+        ]
+        for row in open_rows
+    ]
+    ranks = {
+        open_rows[number].row: rank for rank, number in enumerate(worth_checking(cells, _ROWS_PROPOSED), 1)
+    }
     return tuple(each._replace(check_next=ranks.get(each.row)) for each in rows)
 
 

@@ -22,7 +22,8 @@ from entityrank.qa.file_names import DocumentFiles, ReadFile, Source
 from entityrank.qa.fill_table import GUESS_MARK
 from entityrank.qa.index import Index, index_of
 from entityrank.ranking.abstention import Status
-from entityrank.ranking.fields import FieldGuess, FieldRanker
+from entityrank.ranking.field_claims import FieldGuess
+from entityrank.ranking.fields import FieldRanker
 from entityrank.ranking.scorer import Scorer
 from entityrank.text.typed_values import Value
 

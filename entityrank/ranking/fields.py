@@ -1,41 +1,55 @@
-"""One ranker for all the fields of a table, and what it may claim of a cell, judged on rows held out."""
+"""One ranker for all the fields of a table, fitted on what their first stages make of rows that were held out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, cast
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import logit, softmax
 
 from entityrank._runtime.jit import kernels
 from entityrank._runtime.progress import track
 from entityrank.candidates.case import Case
 from entityrank.candidates.field_spans import is_same_value
-from entityrank.candidates.field_text import FieldText, letters_and_digits
+from entityrank.candidates.field_text import FieldText
 from entityrank.candidates.fields import FieldValue, annotate_fields
 from entityrank.features.feature_set import load_feature_set
 from entityrank.features.featurizer import Featurizer, Rows
-from entityrank.first_stage.field.model import FieldModel, FieldReader
+from entityrank.features.fields.cues import FAMILIES
+from entityrank.features.rows import Labelled
+from entityrank.first_stage.field.model import FieldModel, FieldReader, log_odds_of_any
 from entityrank.first_stage.field.training import CheckedColumn, fit_readers
-from entityrank.ranking.abstention import Status
+from entityrank.ranking.abstention import NoAnswer, Odds
+from entityrank.ranking.field_claims import STATED, FieldGuess, RankedValues, fit_claims, guess_of
+from entityrank.ranking.learners import Learner, fit_learner, fit_temperature
 from entityrank.ranking.linear import Linear
 from entityrank.ranking.model import Model, ModelScorer
 from entityrank.ranking.settings import Settings
 from entityrank.text.parser import Parser
 from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE, describe_pipeline
 
-FOLDS = 5
-_LEAST_SURE, _FEWEST_ROWS = 0.95, 10
+_FOLDS = 5
+_FEWEST_FOR_TREES = 400  # cells
+_TREES = Settings("lambdamart", trees=200, leaves=4)
+# Until there are rows enough for trees: the first stage's log-odds, less for a value that has rivals.
+_WEIGHTS = {f"field_{family}": 1.0 for family in FAMILIES} | {
+    "field_model.rest": 1.0,
+    "field_rivals.same": -0.8,
+}
+_WEIGHTS |= {f"field_rivals.{name}": -1.3 for name in ("overlap", "within", "around")}
 
 
-class FieldGuess(NamedTuple):
-    """No `values` means "not stated", and `nearest` is then the best that the document offers."""
+class HeldOutCell(NamedTuple):
+    heading: str
+    fold: int
+    rows: Rows
+    items: Sequence[str]
 
-    values: tuple[FieldValue, ...]
-    probability: float
-    status: Status
-    nearest: FieldValue | None
-    is_list: bool
+    def labels(self) -> list[bool]:
+        return [
+            any(is_same_value(each.name, item) for item in self.items) if each.mentions else not self.items
+            for each in self.rows.candidates
+        ]
 
 
 class FieldRanker(NamedTuple):
@@ -59,48 +73,102 @@ class FieldRanker(NamedTuple):
         without: Sequence[str] = (),
         fallback: str = "",
     ) -> "FieldRanker":
-        """Each column needs a value that its document has. `without` names families of cues to leave out."""
-        folds = np.random.default_rng(seed).permutation(len(texts)) % FOLDS
-        readers = [
+        """Each column must be learnable. `without` names families of cues to leave out."""
+        folds = np.random.default_rng(seed).permutation(len(texts)) % _FOLDS
+        fitted = [
             fit_readers(each, texts, folds, without)
             for each in track(columns, "Learning fields", len(columns))
         ]
-        whole, *without_fold = zip(*readers, strict=True)
-        featurizer = _featurizer(whole)
-        weights = np.array([name == "field_model.log_odds" for name in featurizer.feature_set.columns], float)
-        model = Model(featurizer, Linear(weights, np.ones(len(weights))), 1.0, Settings("linear"), len(texts))
-        held = [_featurizer(each) for each in without_fold]
-        rows = [
-            _rows(held[fold], text, [c.heading for c in columns])
-            for text, fold in zip(texts, folds, strict=True)
-            if held
+        readers, *without_fold = zip(*fitted, strict=True)
+        stages = list(map(FieldModel.of, without_fold))
+        rows = range(len(texts) if stages else 0)
+        values = [
+            stages[folds[row]].read(
+                texts[row], [each.heading for each in columns if each.cells[row] is not None]
+            )
+            for row in track(rows, "Trying them on rows held out", len(rows))
+        ]
+        featurizer = _featurizer([_with_rate(*each, values) for each in zip(readers, columns, strict=True)])
+        cells = []
+        for row in rows:
+            checked = {each.heading: list(cell) for each in columns if (cell := each.cells[row]) is not None}
+            found = _rows(featurizer, texts[row], values[row], list(checked))
+            cells += [
+                HeldOutCell(name, folds[row], own, checked[name])
+                for name, own in zip(checked, found, strict=True)
+            ]
+        model, scores = _fit_learner(featurizer, cells)
+        ranked = [
+            _ranked(cell.rows, own / model.temperature) for cell, own in zip(cells, scores, strict=True)
         ]
         final = []
-        for number, (reader, column) in enumerate(zip(whole, columns, strict=True)):
-            reader = replace(reader, record={"rows": 0})
-            right = [
-                _is_right(_guess(model, reader, row[number]), list(cell))
-                for row, cell in zip(rows, column.cells, strict=False)
-                if cell is not None
+        for reader in cls(model).stage.readers:
+            own = [
+                (each, cell.items)
+                for each, cell in zip(ranked, cells, strict=True)
+                if cell.heading == reader.heading
             ]
-            record = {
-                "rows": sum(cell is not None for cell in column.cells),
-                "held_out": len(right),
-                "right": sum(right),
-            }
-            final.append(replace(reader, record=record))
-        return cls(replace(model, featurizer=_featurizer(final, fallback)))
+            final.append(replace(reader, record=reader.record | fit_claims(own, reader.list_share)))
+        # `ask` knows nothing of a field's record, so its probabilities are all lowered by that of the whole table.
+        accuracy = (sum(each.record["right"] for each in final) + 1) / (len(cells) + 3)
+        no_answer = NoAnswer(Odds({}, float(logit(max(accuracy, 0.5)))), len(cells))
+        return cls(replace(model, featurizer=_featurizer(final, fallback), no_answer=no_answer))
 
     @property
     def stage(self) -> FieldModel:
         return cast(FieldModel, self.model.featurizer.components[FieldModel.name][0])
 
     def guess(self, text: FieldText, headings: Sequence[str]) -> list[FieldGuess]:
-        rows = _rows(self.model.featurizer, text, headings)
-        return [
-            _guess(self.model, self.stage.reader_for(heading), each)
-            for heading, each in zip(headings, rows, strict=True)
-        ]
+        model, guesses = self.model, []
+        rows = _rows(model.featurizer, text, self.stage.read(text, headings), headings)
+        for reader, own in zip(map(self.stage.reader_for, headings), rows, strict=True):
+            ranked = _ranked(own, model.learner.score(own.matrix) / model.temperature)
+            guesses.append(guess_of(ranked, reader.record, reader.list_share))
+        return guesses
+
+
+def _with_rate(
+    reader: FieldReader, column: CheckedColumn, values: Sequence[Mapping[str, Sequence[FieldValue]]]
+) -> FieldReader:
+    """With how often the field is stated. On its own rows, which it has by heart, the first stage cannot learn that."""
+    held_out = [
+        (log_odds_of_any(own[reader.heading]), bool(cell))
+        for own, cell in zip(values, column.cells, strict=False)
+        if cell is not None and own[reader.heading]
+    ]
+    stated = STATED.fit([each for each, _ in held_out], [each for _, each in held_out])
+    return replace(reader, record={"rows": sum(cell is not None for cell in column.cells), "stated": stated})
+
+
+def _fit_learner(featurizer: Featurizer, cells: Sequence[HeldOutCell]) -> tuple[Model, list[np.ndarray]]:
+    """LambdaMART, if it does better than the fixed weights on cells that it has not seen. Also those cells' scores."""
+    weights = np.array([_WEIGHTS.get(name, 0.0) for name in featurizer.feature_set.columns])
+    plain = Model(featurizer, Linear(weights, np.ones(len(weights))), 1.0, Settings("linear"), len(cells))
+    plain_scores = [plain.learner.score(cell.rows.matrix) for cell in cells]
+    labels = [np.array(cell.labels()) for cell in cells]
+    if sum(each.any() and not each.all() for each in labels) < _FEWEST_FOR_TREES:
+        return plain, plain_scores
+    folds, sizes = np.array([cell.fold for cell in cells]), np.array(list(map(len, labels)))
+    table = Labelled(np.vstack([cell.rows.matrix for cell in cells]), np.concatenate(labels), sizes, folds)
+
+    def trees_without(fold: int) -> Learner:
+        return fit_learner(table.select(folds != fold).instructive(), table.select(folds < 0), _TREES)
+
+    flat = np.zeros(len(table.labels))
+    for fold in range(_FOLDS):
+        rows = np.repeat(folds == fold, sizes)
+        flat[rows] = trees_without(fold).score(table.matrix[rows])
+    scores = np.split(flat, sizes.cumsum()[:-1])
+    with_trees, without = (
+        sum(own[each.argmax()] for own, each in zip(labels, group, strict=True))
+        for group in (scores, plain_scores)
+    )
+    if with_trees <= without:
+        return plain, plain_scores
+    scored = table._replace(matrix=flat).instructive()
+    return Model(
+        featurizer, trees_without(-1), fit_temperature(scored.matrix, scored), _TREES, len(cells)
+    ), scores
 
 
 def _featurizer(readers: Sequence[FieldReader], fallback: str = "") -> Featurizer:
@@ -110,52 +178,23 @@ def _featurizer(readers: Sequence[FieldReader], fallback: str = "") -> Featurize
     )
 
 
-def _rows(featurizer: Featurizer, text: FieldText, headings: Sequence[str]) -> list[Rows]:
-    """As `Featurizer.featurize`, for a text that may have been parsed already."""
+def _rows(
+    featurizer: Featurizer,
+    text: FieldText,
+    values: Mapping[str, Sequence[FieldValue]],
+    headings: Sequence[str],
+) -> list[Rows]:
+    """As `Featurizer.featurize`, for values that the first stage has found already."""
     parser, stage = Parser(featurizer.pipeline), featurizer.components[FieldModel.name][0]
-    cases = [Case(*each, {stage.name: stage}, parser) for each in annotate_fields(text, stage, headings)]
+    cases = [
+        Case(*each, {stage.name: stage}, parser) for each in annotate_fields(text, stage, values, headings)
+    ]
     with kernels(compiled=False):  # they only copy a few rows here, so loading numba would never pay
         return featurizer.rows_of(cases, parser)
 
 
-def _guess(model: Model, reader: FieldReader, rows: Rows) -> FieldGuess:
-    scores = model.learner.score(rows.matrix) / model.temperature
-    chances, ranked = (
-        softmax(scores),
-        [cast(FieldValue, rows.candidates[n]) for n in np.argsort(-scores, kind="stable")],
-    )
-    values = [ranked[0]] if ranked[0].mentions else []
-    for each in ranked[1:] if values and reader.list_share > 0.3 else ():
-        if each.mentions and each.log_odds > -1 and not any(_overlap(each, other) for other in values):
-            values.append(each)
-    probability = float(chances.max())
-    is_sure = (
-        probability >= _LEAST_SURE
-        and reader.record["rows"] >= _FEWEST_ROWS
-        and not any(each.is_ambiguous for each in values)
-    )
-    nearest = next((each for each in ranked if each.mentions), None)
-    values.sort(key=lambda each: min(each.mentions or ()))
-    return FieldGuess(
-        tuple(values),
-        probability,
-        Status.UNSURE if not is_sure else Status.SURE if values else Status.ABSENT,
-        nearest,
-        reader.list_share > 0,
-    )
-
-
-def _overlap(one: FieldValue, other: FieldValue) -> bool:
-    """They share words of the document, or one is a short form of the other's name."""
-    (start, end), *_ = one.mentions or ()
-    first, second = sorted((letters_and_digits(one.name), letters_and_digits(other.name)), key=len)
-    return any(start < stop and begin < end for begin, stop in other.mentions or ()) or (
-        not one.kind and first in second
-    )
-
-
-def _is_right(guess: FieldGuess, items: Sequence[str]) -> bool:
-    names = [each.name for each in guess.values]
-    return len(names) == len(items) and all(
-        any(is_same_value(name, item) for name in names) for item in items
+def _ranked(rows: Rows, scores: np.ndarray) -> RankedValues:
+    order = np.argsort(-scores, kind="stable")
+    return RankedValues(
+        [cast(FieldValue, rows.candidates[each]) for each in order], softmax(scores[order]).tolist()
     )

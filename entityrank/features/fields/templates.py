@@ -3,6 +3,7 @@
 from typing import cast
 
 import numpy as np
+from scipy.special import softmax
 
 from entityrank.candidates.case import Case, per_question
 from entityrank.candidates.fields import FieldPassage, FieldValue
@@ -67,27 +68,29 @@ def _family(family: str) -> TemplateFunction:
 )
 
 
-@template(["rest", "log_odds", "behind_best", "is_none", "none_against_all"], needs=["fields"])
+@template(["rest", "log_odds", "log_probability", "behind_best", "is_none", "field"], needs=["fields"])
 def field_model(case: Case) -> Floats:
-    """`rest` is what the other mentions and the field's own rate add to the families' parts."""
+    """`rest` is what a value's other mentions, and the field's own rate, add to the families' parts."""
     log_odds, is_none = np.array([(each.log_odds, not each.mentions) for each in _values(case)]).T
-    rest, against_all = log_odds - _parts(case).sum(axis=1), is_none * np.logaddexp.reduce(log_odds)
-    return _as_odds(np.column_stack([rest, log_odds, log_odds.max() - log_odds, is_none, against_all]))
+    relative = log_odds - np.logaddexp.reduce(log_odds), log_odds.max() - log_odds
+    columns = _as_odds(np.column_stack([log_odds - _parts(case).sum(axis=1), log_odds, *relative]))
+    return np.column_stack([columns, is_none, np.full(case.size, cast(FieldPassage, case.passage).field)])
 
 
 @template(["same", "overlap", "within", "around"], needs=["fields"])
 def field_rivals(case: Case) -> Floats:
     """How surely another field has taken this value, or its words; and this field's chance within it, and around."""
     own, columns = _values(case)[:-1], np.zeros((case.size, 4))
-    for other in filter(None, [*cast(FieldPassage, case.passage).others, own] if own else ()):
-        log_odds = np.array([each.log_odds for each in other])
-        chances = np.exp(log_odds - np.logaddexp.reduce(log_odds, initial=0))
+    for candidates in [*cast(FieldPassage, case.passage).others, _values(case)] if own else ():
+        if not (other := candidates[:-1]):
+            continue
+        chances = softmax([each.log_odds for each in candidates])[:-1]
         (start, end), (first, last) = (
             np.array([each.mentions[0] for each in values]).T for values in (own, other)
         )
         start, end = start[:, None], end[:, None]
         is_same = np.equal.outer(*([each.name.casefold() for each in values] for values in (own, other)))
-        if other is own:
+        if candidates is case.candidates:
             columns[:-1, 2] = ((start <= first) & (last <= end) & ~is_same) @ chances
             columns[:-1, 3] = ((first <= start) & (end <= last) & ~is_same) @ chances
         else:

@@ -21,6 +21,8 @@ from entityrank.text.arrays import Bools, Floats, Ints
 
 _ITERATIONS = 40
 _NONE_SCALE = 3.0
+# A value's surroundings soon explain the checked rows, which leaves its own words less weight than other rows bear out.
+_WORDS_GAIN = 2.5
 _FAMILY_NUMBERS = [FAMILIES.index(cue.partition(".")[0]) for cue in SCALES]
 
 
@@ -115,7 +117,12 @@ class Problem:
         weights = self._weights_at(self._best_point(counted))
         kept = np.abs(weights.values) > 1e-4
         kept[0] = True
-        return Weights(self.keys[kept], weights.values[kept], weights.none)
+        is_word = by_cue(self.keys, _FAMILY_NUMBERS) == FAMILIES.index("words")
+        return Weights(
+            self.keys[kept],
+            (weights.values * np.where(is_word, _WORDS_GAIN, 1))[kept].astype(np.float32),
+            weights.none,
+        )
 
     def _best_point(self, counted: Bools) -> np.ndarray:
         start, options = np.zeros(len(self.keys) + 1), {"maxiter": _ITERATIONS, "maxcor": 5, "ftol": 1e-3}

@@ -12,6 +12,7 @@ from entityrank.candidates.field_forms import ValueForm, with_own_marks
 from entityrank.candidates.field_spans import field_spans
 from entityrank.candidates.field_text import FieldText, letters_and_digits
 from entityrank.candidates.fields import FieldValue
+from entityrank.data.example import NOT_STATED
 from entityrank.documents.spreadsheets import is_error_value
 from entityrank.errors import InputError
 from entityrank.features.fields.span_cues import passage_cues, span_cues
@@ -21,6 +22,7 @@ from entityrank.text.arrays import Ints
 from entityrank.text.typed_values import KINDS, typed_key
 
 PASSAGES_READ = 8
+_MOST_RIVALS = 30  # fields
 _MOST_MENTIONS, _MOST_VALUES, _MOST_ITEMS = 40, 8, 30
 
 
@@ -58,7 +60,7 @@ class FieldReader:
             return []
         cues = span_cues(text, passages, spans, self.heading)
         scores = self.span_weights.scores(cues) - self.span_weights.none
-        most = _MOST_ITEMS if self.list_share else _MOST_VALUES
+        most = _MOST_VALUES + round(_MOST_ITEMS * self.list_share)
         best = np.argsort(-scores, kind="stable")[: _MOST_MENTIONS + 2 * most]
         mentions: dict[object, list[int]] = {}
         for number, key in zip(best.tolist(), text.keys(*spans[best].T).tolist(), strict=True):
@@ -88,6 +90,11 @@ class FieldReader:
             if not is_error_value(value.name):
                 values.setdefault(value.name, value)
         return list(values.values())
+
+    def with_not_stated(self, values: Sequence[FieldValue]) -> tuple[FieldValue, ...]:
+        """And the last candidate, which is as likely beside them as the held-out rows have shown."""
+        (slope, intercept), log_odds = self.record["stated"], log_odds_of_any(values) if values else 0.0
+        return *values, FieldValue(NOT_STATED, mentions=(), log_odds=(1 - slope) * log_odds - intercept)
 
     def _written(self, text: FieldText, span: Ints) -> tuple[tuple[int, int], Any]:
         if self.kind:
@@ -148,6 +155,15 @@ class FieldModel(Component):
         """The model for any other question, if not the usual one."""
         return str(json.loads(self.described.tobytes())["fallback"])
 
+    def read(self, text: FieldText, headings: Sequence[str]) -> dict[str, list[FieldValue]]:
+        """The values of these fields, and of the others, since what one has taken is less likely to be another's."""
+        readers = self.readers if len(self.readers) <= _MOST_RIVALS else map(self.reader_for, headings)
+        # The one with most spans goes first, and the others share its cues.
+        return {
+            each.heading: each.read(text)
+            for each in sorted(readers, key=lambda each: (each.kind, -each.longest))
+        }
+
     def knows(self, heading: str) -> bool:
         return any(is_same_heading(reader.heading, heading) for reader in self.readers)
 
@@ -160,6 +176,10 @@ class FieldModel(Component):
 
 
 _WEIGHTS = ("passage_weights", "span_weights")
+
+
+def log_odds_of_any(values: Sequence[FieldValue]) -> float:
+    return float(np.logaddexp.reduce([each.log_odds for each in values]))
 
 
 def is_same_heading(one: str, other: str) -> bool:
