@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import documents, extraction, prediction, processes, retrieval, serving
+from benchmarks import documents, extraction, filling, prediction, processes, retrieval, serving
 from benchmarks.setting import Setting
 
 BENCHMARKS = {
@@ -17,6 +17,7 @@ BENCHMARKS = {
     "fitting-jobs": processes.measure_fitting_jobs,
     "extraction": extraction.measure,
     "prediction": prediction.measure,
+    "filling": filling.measure,
     "asking": retrieval.measure_asking,
     "serving": serving.measure,
     "following": serving.measure_following,

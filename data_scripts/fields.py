@@ -20,9 +20,12 @@ import numpy as np
 from entityrank import Document
 from entityrank.candidates.field_text import FieldText
 from entityrank.first_stage.field.training import CheckedColumn
-from entityrank.qa.file_names import DocumentFiles
+from entityrank.qa.defaults import MIN_PROBABILITY, PASSAGES
+from entityrank.qa.file_names import DocumentFiles, ReadFile
+from entityrank.qa.fill_cells import Asker, FilledCell, learnt_cell
+from entityrank.qa.index import index_of
 from entityrank.ranking.abstention import Status
-from entityrank.ranking.field_claims import FieldGuess, worth_checking
+from entityrank.ranking.field_claims import worth_checking
 from entityrank.ranking.fields import FieldRanker
 from entityrank.text.typed_values import parse_typed
 
@@ -43,9 +46,10 @@ HELD_OUT = 70  # documents of a training file
 CELLS, RIGHT, CLAIMED, CLAIMED_RIGHT, GUESSED, TRUE, SAME_TEXT, SAME_VALUE = range(8)
 
 
-class Labelled(NamedTuple):
+class FieldDocument(NamedTuple):
     """`fields` has each field's entities, and each entity its forms. A user would type the first."""
 
+    read: ReadFile
     text: FieldText
     fields: Mapping[str, Sequence[Sequence[str]]]
 
@@ -55,15 +59,15 @@ def read(data: Path, name: str, part: str) -> list[dict[str, Any]]:
         return list(map(json.loads, lines))
 
 
-def labelled(record: Mapping[str, Any]) -> Labelled:
+def labelled(record: Mapping[str, Any]) -> FieldDocument:
     files, (source,) = DocumentFiles.open([Document(record["id"], record["text"])], None)
     groups = record.get("groups") or {
         name: [[each] for each in own] for name, own in record["fields"].items()
     }
-    return Labelled(next(files.read(source)).text(), groups)
+    return FieldDocument(file := next(files.read(source)), file.text(), groups)
 
 
-def split(data: Path, name: str, on_test: bool) -> tuple[list[Labelled], list[dict[str, Any]]]:
+def split(data: Path, name: str, on_test: bool) -> tuple[list[FieldDocument], list[dict[str, Any]]]:
     records = read(data, name, "train")
     if on_test:
         return list(map(labelled, records)), read(data, name, TEST_PARTS[name])
@@ -71,11 +75,11 @@ def split(data: Path, name: str, on_test: bool) -> tuple[list[Labelled], list[di
     return list(map(labelled, records[HELD_OUT:])), records[:HELD_OUT]
 
 
-def draw(pool: Sequence[Labelled], rows: int, seed: int) -> list[Labelled]:
+def draw(pool: Sequence[FieldDocument], rows: int, seed: int) -> list[FieldDocument]:
     return [pool[n] for n in np.random.default_rng(seed).permutation(len(pool))[:rows]]
 
 
-def fit(rows: Sequence[Labelled], without: Sequence[str] = ()) -> FieldRanker:
+def fit(rows: Sequence[FieldDocument], without: Sequence[str] = ()) -> FieldRanker:
     texts = [each.text for each in rows]
     cells = {
         name: ["; ".join(forms[0] for forms in each.fields[name]) for each in rows] for name in rows[0].fields
@@ -84,11 +88,19 @@ def fit(rows: Sequence[Labelled], without: Sequence[str] = ()) -> FieldRanker:
     return FieldRanker.fit(texts, [each for each in columns if each.is_learnable], without=without)
 
 
-def guesses(ranker: FieldRanker, document: Labelled) -> dict[str, FieldGuess]:
-    """A field that no row had a value for is left blank and unsure here. `fill` would ask its heading."""
-    known = list(filter(ranker.stage.knows, document.fields))
-    blank = dict.fromkeys(document.fields, FieldGuess((), 0.0, Status.UNSURE, None, False))
-    return blank | dict(zip(known, ranker.guess(document.text, known), strict=True))
+def guesses(ranker: FieldRanker, document: FieldDocument) -> dict[str, FilledCell]:
+    """As in `fill`, a field that no row had a value for is asked by its heading."""
+    known, asker = (
+        list(filter(ranker.stage.knows, document.fields)),
+        Asker(None, MIN_PROBABILITY, PASSAGES, False),
+    )
+    learnt = dict(zip(known, ranker.guess(document.text, known), strict=True))
+    return {
+        name: learnt_cell(document.text, learnt[name])
+        if name in learnt
+        else asker.cell(name, index_of(document.read.passages), True)
+        for name in document.fields
+    }
 
 
 def matches(guess: str, truth: str) -> bool:
@@ -98,9 +110,9 @@ def matches(guess: str, truth: str) -> bool:
     return list(filter(str.isalnum, guess.casefold())) == list(filter(str.isalnum, truth.casefold()))
 
 
-def counts(guess: FieldGuess, entities: Sequence[Sequence[str]]) -> list[int]:
+def counts(guess: FilledCell, entities: Sequence[Sequence[str]]) -> list[int]:
     """A guess is right if all its values are. A claim must also have every entity."""
-    names = [each.name for each in guess.values]
+    names = guess.items or [guess.guess or ""] * bool(guess.guess)
     found = sum(any(matches(name, form) for name in names for form in forms) for forms in entities)
     is_right = bool(names) == bool(entities) and all(
         any(matches(name, form) for forms in entities for form in forms) for name in names
@@ -202,10 +214,7 @@ def proposals(data: Path, name: str, options: argparse.Namespace) -> Iterator[Se
         for _ in range(3):
             ranker = fit(checked)
             cells = (
-                [
-                    (guess.probability, "; ".join(each.name for each in guess.values))
-                    for guess in guesses(ranker, document).values()
-                ]
+                [(guess.probability or 0, guess.guess or "") for guess in guesses(ranker, document).values()]
                 for document in others
             )
             chosen = worth_checking(list(cells), 5)

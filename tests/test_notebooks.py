@@ -66,7 +66,7 @@ def test_the_saved_run_is_whole_and_on_real_data(path):
     notebook = nbformat.read(path, 4)
     counts = [cell.execution_count for cell in code_cells(notebook)]
     assert counts == list(range(1, len(counts) + 1))
-    assert shown_text(notebook).startswith("CNN")
+    assert shown_text(notebook).startswith(("CNN", "Receipts"))
     assert_plots_without_warnings(notebook)
     # Nearly every CNN sentence holds a marker.
     assert not re.search(r"@entity\d|/(tmp|home|root|Users)/", shown_text(notebook))

@@ -158,9 +158,9 @@ class FieldText:
         """Whether a token's line is too short to be wrapped prose."""
         return np.diff(self.line_starts)[self.line[tokens]] <= _LONGEST_FORM_LINE
 
-    def typed_at(self, start: int, stop: int, kind: str) -> Iterator[TypedValue]:
+    def typed_at(self, span: Ints, kind: str) -> Iterator[TypedValue]:
         """The values of a kind that take just these tokens."""
-        numbers = np.flatnonzero((self.typed_spans == (start, stop)).all(axis=1))
+        numbers = np.flatnonzero((self.typed_spans == span).all(axis=1))
         return (self.typed[number] for number in numbers if self.typed[number].kind == kind)
 
     def keys(self, starts: Ints, stops: Ints) -> Ints:
@@ -226,11 +226,11 @@ class FieldText:
 
 @lru_cache(maxsize=1 << 16)
 def _vector_row(spelling: str) -> int:
-    from spacy.strings import hash_string
+    from spacy.strings import get_string_id
 
     rows = _vector_table().key2row
     forms = (spelling.lower(), spelling.title(), spelling) if spelling.isalpha() else ()
-    return next((rows[key] for key in map(hash_string, forms) if key in rows), -1)
+    return next((rows[key] for key in map(get_string_id, forms) if key in rows), -1)
 
 
 @cache

@@ -12,7 +12,8 @@ from entityrank.candidates.field_text import letters_and_digits
 from entityrank.data.example import Example
 from entityrank.errors import InputError
 from entityrank.qa.file_names import DocumentFiles
-from entityrank.qa.fill import fill_table, lessons_of
+from entityrank.qa.fill import fill_table
+from entityrank.qa.fill_lessons import lessons_of
 from entityrank.qa.fill_result import ColumnReport
 from entityrank.qa.fill_table import FieldTable, read_table
 from entityrank.qa.index import Index, Sources, flattened, opened_index

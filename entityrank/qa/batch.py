@@ -125,12 +125,14 @@ class _Answerer(NamedTuple):
         numbers, questions = task
         passages, cells = list(map(self.whole.passage, numbers)), {}
         learnt = FieldRanker.of(self.asker.model)
+        read = ReadFile("", passages, ())
         if (
             passages
             and learnt
+            and not read.too_long
             and (known := [each.question for each in questions if learnt.stage.knows(each.question)])
         ):
-            text = ReadFile("", passages, ()).text()  # a field is sought in the whole file, as it was learnt
+            text = read.text()  # a field is sought in the whole file, as it was learnt
             cells = {
                 field: learnt_cell(text, guess)
                 for field, guess in zip(known, learnt.guess(text, known), strict=True)

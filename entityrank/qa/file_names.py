@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from entityrank._runtime.folders import INDEX
 from entityrank._runtime.hashes import text_hash
+from entityrank._runtime.limits import MOST_PASSAGE_CHARACTERS
 from entityrank._runtime.progress import log
 from entityrank._runtime.text_file import composed, unescaped
 from entityrank._runtime.watch import Watch
@@ -70,6 +71,16 @@ class ReadFile(NamedTuple):
     passages: list[DocumentPassage]
     unreadable: tuple[Unreadable, ...]
 
+    @property
+    def too_long(self) -> tuple[Unreadable, ...]:
+        """What to report, if fields cannot be sought in it."""
+        reason = (
+            f"this is over the limit of {MOST_PASSAGE_CHARACTERS:,} characters for learnt fields; split it up"
+        )
+        return (Unreadable(self.file, reason),) * (
+            sum(len(each.text) for each in self.passages) > MOST_PASSAGE_CHARACTERS
+        )
+
     def text(self) -> FieldText:
         """The whole file. The records of a CSV or JSON Lines file follow one another."""
         pieces, blocks, size = list[str](), list[Block](), 0
@@ -97,6 +108,7 @@ class DocumentFiles:
 
     def __init__(self, format: str | None, index: Index | None) -> None:
         self._format, self._base, self.index = format, str(Path.cwd()), index
+        self.snapshot_note = index.snapshot_note if index else ""
 
     @classmethod
     def open(
@@ -139,9 +151,8 @@ class DocumentFiles:
         return files, list(sources.values())
 
     def read(self, source: Source) -> Iterator[ReadFile]:
-        if self.index:
-            numbers, unreadable = source.content
-            yield _read_file(self.index, source.name, numbers, unreadable)
+        if self.index is not None and not isinstance(source.content, Entry | Document):
+            yield _read_file(self.index, source.name, *source.content)
             return
         builder, content = (
             IndexBuilder(Collection(self._base, self._format), lambda error: None),
@@ -200,7 +211,9 @@ def _may_hold_files(source: Source) -> bool:
     )
 
 
-def _read_file(index: Index, file: str, numbers: Any, unreadable: Any) -> ReadFile:
+def _read_file(
+    index: Index, file: str, numbers: Sequence[int], unreadable: tuple[Unreadable, ...]
+) -> ReadFile:
     empty = () if numbers or unreadable else (Unreadable(file, NO_TEXT),)
     return ReadFile(file, list(map(index.passage, numbers)), unreadable or empty)
 

@@ -31,6 +31,7 @@ Rankers = Sequence[tuple[FieldRanker, Sequence[str]]]  # each with the fields th
 
 NOT_READ = "Not read: "
 PLAIN_QUESTIONS = 30  # fewer are answered sooner than numba loads
+_LEAST_BESIDE_EMPTY = 0.3  # the probability of an asked guess, in a column that the checked rows leave empty
 _CHUNK_FILES = 8
 _EVIDENCE_TOKENS = 25  # on each side of a value
 _OPENS_QUESTION = re.compile(r"(?i)(who|whom|whose|what|which|when|where|why|how)\b")
@@ -85,6 +86,15 @@ class Asker(NamedTuple):
     def ask(self, question: str, index: Index) -> Answers:
         return ask(question, index, top=1, **self._asdict())
 
+    def cell(self, heading: str, index: Index, has_checked_rows: bool) -> FilledCell:
+        """Checked rows that are empty in this column may mean that its value is rare, so less is then claimed."""
+        cell = asked_cell(self.ask(as_question(heading), index))
+        if not has_checked_rows:
+            return cell
+        if cell.guess and (cell.probability or 0) < _LEAST_BESIDE_EMPTY:
+            cell = cell._replace(guess=None, items=None, values=(), note=f"The nearest is “{cell.guess}”.")
+        return cell._replace(status=Status.UNSURE)
+
 
 class Filler(NamedTuple):
     """`checked` has, by file, the fields that need no guess."""
@@ -100,7 +110,8 @@ class Filler(NamedTuple):
 
     def _fill(self, read: ReadFile) -> FileCells:
         cells, done = dict[str, FilledCell](), self.checked.get(read.file, ())
-        text = read.text() if read.passages and self.models else None
+        unreadable = read.unreadable + (read.too_long if self.models else ())
+        text = read.text() if read.passages and self.models and not read.too_long else None
         for model, fields in self.models:
             if text and (wanted := [each for each in fields if each not in done]):
                 guesses = model.guess(text, wanted)
@@ -109,12 +120,8 @@ class Filler(NamedTuple):
                 }
         if read.passages and (wanted := [each for each in self.asked if each not in done]):
             index = index_of(read.passages)
-            cells |= {field: self._ask(field, index) for field in wanted}
-        cells = {field: cell.beside(read.unreadable) for field, cell in cells.items()}
-        return FileCells(read.file, cells, read.unreadable)
-
-    def _ask(self, heading: str, index: Index) -> FilledCell:
-        return asked_cell(self.asker.ask(as_question(heading), index))
+            cells |= {field: self.asker.cell(field, index, bool(self.models)) for field in wanted}
+        return FileCells(read.file, cells, unreadable)
 
 
 def asked_cell(answers: Answers) -> FilledCell:
@@ -149,7 +156,7 @@ def as_question(heading: str) -> str:
 
 
 def unread_note(unreadable: Sequence[Unreadable]) -> str:
-    return NOT_READ + "; ".join(each.reason for each in unreadable)
+    return NOT_READ * bool(unreadable) + "; ".join(each.reason for each in unreadable)
 
 
 def learnt_cell(text: FieldText, guess: FieldGuess) -> FilledCell:
@@ -191,16 +198,21 @@ def quoting(cell: FilledCell, text: FieldText, spans: Sequence[Span]) -> FilledC
 
 
 def _quote(text: FieldText, start: int, end: int) -> tuple[str, str]:
-    """A value's sentence, or on a form its lines with their label; and its place."""
+    """A value's sentence or row, or on a form its lines with their label; and its place."""
     first, last = text.ends.searchsorted(start, "right"), text.starts.searchsorted(end) - 1
     line, lines = text.line[[first, last]], text.line_starts
-    low, high = text.sentence_starts[text.sentence[[first, last]] + [0, 1]]
-    if text.is_form_line(first) and text.is_form_line(last):
+    low, high = text.sentence_starts[text.sentence[first]], text.sentence_starts[text.sentence[last] + 1]
+    number = bisect_right(text.blocks, start, key=lambda block: block.end)
+    blocks = text.blocks[number : number + 1]
+    if (
+        text.is_form_line(first)
+        and text.is_form_line(last)
+        and not any(each.kind == "cell" for each in blocks)
+    ):
         low, high = lines[max(line[0] - (lines[line[0]] == first), 0)], lines[line[1] + 1]
     low, high = max(low, first - _EVIDENCE_TOKENS), min(high, last + _EVIDENCE_TOKENS + 1)
     quote = " ".join(text.text[text.starts[low] : text.ends[high - 1]].split())
-    number = bisect_right(text.blocks, start, key=lambda block: block.end)
-    for block in text.blocks[number : number + 1]:
+    for block in blocks:
         at = next(block.parts([start, start]))
         places = [
             f"{name} {value}"

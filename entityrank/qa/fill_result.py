@@ -14,6 +14,7 @@ from entityrank.data.io import write_json_lines
 from entityrank.first_stage.field.model import FieldReader
 from entityrank.qa.collection import Unreadable
 from entityrank.qa.fill_cells import NOT_READ, FilledCell
+from entityrank.qa.fill_lessons import NotFound
 from entityrank.qa.fill_output import FilledRow, check_destination, save_as_csv, save_as_workbook, wide_lines
 from entityrank.qa.fill_table import FieldTable
 from entityrank.ranking.abstention import Status
@@ -50,22 +51,13 @@ class ColumnReport(NamedTuple):
         )
         return cls(
             reader.heading, "rows", reader.kind or "text", reader.list_share > 0, *counts, number_format
-        )  # type: ignore[arg-type,call-arg]
+        )  # type: ignore[call-arg]
 
     def to_record(self) -> dict[str, Any]:
         accuracy = self.right / self.held_out if self.held_out else None
         rows = range(self.held_out)
         interval = mean_interval([row < self.right for row in rows], list(map(str, rows))) if rows else None
         return dict(list(self._asdict().items())[:-2]) | {"accuracy": accuracy, "accuracy_interval": interval}
-
-
-class NotFound(NamedTuple):
-    """A user's value that its document lacks. `nearest` is a close spelling there, which was learnt from instead."""
-
-    file: str
-    field: str
-    value: str
-    nearest: str | None
 
 
 @dataclass(frozen=True, repr=False)

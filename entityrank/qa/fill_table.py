@@ -5,7 +5,7 @@ import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import cached_property
@@ -101,6 +101,11 @@ class FieldTable:
         self._follow_renamed_files()
         self._follow_renamed_columns()
         self._check_for_lost_records()
+
+    def with_columns(self, headings: Sequence[str]) -> "FieldTable":
+        lines = list(self.lines)
+        lines[self.header] = [*lines[self.header], *headings]
+        return replace(self, lines=lines)
 
     def column_of(self, heading: str) -> Any:
         return next(

@@ -159,7 +159,7 @@ def _asked(record: Any) -> Asked:
             str(name): None if is_missing(value) else as_plain(value)
             for name, value in record.items()
             if name != ""
-            and not _FIELDS.field(name)
+            and (not _FIELDS.field(name) or (plain_name(name) == "field" and "question" in said))
             and not (is_written and plain_name(name) in (*_WRITTEN, MARK))
         },
     )

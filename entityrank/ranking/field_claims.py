@@ -39,7 +39,7 @@ class LogisticPrior(NamedTuple):
         slopes, intercepts = (
             mean + spread * steps for (mean, spread), steps in zip(self, (first, second), strict=True)
         )
-        logits = np.outer(slopes, x) + intercepts[:, None]
+        logits = np.outer(slopes, np.asarray(x, float)) + intercepts[:, None]
         fit = logits @ np.asarray(y, float) - np.logaddexp(0, logits).sum(axis=1)
         return slopes, intercepts, softmax(np.where(slopes < 0, -np.inf, fit - (first**2 + second**2) / 2))
 

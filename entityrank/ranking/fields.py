@@ -165,10 +165,9 @@ def _fit_learner(featurizer: Featurizer, cells: Sequence[HeldOutCell]) -> tuple[
     )
     if with_trees <= without:
         return plain, plain_scores
-    scored = table._replace(matrix=flat).instructive()
-    return Model(
-        featurizer, trees_without(-1), fit_temperature(scored.matrix, scored), _TREES, len(cells)
-    ), scores
+    scored = table._replace(matrix=flat[:, None].astype(np.float32)).instructive()
+    temperature = fit_temperature(scored.matrix[:, 0].astype(np.float64), scored)
+    return Model(featurizer, trees_without(-1), temperature, _TREES, len(cells)), scores
 
 
 def _featurizer(readers: Sequence[FieldReader], fallback: str = "") -> Featurizer:

@@ -120,7 +120,9 @@ class Cues(NamedTuple):
             for part, first in zip(parts, firsts, strict=False)
             if part.dense
         ]
-        return cls(sparse.hstack([part.pool for part in parts], "csr"), features, distinct, dense)
+        return cls(
+            sparse.hstack([part.pool for part in parts], "csr"), features, distinct.astype(np.int64), dense
+        )
 
     def select(self, spans: Ints) -> "Cues":
         """Those of some spans, without the units that these do not use."""
@@ -161,7 +163,7 @@ class Units:
         kept = values.nonzero()
         self.entries.append((kept[0] if rows is None else rows[kept[0]], keys[kept], values[kept]))
 
-    def add_vectors(self, cue: str, name: str, matrix: Floats) -> None:
+    def add_vectors(self, cue: str, name: str, matrix: np.ndarray) -> None:
         self.dense.append((_numbered_keys(cue, name, matrix.shape[1]), matrix.astype(np.float32, copy=False)))
 
     def add_numbers(self, cue: str, columns: dict[str, ArrayLike]) -> None:

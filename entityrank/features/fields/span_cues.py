@@ -1,6 +1,7 @@
 """The cues of a document's passages and spans."""
 
 from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -340,8 +341,8 @@ class _SpanCues(_Tokens):
             (1 / np.sqrt(_counts(rows) * 8), (rows, np.arange(len(rows)))), (units.size, len(rows))
         )
         units.add_vectors("meaning.sentence", "words", pool @ self.vectors(tokens))
-        rows, stems = _distinct(rows, self.stem[tokens])
-        units.add("neighbours.sentence", "bag", stems, rows=rows, value=1 / np.sqrt(_counts(rows) + 4))
+        holders, stems = _distinct(rows, self.stem[tokens])
+        units.add("neighbours.sentence", "bag", stems, rows=holders, value=1 / np.sqrt(_counts(holders) + 4))
         return units
 
     def _document(self) -> Units:
@@ -449,8 +450,8 @@ class _SpanCues(_Tokens):
         _, rows, numbers = np.intersect1d(
             self.spans @ place, self.text.typed_spans @ place, return_indices=True
         )
-        facts = _typed_facts(self.text)[numbers] if len(rows) else None
-        for name in _FACTS if facts is not None else ():
+        facts = _typed_facts(self.text)[numbers]
+        for name in _FACTS:
             units.add(
                 "position.order" if name.endswith("order") else "type.amount",
                 name,
@@ -464,7 +465,7 @@ class _SpanCues(_Tokens):
 def _typed_facts(text: FieldText) -> np.ndarray:
     """Numbers with decimals or a unit are a kind of their own, apart from counts and identifiers."""
     facts = np.zeros(len(text.typed), [(name, np.int64) for name in _FACTS])
-    values = [next(iter(each.readings.values())) for each in text.typed]
+    values: list[Any] = [next(iter(each.readings.values())) for each in text.typed]
     is_amount = [each.kind == NUMBER and ("" not in each.readings or bool(each.unit)) for each in text.typed]
     facts["kind"] = text.typed_kinds + len(KINDS) * np.array(is_amount, bool)
     facts["unit"] = [symbol(each.unit) for each in text.typed]

@@ -86,7 +86,7 @@ def field_rivals(case: Case) -> Floats:
             continue
         chances = softmax([each.log_odds for each in candidates])[:-1]
         (start, end), (first, last) = (
-            np.array([each.mentions[0] for each in values]).T for values in (own, other)
+            np.array([each.mentions[0] for each in values if each.mentions]).T for values in (own, other)
         )
         start, end = start[:, None], end[:, None]
         is_same = np.equal.outer(*([each.name.casefold() for each in values] for values in (own, other)))

@@ -70,7 +70,7 @@ class FieldReader:
             mentions.setdefault(key, []).append(number)
         kept = sorted(mentions.values(), key=lambda numbers: -np.logaddexp.reduce(scores[numbers]))[:most]
         by_family = self.span_weights.by_family(cues.select(np.array([numbers[0] for numbers in kept])))
-        values = {}
+        values = dict[str, FieldValue]()
         for numbers, sums in zip(kept, by_family.tolist(), strict=True):
             places, (written, *_) = zip(
                 *(self._written(text, spans[number]) for number in numbers[:5]), strict=True
@@ -98,7 +98,7 @@ class FieldReader:
 
     def _written(self, text: FieldText, span: Ints) -> tuple[tuple[int, int], Any]:
         if self.kind:
-            typed = next(text.typed_at(*span, self.kind))
+            typed = next(text.typed_at(span, self.kind))
             return typed[:2], self.form.written(text.text[typed.start : typed.end], typed)
         start, end = with_own_marks(text.text, int(text.starts[span[0]]), int(text.ends[span[1] - 1]))
         return (start, end), self.form.written(text.text[start:end], None)

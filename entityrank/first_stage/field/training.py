@@ -154,7 +154,7 @@ def _pairs(column: CheckedColumn, text: FieldText, row: int) -> list[Pair]:
     pairs = []
     for gave, (spans, _) in (column.cells[row] or {}).items():
         if column.kind:
-            typed = [next(text.typed_at(*span, column.kind)) for span in spans]
+            typed = [next(text.typed_at(span, column.kind)) for span in spans]
             own = [Pair(gave, text.text[each.start : each.end], each) for each in typed]
         else:
             places = (
