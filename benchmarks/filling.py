@@ -17,7 +17,7 @@ from benchmarks.processes import run_process
 from benchmarks.setting import Result, Setting, seconds_of
 
 _ENTITYRANK = (sys.executable, "-m", "entityrank")
-_ROWS, _FEW, _MANY = 20, 100, 1000
+_ROWS, _FEW, _MANY = 20, 50, 500
 _QUESTIONS = "What is the company?", "What is the date?", "What is the address?", "What is the total?"
 
 

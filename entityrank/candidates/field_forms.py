@@ -42,6 +42,7 @@ _DATE_FORMS = (
 )
 _ABBREVIATION = re.compile(rf"(?:\b(?:{'|'.join(COMPANY_WORDS[:4])}|jr|sr)|\.\w)$", re.IGNORECASE)
 _EDITS: dict[str, Callable[[str], str]] = {
+    "title case": lambda text: text.title() if text.isupper() else text,
     "commas for line breaks": lambda text: re.sub(r",?\s*\n\s*", ", ", text),
     "no commas": lambda text: re.sub(r",(?=\s)", "", text),
     "short forms": lambda text: re.sub(
@@ -49,7 +50,6 @@ _EDITS: dict[str, Callable[[str], str]] = {
     ),
     "and": lambda text: text.replace(" & ", " and "),
     "no last stop": lambda text: text.removesuffix("."),
-    "title case": lambda text: text.title() if text.isupper() else text,
     "upper case": str.upper,
     "lower case": str.lower,
 }

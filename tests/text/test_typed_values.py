@@ -73,6 +73,7 @@ def test_a_users_value_is_found_as_the_document_writes_it(value, kind, found):
         ("number", "1.850,00", "1,850.00", "2,000.5", "2.000,50"),
         ("number", "5%", "5 percent", "7.25 per cent", "7.25%"),
         ("duration", "2 years", "two (2) years", "one-year", "1 year"),
+        ("", "Ash and Oak", "ASH & OAK", "CASH & CARRY", "Cash and Carry"),
         ("", "Acme Inc.", "ACME, INC.", "BOLT, LIMITED", "Bolt Limited"),
         ("", "1 Quay St, Hull", "1 Quay St\nHull", "2 Mill Rd\nYork", "2 Mill Rd, York"),
     ],
