@@ -1,86 +1,98 @@
-"""Accuracy and CPU time against a pretrained reader in int8, on one core and with no cached parse or reading.
+"""Accuracy and CPU time against the strong peer of benchmarks/peers.py, on one core and with nothing cached.
 
-    against_transformer.py DATA/documents [MODEL...]
+    against_transformer.py DATA/documents [MODEL=FOLDS.json...]
 
-The peer reads BM25's best five passages, and answers if its best span beats giving no answer. Files are indexed and
-models loaded beforehand.
+The questions are the span, table and unanswerable ones in the asker's own words, each put to its own file. FOLDS.json
+is from fit_answerability.py, so that a model's no-answer score has not seen the file that it is asked about. The peer
+is sure if its span beats giving no answer. Files are indexed and models loaded beforehand.
 """
 
 import os
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from data_scripts.documents_dev import indexes, read_questions
-from entityrank import Example, Index, ask, load_scorer
-from entityrank.analysis.intervals import mean_interval, paired_difference
+from benchmarks.peers import StrongPeer
+from data_scripts.documents_dev import Outcome, indexes, models_by_file, print_share, read_questions
+from entityrank import ask, load_scorer
+from entityrank.analysis.intervals import paired_difference
 from entityrank.data.answers import is_right
-from entityrank.qa.ask import PASSAGES
-from entityrank.qa.layout import Layout
-from entityrank.ranking.scorer import Scorer
 
-Guess = tuple[str, bool]  # the best, and whether it is given as the answer
-_PEER = "BM25 and the reader"
+System = Callable[
+    [str, str], tuple[str, bool]
+]  # from a question and a file: the best guess, and whether it is sure
 
-
-def peer_guess(reader: Scorer, question: str, index: Index) -> Guess:
-    passages = [Example(Layout(hit.passage).text, question) for hit in index.search(question, PASSAGES)]
-    found = [(each.scores[0], each.answer or "") for each in reader.rank_batch(passages) if each.candidates]
-    score, guess = max(found, default=(0, ""))
-    return guess, score > 0
+_WARM_UP = "Who wrote it?", "How much was paid?", "What does it say about the year?"
 
 
-def own_guess(model: Scorer | None, question: str, index: Index) -> Guess:
-    answers = ask(question, index, model=model, compiled=True)
-    return next((each.candidate for each in answers.ranking), ""), answers.answer is not None
+def systems(folder: Path, models: tuple[str, ...]) -> dict[str, System]:
+    peer, index_of = StrongPeer(), indexes(folder)
+    pieces_of = cache(lambda file: peer.indexed(index_of(file)))
+
+    def by_peer(question: str, file: str) -> tuple[str, bool]:
+        guess, lead = peer.guess(question, pieces_of(file))
+        return guess, lead > 0
+
+    def by_model(model_for: Callable[[str], Any], question: str, file: str) -> tuple[str, bool]:
+        answers = ask(question, index_of(file), model=model_for(file), compiled=True)
+        return answers.answer or answers.guess or "", answers.answer is not None
+
+    for asked in read_questions(folder, "own-words"):
+        pieces_of(asked["file"])
+    return {"The strong peer": by_peer} | {
+        name: partial(by_model, models_by_file(load_scorer(name), Path(folds) if folds else None))
+        for name, _, folds in (each.partition("=") for each in models)
+    }
 
 
-def _percent(values: np.ndarray, files: np.ndarray) -> str:
-    low, high = mean_interval(values.tolist(), files.tolist())
-    return f"{values.sum()} of {len(values)}, {values.mean():.1%} ({low:.1%} to {high:.1%})"
+def outcome_of(system: System, asked: Outcome) -> Outcome:
+    started = time.process_time()
+    guess, is_sure = system(asked["question"], asked["file"])
+    seconds, right = time.process_time() - started, bool(guess) and is_right(guess, asked["answers"])
+    return asked | {"seconds": seconds, "right": right, "sure": is_sure, "sure and right": is_sure and right}
+
+
+def report(name: str, own: list[Outcome], peers: list[Outcome]) -> None:
+    seconds, peer_seconds = (np.mean([each["seconds"] for each in outcomes]) for outcomes in (own, peers))
+    print(f"{name}: {1000 * seconds:.0f} CPU ms a question, {seconds / peer_seconds:.3f} of the peer's")
+    print_share(
+        "Sure answers that are right", (each for each in own if each["sure"]), lambda each: each["right"]
+    )
+    print_share(
+        "Absent, yet answered as sure", (each for each in own if not each["answers"]), lambda e: e["sure"]
+    )
+    answerable = [each for each in own if each["answers"]]
+    for title, key in (
+        ("Answerable, and answered rightly as sure", "sure and right"),
+        ("Best guess right", "right"),
+    ):
+        print_share(title, answerable, lambda each, key=key: each[key])  # type: ignore[misc]
+        if own is not peers:
+            ours, theirs = (
+                np.array([each[key] for each in side if each["answers"]]) for side in (own, peers)
+            )
+            gain, (low, high), _ = paired_difference(ours, theirs, [each["file"] for each in answerable])
+            print(f"    less the peer's: {gain:+.1%} ({low:+.1%} to {high:+.1%})")
 
 
 def main(folder: str, *models: str) -> None:
     """The systems take each question in turn, so that all meet the same load. Intervals resample files."""
-    systems: dict[str, Callable[[str, Index], Guess]] = {
-        _PEER: partial(peer_guess, load_scorer("transformer")),
-        "ask": partial(own_guess, None),
-        **{model: partial(own_guess, load_scorer(model)) for model in models},
-    }
-    questions, index_of = read_questions(Path(folder)), indexes(Path(folder))
-    for system in systems.values():
-        for question in ("Who signed it?", "___ signed it.", "How much was paid?"):
-            system(question, index_of(questions[0]["file"]))
-    right, given = np.zeros((2, len(systems), len(questions)), bool)
-    seconds = np.zeros(right.shape)
-    for column, asked in enumerate(questions):
-        index = index_of(asked["file"])
-        for row, system in enumerate(systems.values()):
-            started = time.process_time()
-            guess, given[row, column] = system(asked["question"], index)
-            seconds[row, column], right[row, column] = (
-                time.process_time() - started,
-                is_right(guess, asked["answers"]),
-            )
-    files, has_answer = (
-        np.array([q["file"] for q in questions]),
-        np.array([bool(q["answers"]) for q in questions]),
-    )
-    answered = right & given
-    for row, name in enumerate(systems):
-        share = seconds[row].sum() / seconds[0].sum()
-        print(f"{name}: {1000 * seconds[row].mean():.0f} CPU ms a question, {share:.3f} of the peer's")
-        print("  Answered rightly:", _percent(answered[row, has_answer], files[has_answer]))
-        gain, (low, high), _ = paired_difference(
-            answered[row, has_answer], answered[0, has_answer], files[has_answer].tolist()
-        )
-        print(f"  The same, less the peer's: {gain:+.1%} ({low:+.1%} to {high:+.1%})")
-        print("  Answers given that are right:", _percent(right[row, given[row]], files[given[row]]))
-        print("  Best guess right:", _percent(right[row, has_answer], files[has_answer]))
+    questions = [q for q in read_questions(Path(folder), "own-words") if q["kind"] not in ("list", "yesno")]
+    named = systems(Path(folder), models)
+    for system in named.values():
+        for question in _WARM_UP:
+            system(question, questions[-1]["file"])
+    with threadpool_limits(1):
+        rows = [[outcome_of(system, asked) for system in named.values()] for asked in questions]
+    outcomes = list(map(list, zip(*rows, strict=True)))
+    for name, own in zip(named, outcomes, strict=True):
+        report(name, own, outcomes[0])
 
 
 if __name__ == "__main__":

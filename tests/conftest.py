@@ -41,6 +41,33 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.name != "test_installs.py")
 
 
+class SharedWords:
+    """In a cross-encoder's place."""
+
+    id = "shared-words"
+
+    def relevance(self, question, text):
+        return len(set(question.lower().split()) & set(text.lower().split())) / 2
+
+
+def stand_in_transformer(name, task=None):
+    """`wh-transformer` runs on the one reader that the tests download. A model in a folder is loaded as usual."""
+    from entityrank.first_stage.transformer.models import DEFAULT_READER, READING
+    from entityrank.first_stage.transformer.reader import load_transformer
+
+    if Path(name).is_dir():
+        return load_transformer(name, task or READING)
+    return SharedWords() if task else load_transformer(DEFAULT_READER)
+
+
+@pytest.fixture(scope="module")
+def stand_in_transformers():
+    pytest.importorskip("onnx")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("entityrank.first_stage.transformer.stages.load_transformer", stand_in_transformer)
+        yield
+
+
 @pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
     folder = tmp_path / "cache"

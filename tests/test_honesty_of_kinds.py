@@ -72,12 +72,13 @@ class Trained(NamedTuple):
 @pytest.fixture(scope="module", params=FORMS)
 def trained(request):
     if request.param == "wh-transformer":
-        pytest.importorskip("onnx")
+        request.getfixturevalue("stand_in_transformers")
     train, dev = list(stories(request.param, 20, 0)), list(stories(request.param, 3, 1))
     extractor, features = extracted(request.param, train)
     ranker = EntityRanker(learner="linear").fit(features)  # shows any change in a column
     if request.param == "wh-transformer":
-        assert feature_frame(extractor.transform(dev))["transformer.was_read"].any()
+        asked = feature_frame(extractor.transform(dev)).filter(like=".was_read").any()
+        assert asked.tolist() == [True] * 3
     fingerprint = extractor.featurizer_.fingerprint
     return Trained(request.param, train, dev, fingerprint, feature_frame(features), ranker, ranker.rank(dev))
 

@@ -58,7 +58,9 @@ STAGES = Registry[type[Stage]](
         "mention_model": "first_stage.mention.model:MentionStage",
         "phrase_model": "first_stage.phrase.model:PhraseStage",
         "zh_phrase_model": "first_stage.phrase.chinese:ChinesePhraseStage",
-        "transformer": "first_stage.transformer.stage:TransformerStage",
+        "transformer_relevance": "first_stage.transformer.stages:RelevanceStage",
+        "transformer": "first_stage.transformer.stages:TransformerStage",
+        "transformer_check": "first_stage.transformer.stages:CheckStage",
     }
 )
 DEFAULT_STAGE = "mention_model"
@@ -78,7 +80,8 @@ _TEMPLATES_BY_MODULE = {
     "features.cloze.narrative": "part_of_speech story_role turn_taking name_gender",
     "features.cloze.mention_scores": "slot_model mention_model",
     "features.wh.templates": "answer_type phrase_shape phrase_sentence phrase_match phrase_syntax "
-    "phrase_context value_type type_fit phrase_contrast phrase_support phrase_model transformer",
+    "phrase_context value_type type_fit phrase_contrast phrase_support phrase_model",
+    "features.wh.pretrained": "transformer_relevance transformer transformer_check",
     "features.zh.templates": "zh_classes zh_nearness zh_alignment zh_sentence zh_shape zh_phrase_model",
     "features.choice.matches": "sliding_window option_windows option_sentences option_distance option_phrase",
     "features.choice.meaning": "negation option_numbers option_topic option_rivals question_kind",

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from math import log1p
 from typing import NamedTuple
 
 from entityrank.analysis.explanation import attribute
@@ -10,6 +11,7 @@ from entityrank.qa.answers import Answer, is_error_cell, is_yes_or_no
 from entityrank.qa.ask import Inquiry
 from entityrank.qa.merge import Vote
 from entityrank.ranking.abstention import Status
+from entityrank.ranking.reading import Reading
 from entityrank.report import elements
 from entityrank.report.elements import Bar, Figure, Section
 from entityrank.text.answer_types import ANY, wanted_type
@@ -72,7 +74,8 @@ def reasons_for(inquiry: Inquiry, rank: int) -> Reasons:
     sentences = [*_subject(inquiry), _matched_words(answer), *_place(inquiry, answer, vote)]
     if is_yes_or_no(answers.question):
         return Reasons("Why this evidence", answer, sentences, [])
-    sentences += [*_type(answers.question, answer, vote.candidate), *_support(answer), _claim(inquiry, rank)]
+    sentences += [*_type(answers.question, answer, vote.candidate), *_support(answer)]
+    sentences += [*_check(inquiry.read[vote.reading].reading, vote), _claim(inquiry, rank)]
     role = "lost" if rank else "is the answer" if answers.best else "is only a guess"
     figures = [_probabilities(inquiry), *_contributions(inquiry, rank)]
     return Reasons(f"Why “{answer.candidate}” {role}", answer, sentences, figures)
@@ -153,6 +156,17 @@ def _support(answer: Answer) -> Iterator[str]:
         yield f"The text lists {len(answer.items)} items together, so all are given."
     if answer.files[1:]:
         yield f"It is also found in {', '.join(answer.files[1:])}."
+
+
+def _check(reading: Reading, vote: Vote) -> Iterator[str]:
+    """A reading has the columns of its own winner alone, each as the signed logarithm of one more than it."""
+    was_read, answerable, overlap = (
+        reading.features.get(f"winner.transformer_check.{name}", 0)
+        for name in ("was_read", "answerable", "overlap")
+    )
+    if was_read and vote.candidate == reading.ranking.candidates[0]:
+        chosen = "chose this too" if overlap > log1p(0.5) else "chose other words"
+        yield f"A stronger reader, given the sentence alone, {chosen if answerable > 0 else 'found no answer in it'}."
 
 
 def _claim(inquiry: Inquiry, rank: int) -> str:

@@ -9,9 +9,9 @@ from entityrank.candidates.annotation import annotate
 from entityrank.data.example import Example, Span
 from entityrank.data.ranking import Phrase, Ranking, answer_key
 from entityrank.errors import InputError
-from entityrank.first_stage.transformer.download import DEFAULT_READER
+from entityrank.first_stage.transformer.models import DEFAULT_READER
 from entityrank.first_stage.transformer.reader import Logits, load_transformer
-from entityrank.first_stage.transformer.stage import TransformerStage
+from entityrank.first_stage.transformer.stages import TransformerStage
 from entityrank.ranking.model import ModelScorer
 from entityrank.ranking.scorer import Scorer, ranking_of
 

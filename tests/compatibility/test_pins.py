@@ -4,6 +4,7 @@
 or a corrected fault, and say in the commit which answers moved.
 """
 
+import runpy
 import sys
 import tomllib
 from pathlib import Path
@@ -14,6 +15,7 @@ import pytest
 
 from entityrank import EntityRanker, Example, load_scorer
 from entityrank._runtime.jit import kernels
+from entityrank.first_stage.transformer import stages
 
 HERE = Path(__file__).parent
 QUESTIONS = tomllib.loads((HERE / "pins" / "questions.toml").read_text("utf-8"))
@@ -29,6 +31,7 @@ KINDS = {
     "cnn-classical": ["anonymised"],
     "cnn-chen2016": ["anonymised"],
     "books": ["raw_blank"],
+    "./released-wh-transformer": ["plain"],  # a small one, made and pinned by the first release
     "version-1/full": ["anonymised", "raw_blank"],
     "version-1/trees": ["anonymised", "raw_blank"],
     "version-1/news": ["raw_blank"],
@@ -67,14 +70,14 @@ def observe(model):
             frames[number] = frames[number].join(
                 pd.DataFrame(rows.matrix, names, featurizer.feature_set.columns)
             )
-    if model == "wh-transformer":
+    if "transformer" in model:
         frames = [frame[:1] for frame in frames]
     questions = [example.question for example in examples]
     return pd.concat(frames, keys=questions, names=["question", "candidate"]).sort_index()
 
 
 def pin_of(model):
-    return HERE / "pins" / f"{model.replace('/', '-')}.csv.gz"
+    return HERE / "pins" / f"{model.removeprefix('./').replace('/', '-')}.csv.gz"
 
 
 def nearly_tied(values):
@@ -87,9 +90,9 @@ def nearly_tied(values):
     ("model", "compiled"),
     [*((model, True) for model in KINDS), *((model, False) for model in ("wh", "news", "zh", "zh-wh"))],
 )
-def test_a_model_gives_its_pinned_values(model, compiled):
-    if has_reader := model == "wh-transformer":
-        pytest.importorskip("onnx")
+def test_a_model_gives_its_pinned_values(model, compiled, request):
+    if has_reader := "transformer" in model:
+        request.getfixturevalue("stand_in_transformers")
     with kernels(compiled=compiled):
         found = observe(model)
     pinned = pd.read_csv(pin_of(model), index_col=[0, 1], converters={"candidate": str})
@@ -100,7 +103,7 @@ def test_a_model_gives_its_pinned_values(model, compiled):
     same["probability"] = (found.probability - pinned.probability).abs() <= (
         READER_PROBABILITY_TOLERANCE if has_reader else PROBABILITY_TOLERANCE
     )
-    for column in pinned.filter(regex=r"^transformer\.(?!was_read|is_added)"):
+    for column in pinned.filter(regex=r"^transformer\w*\.(?!was_read|is_added)"):
         same[column] = (found[column] - pinned[column]).abs() <= READER_TOLERANCE
     for column in pinned:
         if column.endswith(".rank") and (ranked := column.removesuffix(".rank")) in pinned:
@@ -109,5 +112,6 @@ def test_a_model_gives_its_pinned_values(model, compiled):
 
 
 if __name__ == "__main__":
+    stages.load_transformer = runpy.run_path(str(HERE.parent / "conftest.py"))["stand_in_transformer"]
     for name in sys.argv[1:] or sys.exit(f"name the models to pin, from: {' '.join(KINDS)}"):
         observe(name).to_csv(pin_of(name), float_format="%.5g", compression={"method": "gzip", "mtime": 0})

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from entityrank import Example, InputError
-from entityrank.first_stage.transformer import download
+from entityrank.first_stage.transformer import download, models
 from entityrank.first_stage.transformer.reader import PIECE, Logits, Transformer, load_transformer
 from entityrank.ranking.transformer import TransformerScorer
 
@@ -40,8 +40,8 @@ PARTS = {
 }
 
 
-def tiny_reader(folder, kind="bert", **config):
-    """Save a reader of one layer, whose pieces are letters. Give its weights, and the names of that layer's."""
+def tiny_reader(folder, kind="bert", heads=(("qa_outputs", 2),), **config):
+    """Save a model of one layer, whose pieces are letters. Give its weights, and the names of that layer's."""
     random, (prefix, parts) = np.random.default_rng(0), PARTS.get(kind, PARTS["bert"])
     layer = [prefix + part for part in parts.split()]
     tables = {"word": len(PIECES), "position": PLACES} | {
@@ -52,15 +52,15 @@ def tiny_reader(folder, kind="bert", **config):
         f"embeddings.{name}_embeddings.weight": random.normal(size=(rows, WIDTH))
         for name, rows in tables.items()
     }
-    for name in ("embeddings.LayerNorm", *layer, "qa_outputs"):
-        outputs = 2 if name == "qa_outputs" else WIDTH
+    for name in ("embeddings.LayerNorm", *layer, *dict(heads)):
+        outputs = dict(heads).get(name, WIDTH)
         is_norm = "norm" in name.lower()
         weights[f"{name}.weight"] = random.normal(is_norm, 0.2, WIDTH if is_norm else (outputs, WIDTH))
         weights[f"{name}.bias"] = random.normal(0, 0.2, outputs)
     folder.mkdir(exist_ok=True)
     safetensors.save_file(
         {
-            name if "qa_" in name else f"{kind}.{name}": each.astype(np.float32)
+            name if name.startswith(("qa_", "classifier")) else f"{kind}.{name}": each.astype(np.float32)
             for name, each in weights.items()
         },
         folder / "model.safetensors",
@@ -81,10 +81,9 @@ def tiny(tmp_path):
     return str(tmp_path / "tiny")
 
 
-@pytest.mark.parametrize("kind", ["bert", "roberta", "distilbert"])
-def test_the_graph_computes_what_torch_does(tmp_path, kind):
+def states_by_torch(kind, weights, names):
+    """Of the question `q` and the text `ab c`."""
     torch = pytest.importorskip("torch")
-    weights, names = tiny_reader(tmp_path, kind)
     weights = {name: torch.tensor(each, dtype=torch.float32) for name, each in weights.items()}
     layer = torch.nn.TransformerEncoderLayer(WIDTH, 4, WIDTH, 0, "gelu", 1e-12)
     for part in ("weight", "bias"):
@@ -105,12 +104,48 @@ def test_the_graph_computes_what_torch_does(tmp_path, kind):
     states = torch.layer_norm(
         states, [WIDTH], weights["embeddings.LayerNorm.weight"], weights["embeddings.LayerNorm.bias"]
     )
-    expected = (layer(states) @ weights["qa_outputs.weight"].T + weights["qa_outputs.bias"]).detach().numpy()
+    return layer(states).detach().numpy()
 
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "distilbert"])
+def test_the_graph_computes_what_torch_does(tmp_path, kind):
+    weights, names = tiny_reader(tmp_path, kind)
+    expected = (
+        states_by_torch(kind, weights, names) @ weights["qa_outputs.weight"].T + weights["qa_outputs.bias"]
+    )
     pieces, no_answer = load_transformer(str(tmp_path)).read("q", "ab c")
     assert pieces[["start", "end"]].tolist() == [(0, 1), (1, 2), (3, 4)]
     assert np.column_stack([pieces["opens"], pieces["closes"]]) == pytest.approx(expected[3:6], abs=0.08)
     assert no_answer == pytest.approx(expected[0].sum(), abs=0.1)
+
+
+def test_a_cross_encoder_computes_what_torch_does(tmp_path):
+    weights, names = tiny_reader(tmp_path, heads={"pooler.dense": WIDTH, "classifier": 1})
+    first = states_by_torch("bert", weights, names)[0]
+    pooled = np.tanh(weights["pooler.dense.weight"] @ first + weights["pooler.dense.bias"])
+    (expected,) = weights["classifier.weight"] @ pooled + weights["classifier.bias"]
+    cross_encoder = load_transformer(str(tmp_path), models.RERANKING)
+    assert cross_encoder.relevance("q", "ab c") == pytest.approx(expected, abs=0.05)
+    assert cross_encoder.relevance("q", "x " * PLACES) == cross_encoder.relevance("q", "x " * 500)
+
+
+def test_a_classifier_is_no_cross_encoder(tmp_path):
+    tiny_reader(tmp_path, heads={"pooler.dense": WIDTH, "classifier": 3})
+    with pytest.raises(InputError, match="no single score"):
+        load_transformer(str(tmp_path), models.RERANKING)
+
+
+def test_an_early_roberta_has_its_tokenizer_made_from_its_byte_pairs(tmp_path):
+    tiny_reader(tmp_path, "roberta")
+    (tmp_path / "tokenizer.json").unlink()
+    with pytest.raises(InputError, match=r"has no tokenizer\.json"):
+        load_transformer(str(tmp_path))
+    pieces = ["<s>", "<pad>", "</s>", "q", "a", "b", "Ġ", "ab", "Ġab"]
+    (tmp_path / "vocab.json").write_text(json.dumps({each: n for n, each in enumerate(pieces)}))
+    (tmp_path / "merges.txt").write_text("a b\nĠ ab\n", "utf-8")
+    reader = load_transformer(str(tmp_path))
+    assert reader._tokenizer.encode("q", "b ab").ids == [0, 3, 2, 2, 5, 8, 2]
+    assert reader.read("q", "b ab").pieces[["start", "end"]].tolist() == [(0, 1), (2, 4)]
 
 
 @pytest.mark.parametrize("letters", [0, 1, 35, 36, 37, 54, 55, 200])
@@ -204,7 +239,7 @@ def test_telemetry_is_off_before_onnx_runtime_starts(tmp_path, tiny, monkeypatch
     monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "0")
     with mock.patch.dict(sys.modules):
         sys.modules.pop("onnxruntime", None)
-        Transformer(download.converted_reader(tiny))
+        Transformer(download.converted(tiny, models.READING))
         stand_in = sys.modules["onnxruntime"]
     assert stand_in.variable_at_start == "1"
     assert [call[0] for call in stand_in.calls.method_calls] == [
@@ -215,12 +250,13 @@ def test_telemetry_is_off_before_onnx_runtime_starts(tmp_path, tiny, monkeypatch
 
 
 @pytest.mark.parametrize(
-    ("name", "revision"), [(download.DEFAULT_READER, "[0-9a-f]{40}"), ("someone/reader@v2", "v2")]
+    ("name", "revision"),
+    [*((name, "[0-9a-f]{40}") for name in models.REVISIONS), ("someone/reader@v2", "v2")],
 )
 def test_every_file_is_downloaded_at_one_revision(name, revision, tmp_path, tiny, empty_cache, monkeypatch):
     hub = mock.Mock(side_effect=lambda repository, file, revision: f"{tiny}/{file}")
     monkeypatch.setattr("huggingface_hub.hf_hub_download", hub)
-    download.converted_reader(name)
+    download.converted(name, models.READING)
     assert hub.call_count == 3
     for call in hub.call_args_list:
         assert call.args[0] == name.partition("@")[0] and re.fullmatch(revision, call.kwargs["revision"])

@@ -14,9 +14,6 @@ from entityrank.features.wh.spans import mentioned_sentences, spans_of
 from entityrank.text.arrays import Floats, Ints, Records, as_matrix, named_columns
 
 SCORE_COLUMNS = named_columns("log_probability best_mention overlap same_start same_end same_root sentence")
-TRANSFORMER_COLUMNS = named_columns(
-    "was_read log_probability start end overlap over_no_answer answerable is_added"
-)
 _LEAST_CHANCE = 1e-20
 
 
@@ -68,16 +65,6 @@ def phrase_model(case: Case) -> Floats:
     `overlap` is its expected F1 in words, and the rest sum over the spans that share an edge, head or sentence.
     """
     return as_matrix(case.scores_of("phrases").columns)
-
-
-@template(TRANSFORMER_COLUMNS)
-def transformer(case: Case) -> Floats:
-    """The reader's log-probability of the candidate, and how far its edges fall behind the best start and end.
-
-    `overlap` is its expected F1 in characters. `over_no_answer` is its lead over giving no answer, and `answerable`
-    that of all spans together. `is_added` marks a span that only the reader found. All are 0 if it was not asked.
-    """
-    return as_matrix(case.scores.get("transformer", np.zeros(case.size, TRANSFORMER_COLUMNS)))
 
 
 def at_best_mention(

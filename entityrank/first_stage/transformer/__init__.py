@@ -1,1 +1,1 @@
-"""An optional pretrained reader, as a second stage."""
+"""Optional pretrained models, as later stages."""

@@ -1,4 +1,4 @@
-"""From the weights of a BERT-like reader to an int8 ONNX graph, without torch."""
+"""From the weights of a BERT-like reader or cross-encoder to an int8 ONNX graph, without torch."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +9,7 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
 from entityrank.errors import InputError
+from entityrank.first_stage.transformer.models import READING, Task
 
 _RUNTIME = "com.microsoft"  # ONNX Runtime's fused operators
 # Weights keep to 7 bits of their 8, since a processor without VNNI adds two products in 16 bits, and saturates.
@@ -43,15 +44,12 @@ _ARCHITECTURES = {"bert": _BERT, "distilbert": _DISTILBERT, "electra": _BERT} | 
 )
 
 
-def check_config(config: Mapping[str, Any]) -> None:
+def check_config(config: Mapping[str, Any], task: Task) -> None:
     """Refuse what the graph would compute wrongly, before its weights are downloaded."""
     if config.get("model_type") not in _ARCHITECTURES:
         raise InputError(f"it is a {config.get('model_type')} model, not one of {', '.join(_ARCHITECTURES)}")
-    if not any(
-        name.endswith("ForQuestionAnswering")
-        for name in config.get("architectures") or ["ForQuestionAnswering"]
-    ):
-        raise InputError(f"it is a {config['architectures'][0]}, which is not tuned to answer questions")
+    if not any(name.endswith(task.head) for name in config.get("architectures") or [task.head]):
+        raise InputError(f"it is a {config['architectures'][0]}, which is not tuned to {task.purpose}")
     for key, usual in {
         "hidden_act": "gelu",
         "activation": "gelu",
@@ -84,6 +82,10 @@ class _Graph:
         rounded = np.round(weight.T / scales).astype(np.int8)
         return self.apply("DynamicQuantizeMatMul", states, rounded, scales, "", bias, domain=_RUNTIME)
 
+    def exact_linear(self, states: str, name: str) -> str:
+        weight, bias = self.parameters(name)
+        return self.apply("Add", self.apply("MatMul", states, weight.T), bias)
+
     def parameters(self, name: str) -> list[np.ndarray]:
         return [self.weights[f"{name}.{part}"].astype(np.float32) for part in ("weight", "bias")]
 
@@ -92,8 +94,11 @@ class _Graph:
         return self.constants[-1].name
 
 
-def quantized_graph(config: Mapping[str, Any], weights_file: Path) -> bytes:
-    """The graph takes one window's `ids`, `types` and `places`, and gives each piece's start and end logits."""
+def quantized_graph(config: Mapping[str, Any], weights_file: Path, task: Task) -> bytes:
+    """The graph takes one window's `ids`, `types` and `places`.
+
+    A reader's gives each piece's start and end logits, and a cross-encoder's one logit for the whole.
+    """
     kind = config["model_type"]
     prefix = "roberta." if kind in _ROBERTAS else f"{kind}."
     weights = {
@@ -105,17 +110,24 @@ def quantized_graph(config: Mapping[str, Any], weights_file: Path) -> bytes:
     for layer in range(config.get("n_layers") or config["num_hidden_layers"]):
         names = _Names(*(name.format(layer) for name in _ARCHITECTURES[kind]))
         states = _layer(graph, states, names, config.get("n_heads") or config["num_attention_heads"])
-    weight, bias = graph.parameters("qa_outputs")
-    logits = graph.apply("Add", graph.apply("MatMul", states, weight.T), bias)
+    logits = graph.exact_linear(states, "qa_outputs") if task is READING else _relevance(graph, states)
     inputs = [
         helper.make_tensor_value_info(n, TensorProto.INT64, [1, "pieces"]) for n in ("ids", "types", "places")
     ]
-    outputs = [helper.make_tensor_value_info(logits, TensorProto.FLOAT, [1, "pieces", 2])]
+    outputs = [helper.make_tensor_value_info(logits, TensorProto.FLOAT, [1, "rows", "logits"])]
     return helper.make_model(
         helper.make_graph(graph.nodes, "reader", inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)],
         ir_version=8,
     ).SerializeToString()
+
+
+def _relevance(graph: _Graph, states: str) -> str:
+    """BERT's classifier, which reads the first piece."""
+    if len(graph.weights["classifier.bias"]) != 1:
+        raise InputError("it sorts texts into classes, and gives no single score")
+    first = graph.apply("Gather", states, np.zeros(1, np.int64), axis=1)
+    return graph.exact_linear(graph.apply("Tanh", graph.exact_linear(first, "pooler.dense")), "classifier")
 
 
 def _embedded(graph: _Graph, first_place: int) -> str:

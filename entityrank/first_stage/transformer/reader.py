@@ -1,4 +1,4 @@
-"""A pretrained extractive reader in ONNX Runtime: from a question and a text to a score for every span."""
+"""Pretrained models in ONNX Runtime: a reader scores every span of a text, and a cross-encoder the whole."""
 
 import json
 import os
@@ -14,7 +14,8 @@ from scipy.special import logsumexp
 from entityrank.candidates.patterns import whole_value
 from entityrank.data.example import HAN, Span, find_blanks
 from entityrank.errors import InputError
-from entityrank.first_stage.transformer.download import ReaderFiles, converted_reader
+from entityrank.first_stage.transformer.download import ConvertedFiles, converted
+from entityrank.first_stage.transformer.models import READING, Task
 from entityrank.text.arrays import Floats, Ints
 
 # In pieces, as readers are tuned on SQuAD.
@@ -94,7 +95,7 @@ def _tidied(text: str, start: int, end: int) -> Span:
 class Transformer:
     """It runs on one thread and one window at a time, so that a question's scores depend on no other's."""
 
-    def __init__(self, files: ReaderFiles) -> None:
+    def __init__(self, files: ConvertedFiles) -> None:
         from tokenizers import Tokenizer
 
         onnxruntime = import_onnxruntime()
@@ -107,7 +108,7 @@ class Transformer:
             self._window = min(_WINDOW, json.loads(files.config.read_bytes())["max_position_embeddings"] - 2)
         except Exception as error:  # both libraries raise the base class
             raise InputError(
-                f"the reader in {files.graph.parent} cannot be loaded ({error}); delete that folder to make it again"
+                f"the model in {files.graph.parent} cannot be loaded ({error}); delete that folder to make it again"
             ) from error
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
@@ -115,28 +116,36 @@ class Transformer:
 
     def read(self, question: str, text: str) -> Logits:
         """A long text is read in overlapping windows, and each piece takes its logits from the most central."""
-        pair = self._tokenizer.encode(_UNREADABLE.sub(" ", _asking(question)), _UNREADABLE.sub(" ", text))
-        sequences = np.array([-1 if each is None else each for each in pair.sequence_ids])
-        own = np.flatnonzero(sequences == 1)
-        frame = np.union1d(
-            np.flatnonzero(sequences < 0),
-            np.flatnonzero(sequences == 0)[: min(_LONGEST_QUESTION, self._window // 4)],
-        )
-        inputs, pieces = np.array([pair.ids, pair.type_ids], np.int64), np.zeros(len(own), PIECE)
+        pair, frame, own = self._encoded(question, text)
+        pieces = np.zeros(len(own), PIECE)
         pieces["start"], pieces["end"] = np.array(pair.offsets, np.int32)[own].T
         room, no_answer = self._window - len(frame), np.inf
         overlap = min(_OVERLAP, room // 2)
         for first in range(0, max(len(own) - overlap, 1), room - overlap):
             places = np.union1d(frame, own[first : first + room])
-            ids, types = inputs[:, None, places]
-            logits = self._session.run(
-                None, {"ids": ids, "types": types, "places": np.arange(len(places))[None]}
-            )[0][0]
+            logits = self._run(pair, places)
             no_answer, skipped = min(no_answer, float(logits[0].sum())), overlap // 2 if first else 0
             window = pieces[first + skipped : first + room]
-            window["opens"], window["closes"] = logits[sequences[places] == 1][skipped:].T
+            window["opens"], window["closes"] = logits[~np.isin(places, frame)][skipped:].T
         is_visible = [bool(text[start:end].strip()) for start, end in pieces[["start", "end"]].tolist()]
         return Logits(pieces[np.array(is_visible, bool)], no_answer)
+
+    def relevance(self, question: str, text: str) -> float:
+        """A cross-encoder's logit that the text answers the question. It sees no more than one window."""
+        pair, frame, own = self._encoded(question, text)
+        return self._run(pair, np.union1d(frame, own[: self._window - len(frame)])).item()
+
+    def _encoded(self, question: str, text: str) -> tuple[Any, Ints, Ints]:
+        """The pair's encoding, the places that every window has, and those of the text."""
+        pair = self._tokenizer.encode(_UNREADABLE.sub(" ", _asking(question)), _UNREADABLE.sub(" ", text))
+        sequences = np.array([-1 if each is None else each for each in pair.sequence_ids])
+        asked = np.flatnonzero(sequences == 0)[: min(_LONGEST_QUESTION, self._window // 4)]
+        return pair, np.union1d(np.flatnonzero(sequences < 0), asked), np.flatnonzero(sequences == 1)
+
+    def _run(self, pair: Any, places: Ints) -> Floats:
+        ids, types = np.array([pair.ids, pair.type_ids], np.int64)[:, None, places]
+        inputs = {"ids": ids, "types": types, "places": np.arange(len(places))[None]}
+        return self._session.run(None, inputs)[0][0]
 
 
 def import_onnxruntime() -> Any:
@@ -148,14 +157,14 @@ def import_onnxruntime() -> Any:
     return onnxruntime
 
 
-def load_transformer(name: str) -> Transformer:
+def load_transformer(name: str, task: Task = READING) -> Transformer:
     """One copy for the whole process."""
-    files = converted_reader(name)
+    files = converted(name, task)
     with _LOADING:
         return _loaded(files)
 
 
-_loaded = lru_cache(maxsize=2)(Transformer)
+_loaded = lru_cache(maxsize=4)(Transformer)
 
 
 def _asking(question: str) -> str:
