@@ -40,7 +40,7 @@ peer() {
 
 score() {
     for questions in squad/dev-v1.1.json.gz qa/reddit.json.xz; do
-        run_script sample "$DATA/$questions" 1000 sample.jsonl
+        run_script sample "$DATA/$questions" 300 sample.jsonl
         report wh-transformer sample.jsonl
     done
 }
