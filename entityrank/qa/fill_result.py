@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     import pandas
 
 STATUSES = (Status.CHECKED, Status.SURE, Status.ABSENT, Status.UNSURE)
-_SOURCES = {"heading": "its heading", "own": "yours; left alone"}
+_SOURCES = {"heading": "its heading", "own": "not in the documents; left alone"}
 
 
 class ColumnReport(NamedTuple):

@@ -155,6 +155,11 @@ def parse_typed(text: str) -> TypedValue | None:
     ['2020-03-04', '2020-04-03']
     """
     text = re.sub(r"(?<=\d)[ T]00:00(?::00)?$", "", text.strip())  # as a date leaves pandas or a spreadsheet
+    if re.fullmatch(r"-?\d(\.\d+)?E[+-]\d\d?", text, re.IGNORECASE):
+        return TypedValue(0, len(text), NUMBER, {"": Decimal(text)})
+    # Only a whole text can be taken so: in a document, "2 400" may be two numbers.
+    if re.fullmatch(r"-?[1-9]\d{0,2}( \d{3})+([.,]\d+)?", text):
+        text = text.replace(" ", "")
     return next((each for each in find_typed(text) if each[:2] == (0, len(text))), None)
 
 

@@ -56,7 +56,8 @@ def _kind(values: Sequence[tuple[str, FieldText]]) -> str:
     kind, count = next(iter(kinds.most_common(1)), ("", 0))
     codes = sum(
         bool(
-            re.fullmatch(r"0\d+|\d{4,}", value) and re.search(rf"(?<![\d.,$£€]){value}(?![.,]?\d)", text.text)
+            re.fullmatch(r"0\d+|\d{4,}|\d+( \d+)+", value)
+            and re.search(rf"(?<![\d.,$£€]){value}(?![.,]?\d)", text.text)
         )
         for value, text in values
     )
