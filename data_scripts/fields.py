@@ -10,7 +10,7 @@ Without --test, a part of each training file is held out. Intervals are 95%, and
 import argparse
 import json
 import lzma
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -204,26 +204,30 @@ def ablation(data: Path, name: str, options: argparse.Namespace) -> Iterator[Seq
 
 
 def proposals(data: Path, name: str, options: argparse.Namespace) -> Iterator[Sequence[object]]:
-    """Columns: how 5 rows grew to 20, five at a time, from among 80; the score; its change."""
+    """Columns: how 5 of a table's 80 rows grew to 20; the score elsewhere; its change; wrong cells left."""
     pool, records = split(data, name, False)
-    rankers = defaultdict(list)
+    rankers, wrong = defaultdict(list), Counter[str]()
     for seed in range(options.draws):
         documents = draw(pool, 80, seed)
-        rankers["random rows"].append(fit(documents[:20]))
         checked, others = documents[:5], documents[5:]
         for _ in range(3):
             ranker = fit(checked)
+            rows = [guesses(ranker, document).values() for document in others]
+            chosen = worth_checking(
+                [[(each.probability or 0, each.guess or "") for each in row] for row in rows], 5
+            )
+            checked += [others[n] for n in chosen]
+            others = [each for n, each in enumerate(others) if n not in chosen]
+        for way, own in (("random rows", documents), ("proposed rows", checked + others)):
+            rankers[way].append(ranker := fit(own[:20]))
             cells = (
-                [(guess.probability or 0, guess.guess or "") for guess in guesses(ranker, document).values()]
-                for document in others
+                (cell, each.fields[field])
+                for each in own[20:]
+                for field, cell in guesses(ranker, each).items()
             )
-            chosen = worth_checking(list(cells), 5)
-            checked, others = (
-                checked + [others[n] for n in chosen],
-                [each for n, each in enumerate(others) if n not in chosen],
-            )
-        rankers["proposed rows"].append(fit(checked))
-    yield from _against_first(name, scored(rankers, records))
+            wrong[way] += sum(not counts(*each)[RIGHT] for each in cells)
+    for row in _against_first(name, scored(rankers, records)):
+        yield *row, f"{wrong[str(row[0])] / options.draws:.1f}"
 
 
 def _against_first(name: str, totals: Mapping[Any, np.ndarray]) -> Iterator[Sequence[object]]:
