@@ -13,9 +13,14 @@ network() {
 
 build() {
     network
-    make_output wh-table extract wh-trees.jsonl --features wh --like wh-network.model --jobs "$JOBS"
-    make_output wh-trees.model train wh-table --jobs "$JOBS"
-    run_script fit_answerability wh-trees.model wh-confidence.jsonl "$DATA/documents" wh.model wh-folds.json
+    run_script synthetic_events wh-events.jsonl 700 0
+    for part in trees events; do
+        make_output "wh-$part-table" extract "wh-$part.jsonl" --features wh --like wh-network.model --jobs "$JOBS"
+    done
+    [ -e wh-trees.model ] || run_script wh_trees wh-trees.model wh-{trees,events}-table
+    run_script synthetic_events wh-events.jsonl 500 1 0.3
+    cat wh-{confidence,events}.jsonl > wh-lessons.jsonl
+    run_script fit_answerability wh-trees.model wh-lessons.jsonl "$DATA/documents" wh.model wh-folds.json
     cp wh.model "$ROOT/entityrank/models/"
 }
 

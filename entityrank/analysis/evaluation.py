@@ -16,7 +16,7 @@ from entityrank.analysis.intervals import mean_interval
 from entityrank.data.answers import exact_match, normalize_answer, word_f1
 from entityrank.data.example import Example
 from entityrank.data.fields import Columns
-from entityrank.data.ranking import Ranking, is_open, right_rank
+from entityrank.data.ranking import Ranking, are_phrases, is_open, right_rank
 from entityrank.data.records import stream_examples
 from entityrank.errors import InputError
 from entityrank.features.diagnosis import Coverage
@@ -49,7 +49,9 @@ class Outcome(NamedTuple):
     @classmethod
     def of(cls, example: Example, ranking: Ranking) -> "Outcome":
         """A ranking without candidates, or whose answer is empty, says that there is no answer."""
-        is_plain, answer = is_open(example), ranking.answer or ""
+        # SQuAD has a few questions with a blank, which a model of phrases answers as it does the rest.
+        is_plain = is_open(example) or (example.candidates is None and are_phrases(ranking.candidates))
+        answer = ranking.answer or ""
         if example.unanswerable:
             is_exact = not (normalize_answer(answer) if is_plain else answer)
             rank, f1 = (1, 1.0) if is_exact else (None, 0.0)

@@ -20,7 +20,7 @@ from entityrank.report.result import Result
 from entityrank.report.terminal import render_text, terminal_width
 
 ITEM_SEPARATOR = "; "
-_LEAST_ABSENT = 0.8  # the chance that the text gives no answer, from which it is said not to
+_LEAST_ABSENT = 0.7  # the chance that the text gives no answer, from which it is said not to
 _CERTAIN = 0.98  # the same for a yes-or-no question, of which the score knows little
 _INDENT = " " * 8
 _GUESSES_SHOWN, _UNREAD_SHOWN = 3, 5

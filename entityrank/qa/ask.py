@@ -21,7 +21,15 @@ from entityrank.qa.answers import Answer, Answers, is_error_cell, is_yes_or_no
 from entityrank.qa.defaults import MIN_PROBABILITY, PASSAGES, TOP
 from entityrank.qa.index import Hit, Index, Sources, flattened, opened_index
 from entityrank.qa.layout import Joined, Layout
-from entityrank.qa.merge import Merged, log_shares, merge, quoted, source_chances, with_whole_list
+from entityrank.qa.merge import (
+    Merged,
+    is_contested,
+    log_shares,
+    merge,
+    quoted,
+    source_chances,
+    with_whole_list,
+)
 from entityrank.qa.retrieve import Meanings, joined_for, meanings_of
 from entityrank.qa.subjects import Subject, find_subject
 from entityrank.ranking.abstention import Status
@@ -35,6 +43,10 @@ _STORY_CHARACTERS = 8000  # a blank's model learnt from whole stories, so its pa
 _LEAST_LOG_SHARE = np.log(0.01)  # a passage far behind the best is not worth reading
 _BLANK_WEIGHTS = {"news": 0.4, "wh": 0.6}
 _LOADING = threading.Lock()
+# The short texts that wh learnt from have questions written to be hard, so it doubts everyday ones too much.
+_SHORT_CHARACTERS, _ODDS_IF_SHORT = 1000, 1.7
+_MOST_IF_CONTESTED = 0.6  # the probability of a winner that is only one of several documents' answers
+_CONTESTED_NOTE = "Other documents give other answers: name the one that you mean."
 _ERROR_NOTE = "The cell has no value: its formula failed, or was saved without its result."
 _STRONGER_NOTE = "The model wh-transformer is slower, and more often sure."
 _YES_OR_NO_NOTE = "This question asks for a yes or a no, which no words of the text give: read the evidence."
@@ -130,8 +142,18 @@ def inquire(
         merged = [each for each in merge(readings, chances, texts) if each.name != NOT_STATED]
         name = names[min((vote.reading for best in merged[:1] for vote in best.votes), default=0)]
         merged = with_whole_list(merged, readings, sum(chances)) if merged else merged
-        ranking = [quoted(each, texts, readings) for each in merged[:top]]
+        contested = bool(merged) and index.documents > 1 and is_contested(merged, texts, readings)
         no_answer = max(1 - sum(chances), 0.0)
+        if merged:
+            judged = any(map(_judges_winner, scorers.values()))
+            before, after = merged[0].probability, _winner_probability(merged[0], read, judged, contested)
+            rest = (1 - after) / (1 - before) if after > before else after / max(before, 1e-9)
+            merged = [
+                each._replace(probability=rest * each.probability if place else after)
+                for place, each in enumerate(merged)
+            ]
+            no_answer *= rest if after > before else 1
+        ranking = [quoted(each, texts, readings) for each in merged[:top]]
     answers = Answers(
         id=text_hash(question),
         question=question,
@@ -144,12 +166,32 @@ def inquire(
         snapshot=index.snapshot,
         _sources=index.sources,
     )
-    note = _note(answers, subject) if read else "No document shares a word with the question."
+    note = _note(answers, subject, contested) if read else "No document shares a word with the question."
     answers = replace(answers, note=f"{note} {index.snapshot_note}".strip())
     return Inquiry(answers, subject, scorers, read, merged[:top])
 
 
-def _note(answers: Answers, subject: Subject) -> str:
+def _winner_probability(winner: Merged, read: Sequence[Read], judged: bool, contested: bool) -> float:
+    """Its votes' sum, corrected for what no one reading shows."""
+    probability = winner.probability
+    firsts = [
+        vote.probability / _BLANK_WEIGHTS.get(read[vote.reading].model, 1)
+        for vote in winner.votes
+        if vote.candidate == read[vote.reading].reading.ranking.candidates[0]
+    ]
+    if len({each.model for each in read}) == len(firsts) > 1:  # a second model that agrees takes nothing away
+        probability = max(probability, min(max(firsts), 1.0))
+    if judged and max(len(each.text.text) for each in read) < _SHORT_CHARACTERS:
+        probability = _ODDS_IF_SHORT * probability / (1 + (_ODDS_IF_SHORT - 1) * probability)
+    return min(probability, _MOST_IF_CONTESTED) if contested else probability
+
+
+def _judges_winner(scorer: Scorer) -> bool:
+    score = scorer.model_.no_answer if isinstance(scorer, ModelScorer) else None
+    return bool(score and score.right)
+
+
+def _note(answers: Answers, subject: Subject, contested: bool) -> str:
     if subject.missing:
         return f"No document mentions {_quoted_names(subject.missing)}."
     if subject.doubtful:
@@ -158,6 +200,8 @@ def _note(answers: Answers, subject: Subject) -> str:
         return _YES_OR_NO_NOTE if answers.status is Status.UNSURE else ""
     if is_error_cell(answers.ranking):
         return _ERROR_NOTE
+    if contested and answers.status is Status.UNSURE:
+        return _CONTESTED_NOTE
     return _STRONGER_NOTE if answers.status is Status.UNSURE and answers.model == "wh" else ""
 
 

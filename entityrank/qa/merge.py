@@ -25,6 +25,7 @@ from entityrank.report.highlights import highlights
 SHARPNESS = 5.0  # a passage's share goes with this power of its BM25 score
 _LONGEST_WHOLE_CELL = 200  # in characters; a longer one is prose
 _LEAST_PART = 0.05  # of an answer's probability, for a file to count as its source
+_RIVALS, _AS_CLOSE = 8, 0.9
 _NAMES_NOTHING = re.compile(r"(?i:(any|some)(one|body|thing|where)|he|she|they|we|you|this|that)|[Ii]t")
 
 
@@ -86,6 +87,22 @@ def with_whole_list(merged: list[Merged], readings: Sequence[Reading], stated: f
         merged[0].probability + sum(each.probability for each in filter(is_item, merged[1:])), stated
     )
     return [Merged(name, probability, merged[0].votes, tuple(items)), *filterfalse(is_item, merged[1:])]
+
+
+def is_contested(merged: Sequence[Merged], texts: Sequence[Joined], readings: Sequence[Reading]) -> bool:
+    """Whether another document has another value of the winner's type, with about as much of the question near it."""
+
+    def weighed(each: Merged) -> tuple[str, tuple[str, str], float]:
+        at, candidate, *_ = each.votes[0]
+        evidence = readings[at].overlap.evidence(candidate.mentions or ())
+        passage = texts[at].source(evidence.mention[0])[0].passage
+        return candidate.kind, (passage.file, passage.record), evidence.closeness
+
+    (kind, document, closeness), *rivals = map(weighed, merged[:_RIVALS])
+    return closeness > 0 and any(
+        other_kind == kind and other != document and near >= _AS_CLOSE * closeness
+        for other_kind, other, near in rivals
+    )
 
 
 def source_chances(readings: Sequence[Reading], shares: np.ndarray) -> list[float]:

@@ -117,9 +117,8 @@ class _Name(NamedTuple):
             is_found and (not len(numbers) or not word.istitle() or _stands_alone(word, text))
             for word, is_found, numbers in zip(self.words, found, own, strict=True)
         ]
-        enough = all(
-            is_found or _has_other_spellings(w) for w, is_found in zip(self.words, found, strict=True)
-        )
+        lacked = (word for word, is_found in zip(self.words, found, strict=True) if not is_found)
+        enough = all(word.isupper() or word.lower() in TITLES for word in lacked)
         elsewhere = [len(everywhere) - len(here) for everywhere, here in zip(self.holders, own, strict=True)]
         is_telling = any(
             is_its and count <= max(_FEW_PASSAGES, len(index) // 20) and not _has_other_spellings(word)

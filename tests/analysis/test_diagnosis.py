@@ -125,3 +125,11 @@ def test_training_reports_coverage_and_constant_columns(from_table, tmp_path, ca
     assert (ranker.answer_in_candidates_, ranker.model_.questions) == (1 / 4, 1)
     assert "in only 1 of 4 questions. Likely cause: the answers are not names" in caplog.text
     assert "nothing is learnt from: never." in caplog.text
+
+
+def test_a_blank_among_plain_questions_keeps_exact_match():
+    examples = [
+        Example("Ann Lee sold the mill.", each, answers=("Ann Lee",))
+        for each in ("Who sold it?", "___ sold it")
+    ]
+    assert evaluate(load_scorer("wh"), examples).exact_match == 1

@@ -47,7 +47,7 @@ def test_each_kind_of_document_is_searched_and_cited(reports, form, deed, answer
 
 def test_evidence_adds_up_across_documents():
     texts = {"a": "Ann Lee sold the mill.", "b": "Bob Roe sold the mill.", "c": "Bob Roe sold the mill."}
-    best = ask("___ sold the mill", [Document(*each) for each in texts.items()]).best
+    best = ask("___ sold the mill", [Document(*each) for each in texts.items()]).ranking[0]
     assert (best.candidate, best.files) == ("Bob Roe", ("b", "c"))
 
 

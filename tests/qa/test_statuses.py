@@ -38,7 +38,7 @@ def test_a_yes_or_no_question_shows_evidence_and_no_probability():
 @pytest.mark.parametrize(
     ("question", "answer"),
     [
-        pytest.param("What is the monthly rent of Fenwick Bakery?", "$1,850", marks=pytest.mark.xfail),
+        ("What is the monthly rent of Fenwick Bakery?", "$1,850"),
         ("what is the monthly rent of lantern pottery", "$640"),
         ("When does Marlow Freight's lease begin?", "1 October 2023"),
         ("The monthly rent of Lantern Pottery is ___", "$640"),
@@ -49,6 +49,11 @@ def test_a_yes_or_no_question_shows_evidence_and_no_probability():
 def test_the_named_subject_chooses_the_document(sample, question, answer):
     answers = ask(question, sample / "leases")
     assert (answers.status, answers.answer) == ("sure" if answer else "absent", answer)
+
+
+def test_one_of_several_documents_answers_is_not_sure(sample):
+    answers = ask("How much is the deposit?", sample / "leases")
+    assert answers.status == "unsure" and "name the one" in answers.note
 
 
 @pytest.fixture(scope="module")
@@ -71,6 +76,7 @@ def staff():
         ("Ms Hollingswrth", [1], 1),
         ("Jo Hollingsworth", [1], 0.6),
         ("Ann Roe", [], 0.01),
+        ("Hollingsworth Pharmacy", [1], 0.6),
         ("Zed Roe", [], 0.01),
         ("AB-1043", [], 0.01),
         ("the German HR team on Nov 2", [], 1),
