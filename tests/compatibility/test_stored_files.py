@@ -7,6 +7,7 @@ Never change a released `version-N` folder. To write the current version's, remo
 import json
 from importlib.resources import files
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ import pytest
 import entityrank
 from entityrank import EntityRanker, load_scorer, read_examples
 from entityrank._runtime.migrate import FORMAT_VERSION
+from entityrank.models import shipped_models
 
 HERE = Path(__file__).parent
 FOLDERS = sorted(HERE.glob("version-*"))
@@ -42,6 +44,11 @@ def assert_as_then(found, folder, name):
 
 def test_the_current_version_has_its_files():
     assert HERE / f"version-{FORMAT_VERSION}" in FOLDERS
+
+
+def test_the_shipped_models_need_no_upgrade():
+    stamps = [json.loads(ZipFile(path).read("format.json")) for path in shipped_models().values()]
+    assert {stamp["version"] for stamp in stamps} == {FORMAT_VERSION}
 
 
 @pytest.mark.parametrize(
