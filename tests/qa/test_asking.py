@@ -47,8 +47,10 @@ def test_each_kind_of_document_is_searched_and_cited(reports, form, deed, answer
 
 def test_evidence_adds_up_across_documents():
     texts = {"a": "Ann Lee sold the mill.", "b": "Bob Roe sold the mill.", "c": "Bob Roe sold the mill."}
-    best = ask("___ sold the mill", [Document(*each) for each in texts.items()]).ranking[0]
+    documents = [Document(*each) for each in texts.items()]
+    best = ask("___ sold the mill", documents, model="news").ranking[0]
     assert (best.candidate, best.files) == ("Bob Roe", ("b", "c"))
+    assert ask("___ sold the mill", documents).status == "unsure"  # the documents disagree
 
 
 def test_a_pronoun_is_no_answer():
