@@ -15,7 +15,7 @@ CASES = [json.loads(line) for line in (FOLDER / "cases.jsonl").read_text("utf-8"
 def test_a_case(case):
     path = FOLDER / case["file"]
     if "question" in case:
-        assert ask(case["question"], path).best.candidate in case["answers"], case["fault"]
+        assert ask(case["question"], path).ranking[0].candidate in case["answers"], case["fault"]
     else:
         text = " ".join(word for document in read_documents(path) for word in document.text.split())
         assert all(each in text for each in case["text_has"]), case["fault"]
