@@ -18,7 +18,7 @@ import psutil
 from benchmarks.setting import Result, Setting
 from entityrank import build_index, read_documents
 from entityrank._runtime.watch import Watch
-from entityrank.qa.routes import AskRequest, Service
+from entityrank.qa.server.routes import AskRequest, Service
 
 _CLIENTS, _QUESTIONS = 8, 2000
 _FILES, _TIMED = 10_000, 100

@@ -47,7 +47,7 @@ def models_by_file(model: Any, folds: Path | None) -> Callable[[str], Any]:
     """The function from a file to the model, with a no-answer score that did not see that file."""
     if folds is None:
         return lambda file: model
-    by_file = {}
+    by_file: dict[str, Any] = {}
     for fold in json.loads(folds.read_text()):
         without = copy(model)
         without.model_ = replace(model.model_, no_answer=NoAnswer.from_record(fold["no_answer"]))

@@ -21,8 +21,8 @@ from entityrank import Document
 from entityrank.candidates.field_text import FieldText
 from entityrank.first_stage.field.training import CheckedColumn
 from entityrank.qa.defaults import MIN_PROBABILITY, PASSAGES
-from entityrank.qa.file_names import DocumentFiles, ReadFile
-from entityrank.qa.fill_cells import Asker, FilledCell, learnt_cell
+from entityrank.qa.fill.cells import Asker, FilledCell, learnt_cell
+from entityrank.qa.fill.file_names import DocumentFiles, ReadFile
 from entityrank.qa.index import index_of
 from entityrank.ranking.abstention import Status
 from entityrank.ranking.field_claims import worth_checking

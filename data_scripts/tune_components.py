@@ -11,7 +11,7 @@ from pathlib import Path
 
 from entityrank import read_examples
 from entityrank._runtime.progress import showing_progress
-from entityrank.features.chunks import Spool
+from entityrank.features.chunks import ChunkStore
 from entityrank.features.cross_fitting import tune_featurizer
 from entityrank.features.feature_set import load_feature_set
 from entityrank.first_stage.phrase.model import PhraseModel
@@ -24,8 +24,8 @@ def main(questions: str, features: str, like: str, output: str, jobs: str = "1")
     model = Model.read(find_model(like))
     lent = model.featurizer.for_feature_set(load_feature_set(features), None, like)
     with tempfile.TemporaryDirectory(dir=".") as scratch, showing_progress():
-        spool = Spool(read_examples(questions), Path(scratch))
-        featurizer = tune_featurizer(lent, spool, Path(scratch), seed=0, jobs=int(jobs), folds=0)
+        store = ChunkStore(read_examples(questions), Path(scratch))
+        featurizer = tune_featurizer(lent, store, Path(scratch), seed=0, jobs=int(jobs), folds=0)
     replace(model, featurizer=featurizer).write(output)
 
 

@@ -105,7 +105,7 @@ def _questions_of(paragraphs: list[Any]) -> set[str]:
 
 def _squad_articles(data: Path) -> Iterator[Any]:
     """Each once, with the original paragraphs of SQuAD 2.0 wherever it has them."""
-    originals = defaultdict(list)
+    originals = defaultdict[str, list[Any]](list)
     for article in _articles(data / "squad/train-part-v2.0.json.xz"):
         originals[article["title"]] += article["paragraphs"]
     title_of = {question: title for title, own in originals.items() for question in _questions_of(own)}

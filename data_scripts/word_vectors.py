@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from entityrank._runtime.hashes import word_hash
-from entityrank.features.chunks import Seen
+from entityrank.features.chunks import FittedGroups
 from entityrank.features.statistics.vocabulary import Vocabulary
 from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.first_stage.transformer.reader import import_onnxruntime
@@ -138,7 +138,7 @@ def write(words: list[str], vectors: np.ndarray, output: str) -> None:
     rows = np.zeros((len(vocabulary), vectors.shape[1]), np.int8)
     rows[FIRST_WORD : FIRST_WORD + len(words)] = np.round(127 * vectors)
     components = {each.name: [each] for each in (vocabulary, WordVectors(rows))}
-    featurizer = replace(model.featurizer, components=components, seen=Seen())
+    featurizer = replace(model.featurizer, components=components, seen=FittedGroups())
     replace(model, featurizer=featurizer).write(output)
 
 

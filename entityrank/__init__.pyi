@@ -19,14 +19,14 @@ from .features.extractor import FeatureExtractor as FeatureExtractor
 from .features.frame import feature_frame as feature_frame
 from .features.template import template as template
 from .neural.estimator import NeuralReader as NeuralReader
-from .qa.adapt import FieldExtractor as FieldExtractor
-from .qa.adapt import adapt as adapt
 from .qa.answers import Answer as Answer
 from .qa.answers import Answers as Answers
 from .qa.ask import ask as ask
 from .qa.batch import batch as batch
 from .qa.calibrate import calibrate as calibrate
 from .qa.fill import fill as fill
+from .qa.fill.adapt import FieldExtractor as FieldExtractor
+from .qa.fill.adapt import adapt as adapt
 from .qa.index import Index as Index
 from .qa.index import build_index as build_index
 from .qa.index import update_index as update_index

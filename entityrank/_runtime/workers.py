@@ -25,6 +25,8 @@ from threadpoolctl import threadpool_limits
 from entityrank._runtime.start_up import import_thinc_without_torch
 from entityrank.errors import InputError
 
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 20
@@ -91,10 +93,6 @@ def _connect(address: str) -> Any:
         ) from None
     return client
 
-
-Shared = TypeVar("Shared")
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _SCRATCH_PREFIX = f"entityrank-{uuid.uuid4().hex[:12]}-"
 

@@ -20,7 +20,7 @@ from entityrank.features.diagnosis import Coverage
 from entityrank.features.extractor import FeatureExtractor, featurize_all
 from entityrank.features.feature_set import FeatureSet, load_feature_set
 from entityrank.features.featurizer import Featurizer
-from entityrank.features.rows import Labelled, training_parts
+from entityrank.features.rows import LabelledRows, training_parts
 from entityrank.features.table import FeatureTable, open_tables, stored_parts
 from entityrank.ranking.learners import fit_learner
 from entityrank.ranking.ranker import EntityRanker
@@ -35,9 +35,9 @@ from entityrank.text.arrays import Bools
 class Trial(NamedTuple):
     """Rows to learn from, to stop early on, and to score. `coverage` is that of the last."""
 
-    training: Labelled
-    stopping: Labelled
-    scored: Labelled
+    training: LabelledRows
+    stopping: LabelledRows
+    scored: LabelledRows
     coverage: Coverage
     feature_set: FeatureSet
     settings: Settings
@@ -80,8 +80,8 @@ class Trial(NamedTuple):
     @classmethod
     def _of(
         cls,
-        training: Labelled,
-        stopping: Labelled,
+        training: LabelledRows,
+        stopping: LabelledRows,
         featurizer: Featurizer,
         scored: Sequence[Example],
         settings: Settings,
@@ -93,7 +93,7 @@ class Trial(NamedTuple):
             for example, each in zip(scored, rows, strict=True)
             for is_right in islice(judged(example, each.candidates), len(each.matrix))
         ]
-        marked = Labelled.of(scored, rows)._replace(labels=np.array(right, np.bool_))
+        marked = LabelledRows.of(scored, rows)._replace(labels=np.array(right, np.bool_))
         return cls(training, stopping, marked, coverage, featurizer.feature_set, settings)
 
     def right_with_all(self) -> Bools:

@@ -25,13 +25,13 @@ from entityrank.report.result import Result
 class Attribution(NamedTuple):
     """A candidate's `parts`, one for each template, add up with `base` to its score.
 
-    A candidate that a shortlist pruned has no parts, but is in `shortfalls`.
+    A candidate that a shortlist pruned has no parts, but is in `margins`.
     """
 
     ranking: Ranking
     base: float
     parts: dict[Candidate, dict[str, float]]
-    shortfalls: dict[Candidate, float]
+    margins: dict[Candidate, float]
 
 
 def attribute(scorer: Scorer, example: Example) -> Attribution:
@@ -43,7 +43,7 @@ def attribute(scorer: Scorer, example: Example) -> Attribution:
     if not isinstance(scorer, ModelScorer) or not ranking.candidates:
         return Attribution(ranking, 0.0, {}, {})
     model = scorer.model_
-    ((candidates, matrix, shortfalls),) = model.featurizer.featurize([example])
+    ((candidates, matrix, margins),) = model.featurizer.featurize([example])
     by_column = model.learner.contributions(matrix)
     sources = model.featurizer.feature_set.column_templates
     columns = {name: np.flatnonzero(np.array(sources) == name) for name in sources}
@@ -51,7 +51,7 @@ def attribute(scorer: Scorer, example: Example) -> Attribution:
         candidate: {name: float(row[own].sum()) for name, own in columns.items()}
         for candidate, row in zip(candidates[: len(matrix)], by_column, strict=True)
     }
-    pruned = dict(zip(candidates[len(matrix) :], shortfalls.tolist(), strict=True))
+    pruned = dict(zip(candidates[len(matrix) :], margins.tolist(), strict=True))
     return Attribution(ranking, float(by_column[0, -1]), parts, pruned)
 
 
@@ -257,9 +257,9 @@ def _note(attribution: Attribution, chosen: tuple[Candidate, ...]) -> str:
         return "There is only one candidate." if chosen else "There is no candidate, and so no answer."
     if not attribution.parts:
         return "This scorer has no templates, so its scores cannot be split."
-    if (shortfall := attribution.shortfalls.get(chosen[1])) is not None:
+    if (margin := attribution.margins.get(chosen[1])) is not None:
         return (
-            f"The shortlist pruned {chosen[1].name}, {shortfall:.2f} in log-odds behind the weakest candidate "
+            f"The shortlist pruned {chosen[1].name}, {margin:.2f} in log-odds behind the weakest candidate "
             "that it kept, so the ranker never scored it."
         )
     scores = dict(zip(attribution.ranking.candidates, attribution.ranking.scores, strict=True))

@@ -47,8 +47,8 @@ class ParaphrasedText(DocumentText):
         question = super().matched(example)
         words, asked = question.words, question.tokens
         for own, others in opposed_stems(asked):
-            rows = np.isin(asked["stem"][words.places], own)
-            words.alike[np.ix_(rows, np.isin(words.passage.tokens["stem"], others))] = 0
+            is_own = np.isin(asked["stem"][words.places], own)
+            words.alike[np.ix_(is_own, np.isin(words.passage.tokens["stem"], others))] = 0
         spoken = np.flatnonzero(asked["traits"] & PUNCTUATION == 0)
         for run, ways in thesaurus.paraphrases(thesaurus.stems_of(spellings(question.text, asked[spoken]))):
             rows = np.flatnonzero(np.isin(words.places, spoken[run]))[:, None]
@@ -111,8 +111,8 @@ def opposed_stems(asked: Tokens) -> list[tuple[Ints, Ints]]:
     sides_of = _sides_of_stems()
     taken: dict[int, list[tuple[int, Ints, Ints]]] = {}
     for stem in asked["stem"].tolist():
-        for choice, *side in sides_of.get(stem, ()):
-            taken.setdefault(choice, []).append(tuple(side))
+        for choice, side, own, others in sides_of.get(stem, ()):
+            taken.setdefault(choice, []).append((side, own, others))
     return [sides[0][1:] for sides in taken.values() if len({side for side, *_ in sides}) == 1]
 
 

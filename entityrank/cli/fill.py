@@ -104,8 +104,8 @@ def adapt(
         ranker = entityrank.adapt(table, *documents, model=model, format=format, seed=seed)
     ranker.save(output)
 
-    from entityrank.qa.adapt import columns_of
-    from entityrank.qa.fill_result import column_section
+    from entityrank.qa.fill.adapt import columns_of
+    from entityrank.qa.fill.result import column_section
     from entityrank.report.elements import Report
     from entityrank.report.terminal import render_text
 

@@ -28,16 +28,16 @@ def passage_key(passage: str) -> int:
     return word_hash(" ".join(passage.lower().split())) & ~_FOLD_BITS
 
 
-class Seen(NamedTuple):
+class FittedGroups(NamedTuple):
     """Sorted hashes of groups, and of passages with their folds. A file of format version 1 knows no passages."""
 
     groups: Ints = np.zeros(0, np.int64)
     passages: Ints = np.zeros(0, np.int64)
 
-    def adding(self, passage_groups: Mapping[int, str]) -> "Seen":
+    def adding(self, passage_groups: Mapping[int, str]) -> "FittedGroups":
         groups = np.array([word_hash(group) for group in set(passage_groups.values())], np.int64)
         passages = np.array([key | fold_of(group) for key, group in passage_groups.items()], np.int64)
-        return Seen(np.union1d(self.groups, groups), np.union1d(self.passages, passages))
+        return FittedGroups(np.union1d(self.groups, groups), np.union1d(self.passages, passages))
 
     def fold(self, key: int, group: str) -> int | None:
         """The fold that held this passage, or else this group; None if neither was seen."""
@@ -85,7 +85,7 @@ class Chunk(NamedTuple):
             )
 
 
-class Spool:
+class ChunkStore:
     """Groups that share a passage become one. `digest` identifies the questions and their order."""
 
     def __init__(self, examples: Iterable[Example], folder: Path) -> None:
@@ -135,4 +135,5 @@ class Spool:
 
 def _identity(e: Example) -> tuple[object, ...]:
     """All that shapes a question's rows. A pickle would also depend on which equal objects are one."""
-    return text_hash(e.passage), e.question, e.id, e.group, e.answers, e.candidates, e.tokenized, e.language
+    shape = e.candidates, e.tokenized, e.language, e.blocks
+    return text_hash(e.passage), e.question, e.id, e.group, e.answers, *shape

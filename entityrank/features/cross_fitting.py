@@ -23,7 +23,13 @@ from entityrank._runtime.workers import Workers
 from entityrank.candidates.case import Case, Fitted
 from entityrank.data.ranking import mark_right
 from entityrank.data.splits import FOLDS, fold_of
-from entityrank.features.chunks import BATCH_QUESTIONS, CHUNK_QUESTIONS, Seen, Spool, TrainingBatch
+from entityrank.features.chunks import (
+    BATCH_QUESTIONS,
+    CHUNK_QUESTIONS,
+    ChunkStore,
+    FittedGroups,
+    TrainingBatch,
+)
 from entityrank.features.feature_set import FeatureSet
 from entityrank.features.featurizer import Featurizer, parse_ahead
 from entityrank.features.statistics.component import Component, Result, Task, TrainingExample, Work
@@ -62,7 +68,7 @@ def keep_cases(folder: Path, batch: TrainingBatch, cases: Sequence[Case]) -> Non
 
 def fit_featurizer(
     feature_set: FeatureSet,
-    spool: Spool,
+    store: ChunkStore,
     scratch: Path,
     *,
     pipeline: str | None,
@@ -70,16 +76,16 @@ def fit_featurizer(
     jobs: int,
     scheduler: str | None = None,
 ) -> Featurizer:
-    """The groups that the spool holds out play no part."""
-    pipeline = pipeline or get_language(spool.language).pipeline
+    """The groups that the store holds out play no part."""
+    pipeline = pipeline or get_language(store.language).pipeline
     pipeline_id = describe_pipeline(pipeline) if feature_set.uses_pipeline else None
-    corpus = _Corpus(spool, scratch, seed, jobs, scheduler)
+    corpus = _Corpus(store, scratch, seed, jobs, scheduler)
     return _completed(Featurizer(feature_set, pipeline, pipeline_id), corpus)
 
 
 def tune_featurizer(
     lent: Featurizer,
-    spool: Spool,
+    store: ChunkStore,
     scratch: Path,
     *,
     seed: int,
@@ -88,7 +94,7 @@ def tune_featurizer(
     folds: int = FOLDS,
 ) -> Featurizer:
     """Let the lent components go on learning where they can, and fit those that are missing."""
-    corpus, featurizer = _Corpus(spool, scratch, seed, jobs, scheduler, folds), lent.without_folds()
+    corpus, featurizer = _Corpus(store, scratch, seed, jobs, scheduler, folds), lent.without_folds()
     tuned = {
         name: whole.tuned(corpus.for_fitting(type(whole), featurizer))
         for name, (whole,) in featurizer.components.items()
@@ -115,7 +121,7 @@ def _completed(featurizer: Featurizer, corpus: "_Corpus") -> Featurizer:
 
 @dataclass
 class _Corpus:
-    spool: Spool
+    store: ChunkStore
     scratch: Path
     seed: int
     jobs: int
@@ -125,7 +131,7 @@ class _Corpus:
     fitting: type[Component] = Component
 
     def __post_init__(self) -> None:
-        self.questions = self.spool.questions
+        self.questions = self.store.questions
 
     @property
     def ablated(self) -> frozenset[str]:
@@ -134,22 +140,22 @@ class _Corpus:
     def for_fitting(self, component: type[Component], featurizer: Featurizer) -> "_Corpus":
         return replace(self, fitting=component, featurizer=featurizer)
 
-    def added_to(self, seen: Seen) -> Seen:
-        passages = self.spool.passage_groups().items()
-        return seen.adding({key: group for key, group in passages if group not in self.spool.held_out})
+    def added_to(self, seen: FittedGroups) -> FittedGroups:
+        passages = self.store.passage_groups().items()
+        return seen.adding({key: group for key, group in passages if group not in self.store.held_out})
 
     def component(self, wanted: type[Fitted]) -> Fitted:
         return self.featurizer.components[wanted.name][0]
 
     def map(self, function: Work[Result], description: str) -> Iterator[Result]:
-        whole = (batch for chunk in self.spool.chunks() for batch in chunk.batches(CHUNK_QUESTIONS))
-        return self._map(function, description, whole, len(self.spool), None)
+        whole = (batch for chunk in self.store.chunks() for batch in chunk.batches(CHUNK_QUESTIONS))
+        return self._map(function, description, whole, len(self.store), None)
 
     def map_batches(
         self, function: Work[Result], description: str, most: int | None = None
     ) -> Iterator[Result]:
         batches: Iterable[TrainingBatch] = (
-            batch for chunk in self.spool.chunks() for batch in chunk.batches()
+            batch for chunk in self.store.chunks() for batch in chunk.batches()
         )
         count = math.ceil(self.questions / BATCH_QUESTIONS)
         if most:
@@ -172,7 +178,7 @@ class _Corpus:
         count: int,
         kept: Path | None,
     ) -> Iterator[Result]:
-        jobs = 1 if len(self.spool) == 1 else self.jobs  # or starting workers would take longer than the work
+        jobs = 1 if len(self.store) == 1 else self.jobs  # or starting workers would take longer than the work
         with Workers(self.featurizer, jobs, self.scheduler) as workers:
             results = workers.map(partial(_apply, function, self.fitting, kept), batches)
             yield from (result for found in track(results, description, count) for result in found)

@@ -17,7 +17,7 @@ from entityrank.data.records import stream_examples
 from entityrank.data.splits import choose_validation_groups
 from entityrank.errors import InputError
 from entityrank.features import table
-from entityrank.features.chunks import Chunk, Spool
+from entityrank.features.chunks import Chunk, ChunkStore
 from entityrank.features.cross_fitting import fit_featurizer, kept_cases, tune_featurizer
 from entityrank.features.feature_set import Features, load_feature_set
 from entityrank.features.featurizer import Featurizer, Rows, featurizer_from
@@ -81,11 +81,11 @@ def extract(
     if clashes := set(table.KEY_COLUMNS).intersection(feature_set.columns):
         raise InputError(f"a template cannot be named {clashes.pop()!r}, which is a column of every table")
     with writing_folder(output, TABLE, resumable=True) as (draft, facts, scratch):
-        spool = Spool(stream_examples(examples, columns), scratch)
-        sizes = spool.group_sizes()
+        store = ChunkStore(stream_examples(examples, columns), scratch)
+        sizes = store.group_sizes()
         seen = {
             group
-            for key, group in spool.passage_groups().items()
+            for key, group in store.passage_groups().items()
             if lent and lent.seen.fold(key, group) is not None
         }
         if like and seen and (tune or not table.is_table(like)):  # a model keeps no folds, nor does tuning
@@ -94,10 +94,10 @@ def extract(
                 "see their own answers; give --like the feature table that it was trained on, without --tune, "
                 "or leave --like out"
             )
-        spool.held_out = choose_validation_groups(sizes, validation_fraction, seed, barred=seen)
+        store.held_out = choose_validation_groups(sizes, validation_fraction, seed, barred=seen)
         recipe = [
             version("entityrank"),
-            spool.digest,
+            store.digest,
             feature_set.to_record(),
             lent and lent.fingerprint,
             tune,
@@ -111,21 +111,21 @@ def extract(
             featurizer = table.load_featurizer(draft).ready_to_run(feature_set, None, output)
         else:
             featurizer = lent or fit_featurizer(
-                feature_set, spool, scratch, pipeline=pipeline, seed=seed, jobs=jobs, scheduler=scheduler
+                feature_set, store, scratch, pipeline=pipeline, seed=seed, jobs=jobs, scheduler=scheduler
             )
             if tune:
                 featurizer = tune_featurizer(
-                    featurizer, spool, scratch, seed=seed, jobs=jobs, scheduler=scheduler
+                    featurizer, store, scratch, seed=seed, jobs=jobs, scheduler=scheduler
                 )
             table.save_featurizer(draft, featurizer)
-        workers = Workers(featurizer, min(jobs, len(spool)), scheduler)
-        _write_shards(draft, spool, workers, None if scheduler else scratch)
+        workers = Workers(featurizer, min(jobs, len(store)), scheduler)
+        _write_shards(draft, store, workers, None if scheduler else scratch)
         facts.update(
             fingerprint=featurizer.fingerprint,
             columns=featurizer.feature_set.columns,
-            shards=len(spool),
-            questions=spool.questions,
-            set_aside=sum(sizes[group] for group in spool.held_out),
+            shards=len(store),
+            questions=store.questions,
+            set_aside=sum(sizes[group] for group in store.held_out),
         )
     return table.FeatureTable(output)
 
@@ -149,12 +149,12 @@ def _borrow(source: str | Path, features: Features | None, pipeline: str | None,
     return featurizer
 
 
-def _write_shards(draft: Path, spool: Spool, workers: Workers[Featurizer], kept: Path | None) -> None:
-    missing = [number for number in range(len(spool)) if not (draft / shard_name(number)).exists()]
-    if len(missing) < len(spool):
-        log.info("Resuming: %d of %d shards are done", len(spool) - len(missing), len(spool))
+def _write_shards(draft: Path, store: ChunkStore, workers: Workers[Featurizer], kept: Path | None) -> None:
+    missing = [number for number in range(len(store)) if not (draft / shard_name(number)).exists()]
+    if len(missing) < len(store):
+        log.info("Resuming: %d of %d shards are done", len(store) - len(missing), len(store))
     with workers:
-        shards = workers.map(partial(_make_shard, kept), spool.chunks(missing))
+        shards = workers.map(partial(_make_shard, kept), store.chunks(missing))
         for number, shard in zip(missing, track(shards, "Extracting", len(missing)), strict=True):
             with replacing_file(draft / shard_name(number)) as unfinished:
                 unfinished.write_bytes(shard)

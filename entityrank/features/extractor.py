@@ -15,7 +15,7 @@ from entityrank.data.example import Example
 from entityrank.data.records import as_examples
 from entityrank.data.splits import RandomState, choose_validation_groups, seed_from
 from entityrank.errors import InputError
-from entityrank.features.chunks import Spool
+from entityrank.features.chunks import ChunkStore
 from entityrank.features.cross_fitting import fit_featurizer
 from entityrank.features.feature_set import Features, load_feature_set
 from entityrank.features.featurizer import Featurizer
@@ -148,17 +148,17 @@ class FeatureExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
     def _fit(self, examples: Sequence[Example]) -> tuple[list[Example], frozenset[str]]:
         feature_set, seed = load_feature_set(self.features), seed_from(self.random_state)
         with tempfile.TemporaryDirectory(prefix="entityrank-") as scratch:
-            spool = Spool(examples, Path(scratch))
-            spool.held_out = choose_validation_groups(spool.group_sizes(), self.validation_fraction, seed)
+            store = ChunkStore(examples, Path(scratch))
+            store.held_out = choose_validation_groups(store.group_sizes(), self.validation_fraction, seed)
             self.featurizer_ = fit_featurizer(
                 feature_set,
-                spool,
+                store,
                 Path(scratch),
                 pipeline=self.pipeline,
                 seed=seed,
                 jobs=count_jobs(self.n_jobs),
             )
-            return [example for chunk in spool.chunks() for example in chunk.examples()], spool.held_out
+            return [example for chunk in store.chunks() for example in chunk.examples()], store.held_out
 
 
 def as_features(X: Any) -> list[QuestionFeatures]:

@@ -20,7 +20,7 @@ from entityrank.data.example import Candidate, Example
 from entityrank.data.splits import FOLDS
 from entityrank.errors import InputError
 from entityrank.features.chen2016 import in_question
-from entityrank.features.chunks import Seen
+from entityrank.features.chunks import FittedGroups
 from entityrank.features.feature_set import Features, FeatureSet
 from entityrank.features.registry import COMPONENTS, TEMPLATES
 from entityrank.features.stage import Selection
@@ -58,7 +58,7 @@ class Featurizer:
     components: Mapping[str, Sequence[Component]] = field(
         default_factory=dict
     )  # as `Component.fit` gave them
-    seen: Seen = field(default_factory=Seen)
+    seen: FittedGroups = field(default_factory=FittedGroups)
 
     def featurize(self, examples: Sequence[Example], training: bool = False) -> list[Rows]:
         """In `training`, a question gets components that were fitted without it."""
@@ -130,7 +130,7 @@ class Featurizer:
             pipeline,
             describe_pipeline(pipeline) if feature_set.uses_pipeline else None,
             {name: self.components[name] for name in needed if name in self.components},
-            self.seen if needed else Seen(),
+            self.seen if needed else FittedGroups(),
         )
 
     @property
@@ -231,5 +231,5 @@ def featurizer_from(members: Members) -> Featurizer:
         description["pipeline"],
         description["pipeline_id"],
         components,
-        Seen(members["fitted_groups.npy"], members["fitted_passages.npy"]),
+        FittedGroups(members["fitted_groups.npy"], members["fitted_passages.npy"]),
     )

@@ -32,7 +32,7 @@ class QuestionFeatures:
         return [candidate.name for candidate in self._rows.candidates[: len(self.matrix)]]
 
 
-class Labelled(NamedTuple):
+class LabelledRows(NamedTuple):
     """`matrix` and `labels` have an entry for each row; `sizes`, `groups` and any `weights` for each question."""
 
     matrix: Floats
@@ -42,7 +42,7 @@ class Labelled(NamedTuple):
     weights: np.ndarray | None = None
 
     @classmethod
-    def of(cls, examples: Sequence[Example], rows: Sequence[Rows]) -> "Labelled":
+    def of(cls, examples: Sequence[Example], rows: Sequence[Rows]) -> "LabelledRows":
         labels = [
             right
             for example, each in zip(examples, rows, strict=True)
@@ -56,7 +56,7 @@ class Labelled(NamedTuple):
         )
 
     @classmethod
-    def join(cls, parts: Iterable["Labelled"]) -> "Labelled":
+    def join(cls, parts: Iterable["LabelledRows"]) -> "LabelledRows":
         matrices, labels, sizes, groups, weights = zip(*parts, strict=True)
         matrix = np.empty((sum(map(len, matrices)), matrices[0].shape[1]), np.float32)  # in row order
         rest = (labels, sizes, groups) if weights[0] is None else (labels, sizes, groups, weights)
@@ -77,14 +77,14 @@ class Labelled(NamedTuple):
     def log_chance_of_right(self, log_chances: np.ndarray) -> np.ndarray:
         return np.logaddexp.reduceat(np.where(self.labels, log_chances, -np.inf), self.starts)
 
-    def select(self, questions: Bools) -> "Labelled":
+    def select(self, questions: Bools) -> "LabelledRows":
         rows = np.repeat(questions, self.sizes)
         weights = None if self.weights is None else self.weights[questions]
-        return Labelled(
+        return LabelledRows(
             self.matrix[rows], self.labels[rows], self.sizes[questions], self.groups[questions], weights
         )
 
-    def instructive(self) -> "Labelled":
+    def instructive(self) -> "LabelledRows":
         """The questions that a ranker can learn from: those with both a right and a wrong candidate."""
         question = np.repeat(np.arange(len(self.sizes)), self.sizes)
         right = np.bincount(question[self.labels], minlength=len(self.sizes))
@@ -97,8 +97,8 @@ def training_parts(
     weights: np.ndarray | None = None,
     *,
     hold_out: bool = True,
-) -> tuple[Labelled, Labelled]:
+) -> tuple[LabelledRows, LabelledRows]:
     """The instructive questions to learn from, and those that were held out to stop early on."""
-    questions = Labelled.of(examples, [each._rows for each in features])._replace(weights=weights)
+    questions = LabelledRows.of(examples, [each._rows for each in features])._replace(weights=weights)
     held_out = np.array([each.set_aside and hold_out for each in features])
     return questions.select(~held_out).instructive(), questions.select(held_out).instructive()

@@ -15,7 +15,7 @@ from entityrank.data.example import Example
 from entityrank.errors import InputError
 from entityrank.features.diagnosis import Coverage
 from entityrank.features.featurizer import Featurizer, Rows, featurizer_from, featurizer_members
-from entityrank.features.rows import Labelled
+from entityrank.features.rows import LabelledRows
 
 _FEATURIZER = "_features.zip"
 KEY_COLUMNS = ("question_number", "question_id", "group", "set_aside", "candidate", "label")
@@ -32,7 +32,7 @@ def shard_of(
     set_aside: Collection[str],
 ) -> pa.Table:
     """A row for each candidate that was not pruned."""
-    labelled = Labelled.of(examples, rows)
+    labelled = LabelledRows.of(examples, rows)
     question = np.repeat(np.arange(len(examples)), labelled.sizes)
     keys = [
         pa.array(question + first),
@@ -109,16 +109,16 @@ class FeatureTable:
                 table = table.select([*KEY_COLUMNS, *self.columns])
             yield table
 
-    def _rows(self, shard: pa.Table) -> Labelled:
+    def _rows(self, shard: pa.Table) -> LabelledRows:
         numbers, labels, groups = (shard[name].to_numpy() for name in ("question_number", "label", "group"))
         matrix = np.array([shard[name].to_numpy() for name in self.columns], np.float32).T
         _, firsts, sizes = np.unique(numbers, return_index=True, return_counts=True)
-        return Labelled(matrix, labels > 0, sizes, groups[firsts]).instructive()
+        return LabelledRows(matrix, labels > 0, sizes, groups[firsts]).instructive()
 
 
 def stored_parts(
     tables: Sequence[FeatureTable], *, hold_out: bool = True, limit: int | None = None
-) -> tuple[Labelled, Labelled]:
+) -> tuple[LabelledRows, LabelledRows]:
     """As `training_parts`, for the first `limit` training questions and the shards that hold them."""
     training, held_out, room = [], [], limit or sum(table.questions for table in tables)
     for table, shard in ((each, part) for each in tables for part in each.shards()):
@@ -128,7 +128,7 @@ def stored_parts(
         held_out.append(table._rows(shard.filter(is_held_out)))
         if (room := room - len(kept.sizes)) <= 0:
             break
-    return Labelled.join(training), Labelled.join(held_out)
+    return LabelledRows.join(training), LabelledRows.join(held_out)
 
 
 def as_table(table: FeatureTable | str | Path) -> FeatureTable:

@@ -11,7 +11,7 @@ from entityrank._runtime.permissions import derived_from
 from entityrank.data.example import find_blanks
 from entityrank.documents.spreadsheets import is_error_value
 from entityrank.errors import printable
-from entityrank.qa.collection import Unreadable
+from entityrank.qa.index.collection import Unreadable
 from entityrank.ranking.abstention import Status
 from entityrank.report import elements
 from entityrank.report.elements import Report, Section

@@ -13,14 +13,14 @@ from entityrank.data.answers import is_right, wants_list
 from entityrank.qa.answers import is_error_cell, is_yes_or_no
 from entityrank.qa.ask import check_settings
 from entityrank.qa.batch_result import Batch, Row
-from entityrank.qa.collection import Unreadable
 from entityrank.qa.defaults import MIN_PROBABILITY, PASSAGES
-from entityrank.qa.file_names import NO_TEXT, FileNames, ReadFile, by_file
 from entityrank.qa.fill import fill_table
-from entityrank.qa.fill_cells import PLAIN_QUESTIONS, Asker, FilledCell, asked_cell, learnt_cell
-from entityrank.qa.fill_result import Filled, cell_record
+from entityrank.qa.fill.cells import PLAIN_QUESTIONS, Asker, FilledCell, asked_cell, learnt_cell
+from entityrank.qa.fill.file_names import NO_TEXT, FileNames, ReadFile, by_file
+from entityrank.qa.fill.question_lists import Asked, as_field_table, read_question_list
+from entityrank.qa.fill.result import Filled, cell_record
 from entityrank.qa.index import Index, Sources, flattened, index_of, opened_index
-from entityrank.qa.question_lists import Asked, as_field_table, read_question_list
+from entityrank.qa.index.collection import Unreadable
 from entityrank.qa.tally import Marked, tally
 from entityrank.ranking.abstention import Status
 from entityrank.ranking.fields import FieldRanker

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from entityrank._runtime.permissions import derived_from
 from entityrank.data.io import write_json_lines
-from entityrank.qa.collection import Unreadable
-from entityrank.qa.fill_cells import FilledCell
-from entityrank.qa.fill_result import Filled
+from entityrank.qa.fill.cells import FilledCell
+from entityrank.qa.fill.result import Filled
+from entityrank.qa.index.collection import Unreadable
 from entityrank.qa.tally import tally_sections
 from entityrank.ranking.abstention import Status
 from entityrank.report import elements

@@ -11,7 +11,7 @@ from entityrank.data.example import Example, guess_language
 from entityrank.documents.blocks import PAGE_BREAK, Block
 from entityrank.documents.plain import plain_content
 from entityrank.documents.wrapping import BROKEN_WORD, HAN_BREAK, PAGE_NUMBER, word_mender
-from entityrank.qa.passages import DocumentPassage
+from entityrank.qa.index.passages import DocumentPassage
 
 _PAGE_END = re.compile(
     rf"(?<=\n\n)[ \t]*+{PAGE_NUMBER}(?=[ \t]*+\n\s*?\n|\s*+<PAGE>)|<PAGE>.*|(?<=\n)[ \t]*+>[> ]*"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from entityrank.data.example import Candidate, Span, find_blanks
-from entityrank.qa.terms import terms_of
+from entityrank.qa.index.terms import terms_of
 from entityrank.ranking.reading import CONTENDERS, Reading
 from entityrank.text.answer_types import wanted_type
 

@@ -10,9 +10,9 @@ from entityrank._runtime.hashes import word_hash
 from entityrank.features.statistics.vocabulary import Vocabulary
 from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.qa.index import Index
+from entityrank.qa.index.terms import terms_of
 from entityrank.qa.layout import Joined, Layout
 from entityrank.qa.subjects import Subject, subject_words
-from entityrank.qa.terms import terms_of
 from entityrank.text.answer_types import ANY, wanted_type
 from entityrank.text.arrays import FIRST_WORD, Floats, Ints
 from entityrank.text.structure import SECTION_MARK

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from entityrank.qa.index import Index
-from entityrank.qa.terms import terms_of
+from entityrank.qa.index.terms import terms_of
 from entityrank.text.answer_types import names_a_type
 from entityrank.text.arrays import Ints
 from entityrank.text.thesaurus import paraphrases, stems_of

@@ -10,7 +10,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from entityrank.errors import InputError
-from entityrank.features.rows import Labelled
+from entityrank.features.rows import LabelledRows
 from entityrank.ranking.scorer import Scores
 from entityrank.ranking.settings import Settings
 from entityrank.text.arrays import Floats
@@ -26,7 +26,7 @@ class Classifier:
     spreads: Scores
 
     @classmethod
-    def fit(cls, training: Labelled, validation: Labelled, settings: Settings) -> Self:
+    def fit(cls, training: LabelledRows, validation: LabelledRows, settings: Settings) -> Self:
         estimator = clone(settings.learner)
         for name, value in estimator.get_params().items():
             if name.endswith("random_state") and value is None:

@@ -15,7 +15,7 @@ from entityrank.data.example import Candidate, Example
 from entityrank.data.ranking import Ranking, mark_right
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
-from entityrank.features.rows import Labelled
+from entityrank.features.rows import LabelledRows
 from entityrank.ranking.baselines import Baseline
 from entityrank.ranking.load import load_scorer
 from entityrank.ranking.scorer import Scorer, Scores, answers_of, ranking_of
@@ -50,7 +50,7 @@ def fit_weights(matrices: Sequence[Scores], right: Sequence[Sequence[bool]], usu
     sizes = np.array(list(map(len, matrices)), np.int64)
     labels = np.array([label for labels in right for label in labels], np.bool_)
     rows: Any = np.concatenate([np.zeros((0, len(usual))), *matrices])
-    questions = Labelled(rows, labels, sizes, sizes).instructive()
+    questions = LabelledRows(rows, labels, sizes, sizes).instructive()
     if not len(questions.sizes):
         raise InputError(
             "no question has both a right and a wrong candidate, so there is nothing to tune the weights on"

@@ -16,7 +16,7 @@ from entityrank.candidates.fields import FieldValue, annotate_fields
 from entityrank.features.feature_set import load_feature_set
 from entityrank.features.featurizer import Featurizer, Rows
 from entityrank.features.fields.cues import FAMILIES
-from entityrank.features.rows import Labelled
+from entityrank.features.rows import LabelledRows
 from entityrank.first_stage.field.model import FieldModel, FieldReader, log_odds_of_any
 from entityrank.first_stage.field.training import CheckedColumn, fit_readers
 from entityrank.ranking.abstention import NoAnswer, Odds
@@ -149,7 +149,9 @@ def _fit_learner(featurizer: Featurizer, cells: Sequence[HeldOutCell]) -> tuple[
     if sum(each.any() and not each.all() for each in labels) < _FEWEST_FOR_TREES:
         return plain, plain_scores
     folds, sizes = np.array([cell.fold for cell in cells]), np.array(list(map(len, labels)))
-    table = Labelled(np.vstack([cell.rows.matrix for cell in cells]), np.concatenate(labels), sizes, folds)
+    table = LabelledRows(
+        np.vstack([cell.rows.matrix for cell in cells]), np.concatenate(labels), sizes, folds
+    )
 
     def trees_without(fold: int) -> Learner:
         return fit_learner(table.select(folds != fold).instructive(), table.select(folds < 0), _TREES)

@@ -11,7 +11,7 @@ from entityrank._runtime.archive import Members
 from entityrank._runtime.jit import is_compiled
 from entityrank._runtime.progress import bar
 from entityrank.errors import InputError
-from entityrank.features.rows import Labelled
+from entityrank.features.rows import LabelledRows
 from entityrank.ranking.plain_trees import PlainTree, usual_trees, walk
 from entityrank.ranking.scorer import Scores
 from entityrank.ranking.settings import Settings
@@ -50,7 +50,7 @@ class Trees:
         return Trees, (self.stored,)
 
     @classmethod
-    def fit(cls, training: Labelled, validation: Labelled, settings: Settings) -> Self:
+    def fit(cls, training: LabelledRows, validation: LabelledRows, settings: Settings) -> Self:
         import lightgbm
 
         stops_early = len(validation.sizes) > 0
@@ -141,7 +141,7 @@ def _parameters(settings: Settings, rows: int, stops_early: bool) -> dict[str, A
     }
 
 
-def _dataset(questions: Labelled, reference: "lightgbm.Dataset | None" = None) -> "lightgbm.Dataset":
+def _dataset(questions: LabelledRows, reference: "lightgbm.Dataset | None" = None) -> "lightgbm.Dataset":
     import lightgbm
 
     return lightgbm.Dataset(

@@ -7,7 +7,7 @@ import scipy
 
 from entityrank._runtime.archive import Members
 from entityrank.errors import InputError
-from entityrank.features.rows import Labelled
+from entityrank.features.rows import LabelledRows
 from entityrank.ranking.lambdamart import Trees
 from entityrank.ranking.linear import Linear
 from entityrank.ranking.scorer import Scores
@@ -31,7 +31,7 @@ class Learner(Protocol):
         """What a model file stores."""
 
 
-def fit_learner(training: Labelled, validation: Labelled, settings: Settings) -> Learner:
+def fit_learner(training: LabelledRows, validation: LabelledRows, settings: Settings) -> Learner:
     """Both sets must be `instructive`. The validation set, which may be empty, only stops training."""
     if not len(training.sizes):
         raise InputError(
@@ -49,7 +49,7 @@ def learner_from(members: Members, settings: Settings) -> Learner:
     return _BY_NAME[settings.learner].from_members(members)
 
 
-def fit_temperature(scores: Scores, questions: Labelled) -> float:
+def fit_temperature(scores: Scores, questions: LabelledRows) -> float:
     """The divisor of the scores that makes their softmax likeliest to give the right answers."""
     # Platt's smoothing: a few questions, all answered rightly, must not make the model certain.
     smoothing = 1 / (len(questions.sizes) + 2)

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from entityrank._runtime.archive import Members
-from entityrank.features.rows import Labelled
+from entityrank.features.rows import LabelledRows
 from entityrank.ranking.scorer import Scores
 from entityrank.ranking.settings import Settings
 from entityrank.text.arrays import Floats
@@ -23,7 +23,7 @@ class Linear:
     spreads: Scores | None = None
 
     @classmethod
-    def fit(cls, training: Labelled, validation: Labelled, settings: Settings) -> Self:
+    def fit(cls, training: LabelledRows, validation: LabelledRows, settings: Settings) -> Self:
         matrix = _on_log_scale(training.matrix)
         counts = np.ones(len(training.sizes)) if training.weights is None else training.weights
         row_counts = np.repeat(counts, training.sizes)

@@ -11,7 +11,7 @@ from entityrank.data.example import Example
 from entityrank.data.ranking import Ranking
 from entityrank.errors import InputError
 from entityrank.features.featurizer import Featurizer, Rows, featurizer_from, featurizer_members
-from entityrank.features.rows import Labelled
+from entityrank.features.rows import LabelledRows
 from entityrank.ranking.abstention import NoAnswer
 from entityrank.ranking.learners import Learner, fit_learner, fit_temperature, learner_from
 from entityrank.ranking.scorer import Scorer, ranking_of
@@ -32,7 +32,7 @@ class Model:
 
     @classmethod
     def fit(
-        cls, featurizer: Featurizer, training: Labelled, validation: Labelled, settings: Settings
+        cls, featurizer: Featurizer, training: LabelledRows, validation: LabelledRows, settings: Settings
     ) -> "Model":
         """Both sets must be `instructive`."""
         learner = fit_learner(training, validation, settings)
@@ -44,11 +44,11 @@ class Model:
         contested = [each.matrix for each in rows if len(each.matrix)]
         scores = self.learner.score(np.concatenate(contested)) if contested else np.zeros(0)
         rankings, start = [], 0
-        for example, (candidates, matrix, shortfalls) in zip(examples, rows, strict=True):
+        for example, (candidates, matrix, margins) in zip(examples, rows, strict=True):
             own = scores[start : start + len(matrix)]
             start += len(matrix)
-            if len(shortfalls):
-                own = np.concatenate([own, own.min() - self.temperature * shortfalls])
+            if len(margins):
+                own = np.concatenate([own, own.min() - self.temperature * margins])
             rankings.append(ranking_of(example.id, candidates, own, self.temperature))
         return rankings
 

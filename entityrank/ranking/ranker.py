@@ -22,7 +22,7 @@ from entityrank.features.diagnosis import Coverage, constant_column_warnings
 from entityrank.features.extractor import FeatureExtractor, as_features, featurize_all
 from entityrank.features.feature_set import Features
 from entityrank.features.featurizer import Featurizer
-from entityrank.features.rows import Labelled, QuestionFeatures, training_parts
+from entityrank.features.rows import LabelledRows, QuestionFeatures, training_parts
 from entityrank.models import find_model
 from entityrank.ranking.baselines import BASELINES
 from entityrank.ranking.lambdamart import by_main_names
@@ -267,14 +267,14 @@ class EntityRanker(ModelScorer, BaseEstimator):
             jobs=count_jobs(self.n_jobs),
         )
 
-    def _diagnose(self, coverage: Coverage, featurizer: Featurizer, training: Labelled) -> None:
+    def _diagnose(self, coverage: Coverage, featurizer: Featurizer, training: LabelledRows) -> None:
         self.answer_in_candidates_ = coverage.answer_in_candidates
         for warning in coverage.warnings() + constant_column_warnings(
             training.matrix, featurizer.feature_set
         ):
             log.warning("%s", warning)
 
-    def _validation_rows(self, featurizer: Featurizer, valid: Any) -> Labelled:
+    def _validation_rows(self, featurizer: Featurizer, valid: Any) -> LabelledRows:
         features = as_features(valid) or featurize_all(
             featurizer, as_examples(valid), self.n_jobs, frozenset()
         )

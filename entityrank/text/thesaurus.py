@@ -380,7 +380,7 @@ def paraphrases(stems: Stems) -> Iterator[tuple[range, set[Stems]]]:
 
 @cache
 def _groups() -> dict[Stems, set[Stems]]:
-    groups = defaultdict(set)
+    groups = defaultdict[Stems, set[Stems]](set)
     for line in _ALIKE.strip().splitlines():
         phrases = {stems_of(phrase.split()) for phrase in line.split(", ")}
         for phrase in phrases:

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from entityrank import build_index
 from entityrank.documents.blocks import Block, Box, Content, PackedBlocks
 from entityrank.documents.plain import plain_content
+from entityrank.qa.index.passages import DocumentPassage, passages_of
 from entityrank.qa.layout import Layout
-from entityrank.qa.passages import DocumentPassage, passages_of
 
 
 def laid_out(text):

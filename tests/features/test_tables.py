@@ -8,7 +8,7 @@ import pytest
 from filelock import FileLock
 
 from entityrank import EntityRanker, FeatureExtractor, InputError, extract, template
-from entityrank.features.chunks import Spool
+from entityrank.features.chunks import ChunkStore
 from entityrank.features.registry import COMPONENTS
 from entityrank.features.statistics.component import Component
 from entityrank.features.table import KEY_COLUMNS, FeatureTable
@@ -177,5 +177,5 @@ def test_a_template_cannot_take_a_key_columns_name(news_dev, tmp_path):
 
 def test_the_digest_depends_on_the_questions_not_on_which_strings_they_share(news_dev, tmp_path):
     unshared = [replace(example, passage=example.passage.encode().decode()) for example in news_dev]
-    assert Spool(unshared, tmp_path).digest == Spool(news_dev, tmp_path).digest
-    assert Spool(news_dev[::-1], tmp_path).digest != Spool(news_dev, tmp_path).digest
+    assert ChunkStore(unshared, tmp_path).digest == ChunkStore(news_dev, tmp_path).digest
+    assert ChunkStore(news_dev[::-1], tmp_path).digest != ChunkStore(news_dev, tmp_path).digest

@@ -12,7 +12,7 @@ from entityrank.data.ranking import Phrase
 from entityrank.first_stage.transformer import excerpts, stages
 from entityrank.first_stage.transformer.reader import PIECE, Logits
 from entityrank.qa.ask import inquire
-from entityrank.qa.reasons import reasons_for
+from entityrank.qa.server.reasons import reasons_for
 from entityrank.text.parser import Parser
 
 pytestmark = pytest.mark.usefixtures("stand_in_transformers")

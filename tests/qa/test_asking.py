@@ -120,7 +120,7 @@ def test_unread_pages_are_named_in_every_output(cli, tmp_path, monkeypatch):
             yield place, StructuredDocument(document.id, document.text, notices=tuple(scans))
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("entityrank.qa.indexer.read_searched", read)
+    monkeypatch.setattr("entityrank.qa.index.indexer.read_searched", read)
     Path("lease.txt").write_text("Ann Lee signed the lease.")
     Path("ship.txt").write_text("Bob Roe bought a ship.")
     said = "lease.txt: pages 2-4: only pictures"

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from entityrank import Document, InputError, ask, batch, build_index
-from entityrank.qa import indexer
 from entityrank.qa.batch_result import Batch
-from entityrank.qa.question_lists import read_question_list
+from entityrank.qa.fill.question_lists import read_question_list
+from entityrank.qa.index import indexer
 from entityrank.qa.tally import Marked, tally
 
 WHO, RENT = "Who signed the lease?", "How much is the rent, in all?"

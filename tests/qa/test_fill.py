@@ -13,9 +13,9 @@ from openpyxl.styles import Font, PatternFill
 from openpyxl.worksheet.table import Table
 
 from entityrank import Document, InputError, build_index, fill
-from entityrank.qa import fill_cells
-from entityrank.qa.fill_table import read_table
-from entityrank.qa.question_lists import read_question_list
+from entityrank.qa.fill import cells
+from entityrank.qa.fill.question_lists import read_question_list
+from entityrank.qa.fill.table import read_table
 
 SHOPS = ["Acme", "Birch", "Cole", "Dunn", "Elm", "Fry", "Gale", "Hart"]
 
@@ -354,7 +354,7 @@ def test_an_archive_and_an_index_give_what_their_folder_gives(bills, tmp_path):
 
 def test_a_killed_run_goes_on_where_it_stopped(bills, tmp_path, monkeypatch):
     table, output, done = [{"file": "0.txt", "Date": "2020-03-14"}], tmp_path / "out.jsonl", []
-    expected, original = fill(table, bills).cells, fill_cells.Filler._fill
+    expected, original = fill(table, bills).cells, cells.Filler._fill
 
     def counted(self, read):
         done.append(read.file[-5:])
@@ -362,8 +362,8 @@ def test_a_killed_run_goes_on_where_it_stopped(bills, tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return original(self, read)
 
-    monkeypatch.setattr(fill_cells, "_CHUNK_FILES", 2)
-    monkeypatch.setattr(fill_cells.Filler, "_fill", counted)
+    monkeypatch.setattr(cells, "_CHUNK_FILES", 2)
+    monkeypatch.setattr(cells.Filler, "_fill", counted)
     with pytest.raises(KeyboardInterrupt):
         fill(table, bills, output=output)
     (bills / "1.txt").write_text(bill(1) + "\n")

@@ -12,7 +12,7 @@ import pytest
 from entityrank import Index, ask, build_index
 from entityrank._runtime import watch
 from entityrank._runtime.folders import INDEX, writing_folder
-from entityrank.qa import collection, indexer
+from entityrank.qa.index import collection, indexer
 
 SOLD = "___ sold the mill"
 TODAY = datetime.date.today().isoformat()

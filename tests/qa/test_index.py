@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from entityrank import Document, Index, InputError, ask, build_index
 from entityrank.data.io import read_searched
 from entityrank.documents.plain import plain_content
-from entityrank.qa import indexer
-from entityrank.qa.index import update_index
-from entityrank.qa.passages import passages_of
+from entityrank.qa.index import indexer, update_index
+from entityrank.qa.index.passages import passages_of
 
 
 @pytest.fixture

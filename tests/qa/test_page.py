@@ -9,7 +9,7 @@ import pytest
 
 import entityrank
 from entityrank import build_index
-from entityrank.qa.page import NotServedError, ServedFiles
+from entityrank.qa.server.page import NotServedError, ServedFiles
 
 RENT = "What is the monthly rent of Fenwick Bakery?"
 QUESTIONS = [

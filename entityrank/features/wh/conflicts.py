@@ -209,8 +209,8 @@ def _place_in_list(spans: Spans, token: int) -> tuple[int, int] | None:
         if labels[token] == LABELS["conj"] or (labels[heads == token] == LABELS["conj"]).any():
             earlier = 0
             while labels[token] == LABELS["conj"] and heads[token] < token:
-                earlier += 1 + np.count_nonzero(
-                    (heads[:token] == heads[token]) & (labels[:token] == LABELS["conj"])
+                earlier += 1 + int(
+                    np.count_nonzero((heads[:token] == heads[token]) & (labels[:token] == LABELS["conj"]))
                 )
                 token = heads[token]
             return int(token), int(earlier)

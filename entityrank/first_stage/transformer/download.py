@@ -100,8 +100,8 @@ def _tokenizer(name: str, model_type: str) -> bytes:
             raise
         try:
             tokenizer = ByteLevelBPETokenizer(*(str(_located(name, each)) for each in _BYTE_PAIR_FILES))
-            marks = ((each, tokenizer.token_to_id(each)) for each in ("</s>", "<s>"))
-            tokenizer.post_processor = processors.RobertaProcessing(*marks, add_prefix_space=False)
+            end, start = ((each, tokenizer.token_to_id(each)) for each in ("</s>", "<s>"))
+            tokenizer.post_processor = processors.RobertaProcessing(end, start, add_prefix_space=False)
         except Exception as error:  # the library raises the base class
             raise missing from error
         return tokenizer.to_str().encode()

@@ -53,8 +53,8 @@ class EpiReader(ClozeReader):
         reasoner = candidate_losses(log_pi, is_right)
         if self.margin:
             is_wrong = batch.in_passage.gather(1, proposals) & ~is_right
-            shortfalls = (self.margin - (-reasoner).exp()[:, None] + log_pi.exp()).relu()
-            reasoner = MARGIN_WEIGHT * (shortfalls * is_wrong).sum(dim=1)
+            margins = (self.margin - (-reasoner).exp()[:, None] + log_pi.exp()).relu()
+            reasoner = MARGIN_WEIGHT * (margins * is_wrong).sum(dim=1)
         return candidate_losses(log_p, right) + reasoner
 
     def reason(self, batch: ReaderBatch, proposals: Tensor) -> Tensor:

@@ -11,19 +11,19 @@ from entityrank.analysis.explanation import Explanation, explain
 from entityrank.candidates.field_text import letters_and_digits
 from entityrank.data.example import Example
 from entityrank.errors import InputError
-from entityrank.qa.file_names import DocumentFiles
 from entityrank.qa.fill import fill_table
-from entityrank.qa.fill_lessons import lessons_of
-from entityrank.qa.fill_result import ColumnReport
-from entityrank.qa.fill_table import FieldTable, read_table
-from entityrank.qa.index import Index, Sources, flattened, opened_index
-from entityrank.qa.question_lists import (
+from entityrank.qa.fill.file_names import DocumentFiles
+from entityrank.qa.fill.lessons import lessons_of
+from entityrank.qa.fill.question_lists import (
     Asked,
     as_field_table,
     read_field_table,
     read_question_list,
     readable_twice,
 )
+from entityrank.qa.fill.result import ColumnReport
+from entityrank.qa.fill.table import FieldTable, read_table
+from entityrank.qa.index import Index, Sources, flattened, opened_index
 from entityrank.ranking.fields import FieldRanker
 from entityrank.ranking.ranker import EntityRanker
 

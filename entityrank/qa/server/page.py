@@ -17,10 +17,10 @@ from entityrank._runtime.text_file import unescaped
 from entityrank.errors import InputError
 from entityrank.qa.answers import Answer
 from entityrank.qa.ask import Inquiry
-from entityrank.qa.collection import Entry
 from entityrank.qa.index import Index
-from entityrank.qa.indexer import IndexBuilder
-from entityrank.qa.reasons import reasons_for
+from entityrank.qa.index.collection import Entry
+from entityrank.qa.index.indexer import IndexBuilder
+from entityrank.qa.server.reasons import reasons_for
 from entityrank.report.elements import Report
 from entityrank.report.html import render_html
 

@@ -18,9 +18,9 @@ from entityrank._runtime.progress import log
 from entityrank.data.example import NOT_STATED
 from entityrank.data.fields import is_missing
 from entityrank.errors import InputError
-from entityrank.qa.file_names import path_of
-from entityrank.qa.fill_cells import NOT_READ, FilledCell
-from entityrank.qa.fill_table import (
+from entityrank.qa.fill.cells import NOT_READ, FilledCell
+from entityrank.qa.fill.file_names import path_of
+from entityrank.qa.fill.table import (
     BESIDE,
     CHECK_NEXT,
     EVIDENCE_COLUMNS,

@@ -17,8 +17,8 @@ from entityrank._runtime import migrate
 from entityrank._runtime.folders import INDEX, CheckedFile, StoredFolder, writing_folder
 from entityrank._runtime.permissions import Sources
 from entityrank.documents.blocks import Block, Box
-from entityrank.qa.collection import Collection
-from entityrank.qa.passages import DocumentPassage
+from entityrank.qa.index.collection import Collection
+from entityrank.qa.index.passages import DocumentPassage
 
 ARRAY_TYPES = {
     **{"rows": "<i4", "counts": "<u2", "weights": "<f4", "term_starts": "<i8"},

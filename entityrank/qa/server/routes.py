@@ -25,10 +25,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from entityrank.errors import InputError
 from entityrank.qa.answers import Answer, Answers
 from entityrank.qa.ask import Inquiry, inquire
-from entityrank.qa.collection import Unreadable
 from entityrank.qa.defaults import PASSAGES, TOP
 from entityrank.qa.index import Index, opened_index
-from entityrank.qa.page import POLICY, NotServedError, Page, ServedFiles, is_pdf
+from entityrank.qa.index.collection import Unreadable
+from entityrank.qa.server.page import POLICY, NotServedError, Page, ServedFiles, is_pdf
 from entityrank.ranking.abstention import Status
 from entityrank.ranking.load import load_scorer
 from entityrank.ranking.scorer import Scorer

@@ -17,10 +17,10 @@ from entityrank.candidates.field_text import FieldText
 from entityrank.data.example import NOT_STATED, Span, find_blanks, guess_language
 from entityrank.qa.answers import Answers
 from entityrank.qa.ask import ask
-from entityrank.qa.collection import Unreadable
-from entityrank.qa.file_names import DocumentFiles, ReadFile, Source
-from entityrank.qa.fill_table import GUESS_MARK
+from entityrank.qa.fill.file_names import DocumentFiles, ReadFile, Source
+from entityrank.qa.fill.table import GUESS_MARK
 from entityrank.qa.index import Index, index_of
+from entityrank.qa.index.collection import Unreadable
 from entityrank.ranking.abstention import Status
 from entityrank.ranking.field_claims import FieldGuess
 from entityrank.ranking.fields import FieldRanker

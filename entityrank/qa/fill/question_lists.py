@@ -23,7 +23,7 @@ from entityrank.data.io import checked_paths
 from entityrank.data.records import answer_texts, rows_of
 from entityrank.errors import InputError
 from entityrank.qa.ask import checked_question
-from entityrank.qa.fill_table import GUESS_MARK, MARK, FieldTable, is_mark, read_table, text_of
+from entityrank.qa.fill.table import GUESS_MARK, MARK, FieldTable, is_mark, read_table, text_of
 from entityrank.ranking.abstention import Status
 
 _FIELDS = Fields(

@@ -10,10 +10,8 @@ from typing import Any
 from entityrank._runtime.hashes import text_hash
 from entityrank._runtime.workers import count_jobs
 from entityrank.errors import InputError
-from entityrank.qa.collection import Unreadable
 from entityrank.qa.defaults import MIN_PROBABILITY, PASSAGES
-from entityrank.qa.file_names import DocumentFiles, FileNames, Source, path_of
-from entityrank.qa.fill_cells import (
+from entityrank.qa.fill.cells import (
     PLAIN_QUESTIONS,
     Asker,
     FileCells,
@@ -24,12 +22,14 @@ from entityrank.qa.fill_cells import (
     fill_files,
     unread_note,
 )
-from entityrank.qa.fill_lessons import Lessons, lessons_of
-from entityrank.qa.fill_output import FilledRow, check_destination
-from entityrank.qa.fill_result import ColumnReport, Filled
-from entityrank.qa.fill_table import AFTER_MARK, GUESS_MARK, CellRecord, FieldTable, digest_of, text_of
+from entityrank.qa.fill.file_names import DocumentFiles, FileNames, Source, path_of
+from entityrank.qa.fill.lessons import Lessons, lessons_of
+from entityrank.qa.fill.output import FilledRow, check_destination
+from entityrank.qa.fill.question_lists import read_field_table
+from entityrank.qa.fill.result import ColumnReport, Filled
+from entityrank.qa.fill.table import AFTER_MARK, GUESS_MARK, CellRecord, FieldTable, digest_of, text_of
 from entityrank.qa.index import Index, Sources
-from entityrank.qa.question_lists import read_field_table
+from entityrank.qa.index.collection import Unreadable
 from entityrank.ranking.abstention import Status
 from entityrank.ranking.field_claims import worth_checking
 from entityrank.ranking.fields import FieldRanker

@@ -19,10 +19,10 @@ from entityrank.data.formats.documents import SEARCHED_FORMATS
 from entityrank.data.io import check_format, checked_paths
 from entityrank.documents.blocks import Block
 from entityrank.errors import InputError
-from entityrank.qa.collection import Collection, Entry, Unreadable
 from entityrank.qa.index import Index, flattened, opened_index
-from entityrank.qa.indexer import IndexBuilder
-from entityrank.qa.passages import DocumentPassage
+from entityrank.qa.index.collection import Collection, Entry, Unreadable
+from entityrank.qa.index.indexer import IndexBuilder
+from entityrank.qa.index.passages import DocumentPassage
 
 NO_TEXT = "it holds no text"
 _WITHIN = re.compile(r", (?:member|attachment) ")

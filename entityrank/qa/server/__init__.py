@@ -41,7 +41,7 @@ def serve(
     try:
         import uvicorn
 
-        from entityrank.qa.routes import RequestGuard, Service, make_app
+        from entityrank.qa.server.routes import RequestGuard, Service, make_app
     except ImportError as error:
         raise InputError(
             f'serving needs {error.name}; in the project folder, run: pip install ".[serve]"'

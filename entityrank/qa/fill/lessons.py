@@ -11,9 +11,9 @@ from entityrank.data.example import Span
 from entityrank.errors import InputError
 from entityrank.first_stage.field.model import FieldReader
 from entityrank.first_stage.field.training import CheckedColumn
-from entityrank.qa.file_names import DocumentFiles, Source
-from entityrank.qa.fill_cells import FilledCell, quoting, typed_form
-from entityrank.qa.fill_table import FieldTable
+from entityrank.qa.fill.cells import FilledCell, quoting, typed_form
+from entityrank.qa.fill.file_names import DocumentFiles, Source
+from entityrank.qa.fill.table import FieldTable
 from entityrank.ranking.abstention import Status
 from entityrank.text.typed_values import parse_typed, reading
 

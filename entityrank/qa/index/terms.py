@@ -6,7 +6,7 @@ from array import array
 
 from entityrank.data.example import HAN
 from entityrank.documents.wrapping import BROKEN_WORD
-from entityrank.qa.passages import DocumentPassage
+from entityrank.qa.index.passages import DocumentPassage
 from entityrank.text.languages import english_stemmer
 
 _WORD = re.compile(r"[^\W_]+")

@@ -12,11 +12,11 @@ from entityrank._runtime.permissions import derived_from
 from entityrank.analysis.intervals import mean_interval
 from entityrank.data.io import write_json_lines
 from entityrank.first_stage.field.model import FieldReader
-from entityrank.qa.collection import Unreadable
-from entityrank.qa.fill_cells import NOT_READ, FilledCell
-from entityrank.qa.fill_lessons import NotFound
-from entityrank.qa.fill_output import FilledRow, check_destination, save_as_csv, save_as_workbook, wide_lines
-from entityrank.qa.fill_table import FieldTable
+from entityrank.qa.fill.cells import NOT_READ, FilledCell
+from entityrank.qa.fill.lessons import NotFound
+from entityrank.qa.fill.output import FilledRow, check_destination, save_as_csv, save_as_workbook, wide_lines
+from entityrank.qa.fill.table import FieldTable
+from entityrank.qa.index.collection import Unreadable
 from entityrank.ranking.abstention import Status
 from entityrank.report import elements
 from entityrank.report.elements import Report, Section

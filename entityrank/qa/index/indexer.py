@@ -21,10 +21,10 @@ from entityrank.data.records import OnBad
 from entityrank.documents.blocks import Block, Content
 from entityrank.documents.plain import plain_content
 from entityrank.errors import InputError
-from entityrank.qa.collection import Collection, Entry, Unreadable
-from entityrank.qa.index_files import ARRAY_TYPES, IndexData, encoded
-from entityrank.qa.passages import DocumentPassage, passages_of
-from entityrank.qa.terms import Numbering, searched_text
+from entityrank.qa.index.arrays import ARRAY_TYPES, IndexData, encoded
+from entityrank.qa.index.collection import Collection, Entry, Unreadable
+from entityrank.qa.index.passages import DocumentPassage, passages_of
+from entityrank.qa.index.terms import Numbering, searched_text
 
 _K1, _B = 0.9, 0.75  # how soon repeats of a word stop counting, and how much length counts against a passage
 _NAVIGATION_SHARE = 0.5  # of its score

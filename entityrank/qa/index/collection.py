@@ -1,4 +1,5 @@
 """The files that an index was made from: what was read of each, and how they stand now."""
+
 # There may be many thousands of files, and `os.path` is far quicker.
 # ruff: noqa: PTH110, PTH112, PTH114, PTH116, PTH118, PTH120, PTH208
 

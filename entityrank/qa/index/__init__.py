@@ -19,11 +19,11 @@ from entityrank.data.formats.documents import SEARCHED_FORMATS
 from entityrank.data.io import check_format, checked_paths
 from entityrank.data.records import OnBad
 from entityrank.errors import InputError
-from entityrank.qa.collection import Collection, Entry, Unreadable, today
-from entityrank.qa.index_files import IndexData, read_index, write_index
-from entityrank.qa.indexer import IndexBuilder, updated
-from entityrank.qa.passages import DocumentPassage
-from entityrank.qa.terms import question_terms, terms_of
+from entityrank.qa.index.arrays import IndexData, read_index, write_index
+from entityrank.qa.index.collection import Collection, Entry, Unreadable, today
+from entityrank.qa.index.indexer import IndexBuilder, updated
+from entityrank.qa.index.passages import DocumentPassage
+from entityrank.qa.index.terms import question_terms, terms_of
 from entityrank.text.arrays import Floats, Ints
 
 Source = str | Path | Document
