@@ -96,7 +96,7 @@ def _draw(points: Sequence[Point], path: Path) -> None:
             shift, side = (-6, "right") if model == "news" else (6, "left")  # it crowds `cnn-classical`
             label = "int8 reader" if is_peer else model
             axes.annotate(label, at, (shift, -3), textcoords="offset points", ha=side)
-    axes.set(xscale="log", xlabel="CPU milliseconds a question", ylabel="Accuracy or exact match (%)")
+    axes.set(xscale="log", xlabel="CPU milliseconds a question", ylabel="Accuracy (%)")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.margins(x=0.15)
     axes.spines[["top", "right"]].set_visible(False)
