@@ -9,7 +9,7 @@ from scipy.special import expit
 from entityrank import load_scorer, read_examples
 from entityrank.qa.calibrate import LACKING, OWN, read_pairings
 
-THRESHOLDS = (0, 0.05, 0.15, 0.3, 0.5, 0.7)
+THRESHOLDS = (0, 0.3, 0.5, 0.7, 0.8, 0.9)
 
 
 def main(model: str, source: str, count: str) -> None:

@@ -75,6 +75,7 @@ def joined_for(
     )
     if not numbers:
         return None
+    numbers = _without_needless_navigation(index, question, numbers)
     layouts, own = (
         [Layout(index.passage(n)) for n in sorted(numbers)],
         list(map(index._documents.holding, sorted(numbers))),
@@ -87,6 +88,17 @@ def joined_for(
         for each, layout in zip(own, layouts, strict=True)
     ]
     return Joined(layouts, [f"{SECTION_MARK}{lead.replace('.', '')}\n\n" for lead in leads])
+
+
+def _without_needless_navigation(index: Index, question: str, numbers: list[int]) -> list[int]:
+    """Menus and hidden slides are read only for a word of the question that the other passages lack."""
+    body = [number for number in numbers if not index._is_navigation(number)]
+    if len(body) in (0, len(numbers)):
+        return numbers
+    lacked = [
+        holders for holders in map(index._holders, terms_of(question)) if not np.isin(body, holders).any()
+    ]
+    return [number for number in numbers if number in body or any(number in each for each in lacked)]
 
 
 def _are_short(index: Index, numbers: Ints, count: int) -> bool:
