@@ -5,6 +5,7 @@ Never change a released `version-N` folder. To write the current version's, remo
 """
 
 import json
+from contextlib import chdir
 from importlib.resources import files
 from pathlib import Path
 from zipfile import ZipFile
@@ -99,9 +100,10 @@ def write_version(folder):
     asked = [*made("news-dev.jsonl", 2, anonymize=True), *made("news-dev.jsonl", 8, as_written=True)[-2:]]
     entityrank.write_examples(asked, folder / "questions.jsonl")
     entityrank.extract(marked, folder / "table", features="chen2016")
-    entityrank.build_index(
-        entityrank.Document("article", (sample / "article.txt").read_text()), output=folder / "index"
-    )
+    with chdir(folder.anchor):  # an index records the working folder
+        entityrank.build_index(
+            entityrank.Document("article", (sample / "article.txt").read_text()), output=folder / "index"
+        )
     trees = EntityRanker(features="chen2016", n_estimators=5).fit(marked)
     # Linear, so that a change in any column shows and a rounding error does not.
     models = {name: EntityRanker(features=name, learner="linear").fit(written) for name in SETS}

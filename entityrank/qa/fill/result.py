@@ -222,7 +222,7 @@ def cell_record(cell: FilledCell) -> dict[str, Any]:
     is_value = cell.status in (Status.SURE, Status.CHECKED) and cell.guess is not None
     values = [each.isoformat()[:10] if isinstance(each, date) else each for each in cell.values]
     return {
-        "status": cell.status,
+        "status": str(cell.status),
         "answer": cell.guess if is_value else None,
         "guess": cell.guess if cell.status == Status.UNSURE else None,
         "items": list(cell.items) if is_value and cell.items else None,
