@@ -133,4 +133,5 @@ def test_adapting_keeps_the_feature_set_and_moves_the_mention_model(cli, sample,
     cli("train", table, "-o", model, "--trees", 30)
     before, after = (EntityRanker.load(name).model_.featurizer for name in ("news", model))
     assert before.feature_set == after.feature_set and before.fingerprint != after.fingerprint
-    assert ask("___ agreed to buy the airline", sample / "article.txt", model=model).answer == "Harlow Group"
+    answers = ask("___ agreed to buy the airline", sample / "article.txt", model=model)
+    assert answers.ranking[0].candidate == "Harlow Group"

@@ -2,9 +2,9 @@
 
 import re
 
-# No spreadsheet runs a negative amount or an anonymised entity.
+# No spreadsheet runs a negative amount.
 _LOOKS_ACTIVE = r"^[-=+@＝＋－＠\s]"
-_HARMLESS = r"^(-[$£€]?[0-9][0-9,.]*%?|@entity[0-9]+)$"
+_HARMLESS = r"^-[$£€]?[0-9][0-9,.]*%?$"
 
 
 def inert(text: str) -> str:

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from entityrank._runtime.files import replacing_file
 from entityrank._runtime.guard import check_outputs
+from entityrank.data.example import ENTITY_MARKER
 from entityrank.data.spreadsheet_text import inert
 from entityrank.errors import InputError
 from entityrank.features.table import KEY_COLUMNS, FeatureTable, as_table
@@ -93,8 +94,10 @@ def _write_csv(shards: Iterator[pa.Table], file: BinaryIO) -> None:
 
 
 def _inert(texts: pa.Array) -> pa.Array:
+    """A bare `@entityN` can run nothing, and other tools must find it as it is."""
     distinct = pc.unique(texts)
-    return pa.array(map(inert, distinct.to_pylist()), pa.string()).take(pc.index_in(texts, distinct))
+    safe = [text if ENTITY_MARKER.fullmatch(text) else inert(text) for text in distinct.to_pylist()]
+    return pa.array(safe, pa.string()).take(pc.index_in(texts, distinct))
 
 
 def _write_parquet(shards: Iterator[pa.Table], file: BinaryIO) -> None:

@@ -119,7 +119,7 @@ def test_typing_replaces_the_last_question_and_back_restores_it(page):
 
 
 def test_one_file_can_be_asked(page, folder):
-    page.select_option("#file", label="leases/gallery.html")
+    page.select_option("#file", label="old-leases/gallery.html")
     page.focus("#question")
     put(page, "What is the monthly rent?")
     assert texts(page, "mark")[0] == "$3,400" and not texts(page, ".er-unread")

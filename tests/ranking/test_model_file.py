@@ -98,6 +98,6 @@ def test_trees_with_crlf_rank_alike(altered, chen_ranker, news_dev):
     assert EntityRanker.load(model).rank(news_dev) == chen_ranker.rank(news_dev)
 
 
-def test_another_version_of_the_pipeline_is_a_warning(altered, caplog):
-    EntityRanker.load(altered("features.json", with_values(pipeline_id="en_core_web_md-3.1.0")))
-    assert "made with the pipeline en_core_web_md-3.1.0, but runs with en_core_web_md-3.8" in caplog.text
+def test_another_version_of_the_pipeline_is_refused(altered):
+    with pytest.raises(InputError, match=r"pipeline en_core_web_md-3\.1\.0, .* en_core_web_md-3\.8"):
+        EntityRanker.load(altered("features.json", with_values(pipeline_id="en_core_web_md-3.1.0")))
