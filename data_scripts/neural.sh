@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Train each reader for minutes on one core, then compare them with the ranker: the figures of docs/neural.md.
+# Train each reader for minutes on one core, then compare them with the ranker: the figures of docs/results.md.
 # A third argument names the steps to run: any of the readers, compare, compare_spans, ensemble or rerank.
 source "$(dirname "$0")/steps.sh"
 

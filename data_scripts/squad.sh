@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rebuild the shipped model wh, and measure it for docs/ask.md.
+# Rebuild the shipped model wh, and measure it for docs/results.md.
 # SQuAD's dev set is the test: choose nothing by it. A third argument names the steps to run.
 source "$(dirname "$0")/steps.sh"
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rebuild the shipped model wh-transformer on wh's phrase network, and measure it for docs/ask.md.
+# Rebuild the shipped model wh-transformer on wh's phrase network, and measure it for docs/results.md.
 # A third argument names the steps to run.
 source "$(dirname "$0")/steps.sh"
 
