@@ -8,9 +8,8 @@ from random import Random
 
 from entityrank import Document, ask, build_index, read_examples
 from entityrank._runtime.hashes import text_hash
-from entityrank.analysis.evaluation import word_f1
 from entityrank.analysis.intervals import mean_interval
-from entityrank.data.ranking import normalize_answer
+from entityrank.data.answers import normalize_answer, word_f1
 
 
 def report(name: str, values: list[float], passages: list[str]) -> None:

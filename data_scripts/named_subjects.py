@@ -5,6 +5,7 @@ document that is not among the 40. Nothing is trained on these.
 """
 
 import json
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,7 +16,8 @@ from xopen import xopen
 
 from data_scripts.documents_dev import Outcome, outcome_of, print_misses, print_share, report
 from entityrank import Document, build_index
-from entityrank.qa.tally import plain_words
+from entityrank.data.answers import answer_key
+from entityrank.data.example import HAN
 
 DOCUMENTS, ABSENT = 40, 20
 # For each set: its name for the test part, the field that names the subject, and a question for other fields.
@@ -39,6 +41,13 @@ _SETS = {
         },
     ),
 }
+_WORD = re.compile(rf"[{HAN}]|(?:(?<!\w)[-–]+)?[^\W{HAN}]+(?:(?<=\d)\.\d+)?[+#]*")
+
+
+def plain_words(text: str) -> str:
+    """Without case, articles, punctuation and currency signs, but with signs and decimals; and a space at each end."""
+    words = _WORD.findall(answer_key(text))
+    return f" {' '.join([word for word in words if word not in ('a', 'an', 'the')] or words or [text])} "
 
 
 def _with_subjects(path: Path, naming: str, asking: dict[str, str]) -> Iterator[tuple[str, Any]]:

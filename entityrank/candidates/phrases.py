@@ -11,8 +11,9 @@ from entityrank.candidates.annotation import annotate
 from entityrank.candidates.constituents import WIDER_FAMILIES, ParsedSentence, noun_groups
 from entityrank.candidates.finders import Finder
 from entityrank.candidates.patterns import whole_value
+from entityrank.data.answers import answer_key, normalize_answer
 from entityrank.data.example import Example, Span
-from entityrank.data.ranking import Phrase, answer_key, normalize_answer
+from entityrank.data.ranking import Phrase
 from entityrank.text import grammar
 from entityrank.text.arrays import Arcs, Ints, Tokens, is_content
 from entityrank.text.ner import EntitySpans, recognize

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from entityrank.data.answers import normalize_answer
 from entityrank.data.example import PLACEHOLDER, with_one_blank
 from entityrank.data.fields import (
     QUESTION_FIELDS,
@@ -19,7 +20,6 @@ from entityrank.data.fields import (
     written_value,
     wrong_type,
 )
-from entityrank.data.ranking import normalize_answer
 from entityrank.errors import InputError
 
 Record = Mapping[str, Any]

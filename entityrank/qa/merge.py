@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
+from entityrank.data.answers import answer_key
 from entityrank.data.example import Candidate, Span
-from entityrank.data.ranking import Phrase, answer_key, overlap_owners
+from entityrank.data.ranking import Phrase, overlap_owners
 from entityrank.qa.answers import ITEM_SEPARATOR, Answer
 from entityrank.qa.layout import Joined
 from entityrank.qa.lists import list_items

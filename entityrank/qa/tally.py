@@ -1,21 +1,16 @@
 """How many of a batch's answers are right, wrong and refused, and how a threshold would change that."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from entityrank.analysis.intervals import mean_interval
-from entityrank.data.answers import answer_key
-from entityrank.data.answers import is_right as is_right
-from entityrank.data.example import HAN
 from entityrank.report import elements
 from entityrank.report.elements import Section
 
 VERDICTS = ("right", "wrong", "refused")
 _THRESHOLDS = (0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
-_WORD = re.compile(rf"[{HAN}]|(?:(?<!\w)[-–]+)?[^\W{HAN}]+(?:(?<=\d)\.\d+)?[+#]*")
 _PARTS = {"": "All", "answerable": "With an answer", "unanswerable": "With none"}
 
 
@@ -29,12 +24,6 @@ class Marked(NamedTuple):
 
     def verdict(self, threshold: float) -> str:
         return ("right" if self.is_right else "wrong") if self.probability >= threshold else "refused"
-
-
-def plain_words(text: str) -> str:
-    """Without case, articles, punctuation and currency signs, but with signs and decimals; and a space at each end."""
-    words = _WORD.findall(answer_key(text))
-    return f" {' '.join([word for word in words if word not in ('a', 'an', 'the')] or words or [text])} "
 
 
 def tally(marked: Sequence[Marked], threshold: float) -> dict[str, Any]:

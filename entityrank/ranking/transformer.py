@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from entityrank.candidates.annotation import annotate
+from entityrank.data.answers import answer_key
 from entityrank.data.example import Example, Span
-from entityrank.data.ranking import Phrase, Ranking, answer_key
+from entityrank.data.ranking import Phrase, Ranking
 from entityrank.errors import InputError
 from entityrank.first_stage.transformer.models import DEFAULT_READER
 from entityrank.first_stage.transformer.reader import Logits, load_transformer

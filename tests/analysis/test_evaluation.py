@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from entityrank import Example, InputError, evaluate, load_scorer
-from entityrank.analysis.evaluation import calibration_error, word_f1
+from entityrank.analysis.evaluation import calibration_error
 from entityrank.analysis.intervals import mean_interval, paired_difference
+from entityrank.data.answers import word_f1
 
 PASSAGE = "Ada Byron met Bo . Ada Byron left ."
 

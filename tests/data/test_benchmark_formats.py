@@ -4,8 +4,7 @@ import zipfile
 import pytest
 
 from entityrank import Candidate, InputError, read_examples
-from entityrank.analysis.evaluation import word_f1
-from entityrank.data.ranking import normalize_answer
+from entityrank.data.answers import normalize_answer, word_f1
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import numpy as np
 
 from entityrank._runtime.hashes import word_hash
 from entityrank.candidates.case import Case
+from entityrank.data.answers import answer_key
 from entityrank.data.example import Span
-from entityrank.data.ranking import answer_key
 from entityrank.features.wh.context import structure_of
 from entityrank.features.wh.pretrained import READER_COLUMNS
 from entityrank.first_stage.transformer.reader import PIECE, Logits, Transformer

@@ -11,8 +11,9 @@ from scipy.special import softmax
 
 from entityrank.candidates.case import Case
 from entityrank.candidates.mentions import find_candidates
+from entityrank.data.answers import answer_key
 from entityrank.data.example import Example, Span
-from entityrank.data.ranking import Phrase, answer_key, are_phrases
+from entityrank.data.ranking import Phrase, are_phrases
 from entityrank.errors import InputError
 from entityrank.features.stage import Selection, Stage
 from entityrank.features.wh.pretrained import relevance_gaps, sentence_shares
