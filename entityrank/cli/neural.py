@@ -28,8 +28,8 @@ def train(
         Reader, Option(metavar="NAME", help=f"The architecture: {', '.join(get_args(Reader))}.")
     ] = "stanford-ar",
     preset: Annotated[
-        Literal["quick", "paper", "gpu", "paper-cbt"],
-        Option(help="Settings for minutes on a CPU, the published ones, or for minutes on a GPU."),
+        Literal["quick", "hour", "paper", "gpu", "paper-cbt"],
+        Option(help="Settings for minutes or an hour on a CPU, the published ones, or for minutes on a GPU."),
     ] = "quick",
     changes: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting, such as cell=gru.")

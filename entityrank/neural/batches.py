@@ -41,6 +41,7 @@ class ReaderBatch(NamedTuple):
     questions: Texts
     passage_of: Tensor
     passage_lengths: np.ndarray
+    most_questions: int  # on one passage
     blank: Tensor
     in_passage: Tensor  # [questions, candidates]
     answers: Tensor  # [questions, answers, 2], as in `encoding.Question`; -1 at padding
@@ -152,6 +153,7 @@ class Batches:
             self._texts(self._questions, questions),
             passage_of.device,
             self._passages.lengths[passages.host][passage_of.host],
+            int(np.bincount(passage_of.host).max()),
             self._blanks[questions.device],
             torch.arange(most_candidates, device=self._device) < self._mentioned[questions.device, None],
             self._answers.padded(questions, padding=-1)[0],

@@ -33,6 +33,9 @@ class Ragged(NamedTuple):
     def starts(self) -> np.ndarray:
         return self.lengths.cumsum() - self.lengths
 
+    def items(self) -> list[np.ndarray]:
+        return np.split(self.rows, self.starts[1:])
+
     def where(self, chosen: np.ndarray) -> Self:
         return type(self)(self.rows.compress(chosen.repeat(self.lengths), axis=0), self.lengths[chosen])
 

@@ -37,6 +37,14 @@ def weighted_sum(states: Tensor, weights: Tensor) -> Tensor:
     return (weights[:, None, :] @ states)[:, 0]
 
 
+def times_own_passage(vectors: Tensor, matrices: Tensor, batch: ReaderBatch) -> Tensor:
+    """Each question's vector times its passage's matrix, without a copy of the matrix for each question."""
+    numbers = torch.arange(len(vectors), device=vectors.device)
+    turns = numbers - torch.searchsorted(batch.passage_of, batch.passage_of)
+    grouped = vectors.new_zeros(len(matrices), batch.most_questions, vectors.shape[1])
+    return (grouped.index_put((batch.passage_of, turns), vectors) @ matrices)[batch.passage_of, turns]
+
+
 def sum_over_mentions(attention: Tensor, batch: ReaderBatch) -> Tensor:
     """log P(c) = log Σ s_i over the mentions i of c. A mention of several words gets their mean."""
     mentions = batch.mentions
@@ -133,15 +141,17 @@ def output_of(state: State) -> Tensor:
 
 
 class Embedding(nn.Module):
-    """A token is its word's vector, plus its entity number's if it has one."""
+    """A token is its word's vector, plus its entity number's if it has one, and its shape's with `word_shapes`."""
 
     def __init__(self, words: int, settings: ReaderSettings) -> None:
         super().__init__()
         self.words = nn.Embedding(words, settings.embedding_size).requires_grad_(settings.tune_embeddings)
         self.entities = nn.Embedding(1 + ENTITY_ROWS, settings.embedding_size, padding_idx=0)
+        self.shapes = nn.Embedding(len(SHAPES), settings.embedding_size) if settings.word_shapes else None
 
     def forward(self, texts: Texts) -> Tensor:
-        return self.words(texts.words) + self.entities(texts.entities)
+        vectors = self.words(texts.words) + self.entities(texts.entities)
+        return vectors if self.shapes is None else vectors + self.shapes(texts.shapes)
 
 
 class Encoder(nn.Module):
@@ -157,10 +167,14 @@ class Encoder(nn.Module):
         self.question.load_state_dict(self.passage.state_dict())
 
     def forward(self, batch: ReaderBatch) -> tuple[Tensor, Tensor]:
+        D, Q = self.texts(batch)
+        return D.index_select(0, batch.passage_of), Q
+
+    def texts(self, batch: ReaderBatch) -> tuple[Tensor, Tensor]:
+        """D has a row for each passage here, where `forward` repeats it for each question."""
         passages, questions = batch.passages, batch.questions
         D = self.passage(self.embedding(passages), passages.mask, passages.lengths)
-        Q = self.question(self.embedding(questions), questions.mask, questions.lengths)
-        return D.index_select(0, batch.passage_of), Q
+        return D, self.question(self.embedding(questions), questions.mask, questions.lengths)
 
 
 class SpanEncoder(nn.Module):

@@ -23,11 +23,11 @@ _CHOICES = {
     "merge": ("sum", "mean", "max"),
     "normalisation": ("softmax", "total"),
     "cell": ("lstm", "gru"),
-    "initialisation": ("matched", "normal", "orthogonal"),
+    "initialisation": ("matched", "normal", "orthogonal", "overlap"),
     "optimizer": ("adam", "sgd"),
 }
 _FRACTIONS = ("dropout", "averaging", "validation_fraction", "margin")
-_MAY_BE_ZERO = ("halve_from_epoch", "seed")
+_MAY_BE_ZERO = ("halve_from_epoch", "seed", "excerpt_epochs")
 
 
 @dataclass(frozen=True)
@@ -66,11 +66,29 @@ class ReaderSettings:
     steps: int = 3
     margin: float = 0.0
     pool_size: int = 2
+    whiten_embeddings: bool = False
+    word_shapes: bool = False
+    guided_attention: bool = False
+    excerpt_epochs: int = 0
+    excerpt_sentences: int = 3
 
     def __post_init__(self) -> None:
         for field in fields(self):
             if expected := _unmet(field.name, type(field.default), getattr(self, field.name)):
                 raise InputError(f"{field.name} must be {expected}, not {getattr(self, field.name)!r}")
+        is_stanford = self.reader == "stanford-ar"
+        if self.initialisation == "overlap" and not (
+            is_stanford and self.cell == "lstm" and min(self.hidden_size, self.embedding_size) > 2
+        ):
+            raise InputError(
+                "the initialisation overlap is for stanford-ar, with lstm cells and sizes above 2"
+            )
+        if self.guided_attention and not is_stanford:
+            raise InputError(f"guided_attention is for stanford-ar, not {self.reader}")
+        if self.excerpt_epochs and self.reader in SPAN_READERS:
+            raise InputError(
+                f"excerpt_epochs is for readers that choose among candidates, which {self.reader} does not"
+            )
 
 
 def _unmet(name: str, kind: type, value: Any) -> str | None:
@@ -98,6 +116,23 @@ _QUICK_SPANS = {"word_in_question": True, "hidden_size": 32, "vocabulary_size": 
 _QUICK: Preset = {
     "memnn": {"embedding_size": 256, "vocabulary_size": 10_000, "unknown_words": 2_000, "batch_size": 64},
     **{reader: {**_QUICK_SPANS, "learning_rate": 0.005, "steps": 2} for reader in SPAN_READERS},
+}
+
+_EVERY_HOUR = {"embeddings": "spacy", "whiten_embeddings": True, "unknown_words": 2_000, "dropout": 0.2}
+_HOUR_ON_CBT = {
+    **_EVERY_HOUR,
+    **{"hidden_size": 96, "embedding_size": 96, "vocabulary_size": 15_000, "word_shapes": True},
+    **{"halve_from_epoch": 2, "epochs": 3, "check_every": 40_000},
+}
+_HOUR: Preset = {
+    **{reader: _HOUR_ON_CBT for reader in READERS if reader not in SPAN_READERS},
+    **{reader: {**_QUICK[reader], "embeddings": "spacy"} for reader in SPAN_READERS},
+    "stanford-ar": {
+        **_EVERY_HOUR,
+        **{"hidden_size": 128, "embedding_size": 128, "vocabulary_size": 30_000, "batch_size": 128},
+        **{"initialisation": "overlap", "guided_attention": True, "excerpt_epochs": 5},
+        **{"halve_from_epoch": 4, "epochs": 6, "check_every": 130_000},
+    },
 }
 
 _EVERY_GPU = {
@@ -157,6 +192,7 @@ _USED_GLOVE = ("stanford-ar", "ga", *SPAN_READERS)
 
 PRESETS = {
     "quick": _QUICK,
+    "hour": _HOUR,
     "paper": _PAPER,
     "gpu": _GPU,
     "paper-cbt": {**_PAPER, "ga": _PAPER["ga"] | _GA_ON_CBT},

@@ -37,8 +37,9 @@ class TrainingState:
         self.network = deepcopy(model.network).to(device)
         self.averaged = replace(model, network=deepcopy(model.network).to(device))
         self.stated_settings = set(asdict(settings))  # an older checkpoint lacks the newer ones
-        self._weights = weights = list(self.network.parameters())
-        self._means = list(self.averaged.network.parameters())
+        weights = list(self.network.parameters())
+        self._weights = [each for each in weights if each.requires_grad]
+        self._means = [each for each in self.averaged.network.parameters() if each.requires_grad]
         # A fused optimiser skips an overflowed step on the device, so the scaler need not wait for it.
         self._optimizer = (
             torch.optim.Adam(weights, fused=device.type != "mps")

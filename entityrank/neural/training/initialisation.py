@@ -8,15 +8,28 @@ import torch
 from torch import Tensor, nn
 from xopen import xopen
 
-from entityrank._runtime.progress import track
+from entityrank._runtime.progress import log, track
 from entityrank.errors import InputError
 from entityrank.neural.layers import embedding_of
+from entityrank.neural.settings import ReaderSettings
+from entityrank.neural.training.overlap import start_with_overlap
+
+_SPREAD = 0.3  # of an embedding's numbers
 
 
 @torch.no_grad()
-def initialise(network: nn.Module, scheme: str) -> None:
-    {"normal": _as_chen, "orthogonal": _as_kadlec, "matched": _matched}[scheme](network)
-    embedding_of(network).entities.weight[0] = 0
+def initialise(network: nn.Module, settings: ReaderSettings, words: Sequence[str]) -> None:
+    {"normal": _as_chen, "orthogonal": _as_kadlec}.get(settings.initialisation, _matched)(network)
+    embedding = embedding_of(network)
+    embedding.entities.weight[0] = 0
+    if settings.embeddings != "random":
+        rows, vectors = pretrained_vectors(settings.embeddings, words, settings.embedding_size)
+        embedding.words.weight[rows] = torch.from_numpy(
+            _whitened(vectors) if settings.whiten_embeddings else vectors
+        )
+        log.info("%s of %s words start from pretrained vectors", f"{len(rows):,}", f"{len(words):,}")
+    if settings.initialisation == "overlap":
+        start_with_overlap(network)  # type: ignore[arg-type]
 
 
 def _weights(network: nn.Module) -> Iterator[tuple[str, Tensor, tuple[Tensor, ...]]]:
@@ -57,7 +70,7 @@ def _matched(network: nn.Module) -> None:
     """
     for layer in network.modules():
         if isinstance(layer, nn.Embedding):
-            layer.weight.normal_(0, 0.3)
+            layer.weight.normal_(0, _SPREAD)
     for name, weight, gates in _weights(network):
         if name.startswith("bias"):
             weight.zero_()
@@ -94,6 +107,15 @@ def pretrained_vectors(source: str, words: Sequence[str], size: int) -> tuple[li
         vectors -= vectors.mean(axis=0)
         vectors = vectors @ np.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -size:]
     return rows, vectors
+
+
+def _whitened(vectors: np.ndarray) -> np.ndarray:
+    """Of one length and spread evenly, so that unlike words are nearly at right angles and matches stand out."""
+    directions = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False).U
+    spread = np.sqrt(np.mean(directions**2, axis=1, keepdims=True))
+    return np.pad(
+        _SPREAD * directions / (spread + 1e-9), ((0, 0), (0, vectors.shape[1] - directions.shape[1]))
+    )
 
 
 def _spacy_vectors(pipeline: str, words: Sequence[str]) -> dict[str, np.ndarray]:

@@ -13,15 +13,15 @@ import torch
 from entityrank._runtime.progress import bar, log
 from entityrank.data.example import Example
 from entityrank.errors import InputError
-from entityrank.neural.batches import Batches, ReaderBatch, plan_epoch
+from entityrank.neural.batches import ReaderBatch, plan_epoch
 from entityrank.neural.dataset import Dataset, ReaderVocabulary
-from entityrank.neural.layers import embedding_of
 from entityrank.neural.model import Check, ReaderModel, choose_device
 from entityrank.neural.readers import NETWORKS
 from entityrank.neural.settings import SPAN_READERS, ReaderSettings
 from entityrank.neural.training.cache import encoded
 from entityrank.neural.training.checkpoint import Position, TrainingState
-from entityrank.neural.training.initialisation import check_source, initialise, pretrained_vectors
+from entityrank.neural.training.excerpts import excerpts
+from entityrank.neural.training.initialisation import check_source, initialise
 from entityrank.neural.training.validation import hold_out
 
 _MAY_CHANGE_ON_RESUMING = ("epochs", "patience", "check_every")
@@ -121,13 +121,7 @@ def _new_model(training: Dataset, settings: ReaderSettings) -> ReaderModel:
     vocabulary = ReaderVocabulary.of(training, settings.vocabulary_size, settings.unknown_words)
     torch.manual_seed(settings.seed)
     network = NETWORKS[settings.reader](len(vocabulary), settings)
-    initialise(network, settings.initialisation)
-    if settings.embeddings != "random":
-        rows, vectors = pretrained_vectors(settings.embeddings, vocabulary.words, settings.embedding_size)
-        embedding_of(network).words.weight.data[rows] = torch.from_numpy(vectors)
-        log.info(
-            "%s of %s words start from pretrained vectors", f"{len(rows):,}", f"{len(vocabulary.words):,}"
-        )
+    initialise(network, settings, vocabulary.words)
     return ReaderModel(settings, vocabulary, network)
 
 
@@ -171,12 +165,11 @@ def _checks(state: TrainingState, training: Dataset, validation: Dataset, clock:
         return
     settings, position = state.best.settings, state.position
     held_out = state.averaged.batches(validation) if validation else None
-    interval, total = min(settings.check_every, len(training)), settings.epochs * len(training)
-    loss, checked = 0.0, position.questions
-    for batch in _remaining_batches(state.averaged.batches(training), settings, position):
+    interval, loss, checked = min(settings.check_every, len(training)), 0.0, position.questions
+    for batch, is_final in _remaining_batches(state, training):
         before = position.questions
         loss += state.step(batch)  # stays on the device until a check
-        is_last = clock.is_up() or position.questions >= total
+        is_last = is_final or clock.is_up()
         if is_last or position.questions // interval > before // interval:
             mean_loss = float(loss) / (position.questions - checked)
             if not math.isfinite(mean_loss):
@@ -188,19 +181,24 @@ def _checks(state: TrainingState, training: Dataset, validation: Dataset, clock:
             return
 
 
-def _remaining_batches(
-    training: Batches, settings: ReaderSettings, position: Position
-) -> Iterator[ReaderBatch]:
+def _remaining_batches(state: TrainingState, training: Dataset) -> Iterator[tuple[ReaderBatch, bool]]:
+    """Each batch, and whether it is the last of the last epoch."""
+    settings, position = state.best.settings, state.position
+    whole = state.averaged.batches(training)
+    cut = whole
+    if position.epoch < settings.excerpt_epochs:
+        cut = state.averaged.batches(excerpts(training, settings.excerpt_sentences))
     while position.epoch < settings.epochs:
+        batches = cut if position.epoch < settings.excerpt_epochs else whole
         random = np.random.default_rng([settings.seed, position.epoch])
-        plans = plan_epoch(training.dataset, settings.batch_size, random)
+        plans = plan_epoch(batches.dataset, settings.batch_size, random)
         with bar(f"Epoch {position.epoch + 1}", len(plans)) as advance:
             advance(position.batch)
-            for batch in training.of(plans[position.batch :]):
+            for batch in batches.of(plans[position.batch :]):
                 if position.checks_since_best >= settings.patience:
                     log.info("Stopping early: the last %d checks were no better", settings.patience)
                     return
-                yield batch
+                yield batch, (position.epoch + 1, position.batch + 1) == (settings.epochs, len(plans))
                 advance(1)
         position.epoch, position.batch = position.epoch + 1, 0
 
