@@ -12,12 +12,11 @@ PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "features" / "READM
 
 
 @pytest.mark.slow
-def test_the_examples_of_the_python_guide_run(tmp_path, monkeypatch):
+@pytest.mark.parametrize("guide", ["api.md", "own-task.md"])
+def test_the_examples_of_a_guide_run(guide, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    failed, attempted = doctest.testfile(
-        str(ROOT / "docs" / "api.md"), module_relative=False, encoding="utf-8"
-    )
-    assert (failed, attempted > 20) == (0, True)
+    failed, attempted = doctest.testfile(str(ROOT / "docs" / guide), module_relative=False, encoding="utf-8")
+    assert (failed, attempted > 15) == (0, True)
 
 
 @pytest.mark.slow

@@ -16,7 +16,7 @@ from entityrank.data.fields import Columns
 from entityrank.data.ranking import judged
 from entityrank.data.records import as_examples, stream_examples
 from entityrank.errors import InputError
-from entityrank.features.diagnosis import Coverage
+from entityrank.features.diagnosis import Coverage, leak_warnings
 from entityrank.features.extractor import FeatureExtractor, featurize_all
 from entityrank.features.feature_set import FeatureSet, load_feature_set
 from entityrank.features.featurizer import Featurizer
@@ -94,7 +94,9 @@ class Trial(NamedTuple):
             for is_right in islice(judged(example, each.candidates), len(each.matrix))
         ]
         marked = LabelledRows.of(scored, rows)._replace(labels=np.array(right, np.bool_))
-        return cls(training, stopping, marked, coverage, featurizer.feature_set, settings)
+        return cls(
+            training.instructive(), stopping.instructive(), marked, coverage, featurizer.feature_set, settings
+        )
 
     def right_with_all(self) -> Bools:
         learner = fit_learner(self.training, self.stopping, self.settings)
@@ -103,7 +105,7 @@ class Trial(NamedTuple):
 
     def right_without(self, templates: Collection[str]) -> Bools:
         """Columns that teach nothing leave every candidate tied, and the earliest mention wins."""
-        columns = [source not in templates for source in self.feature_set.column_templates]
+        columns = [not is_named for is_named in _named_columns(self.feature_set, templates)]
         if any(columns):
             training, stopping, scored = (
                 part._replace(matrix=part.matrix.compress(columns, axis=1))
@@ -123,6 +125,12 @@ class Trial(NamedTuple):
         right = np.zeros(len(sizes), np.bool_)
         right[sizes > 0] = self.scored.labels[best_first[self.scored.starts[sizes > 0]]]
         return right
+
+
+def _named_columns(feature_set: FeatureSet, names: Collection[str]) -> list[bool]:
+    """For each column, whether its template is named, or itself, or the column whose rank or gap it is."""
+    own = [*feature_set.own_columns, *(column for column in feature_set.relative for _ in range(2))]
+    return [a in names or b in names for a, b in zip(feature_set.column_templates, own, strict=True)]
 
 
 class TemplateWorth(NamedTuple):
@@ -211,7 +219,7 @@ def ablate(
         Lends its settings, and is not changed. Its `features` are the set to ablate on `train`; with
         tables, they only supply the user's own templates.
     only : sequence of str
-        The templates to try, where `"a+b"` is two at once; by default all.
+        The templates to try, where `"a+b"` is two at once; by default all. A column of `given` counts as one.
     alone : bool
         Whether to train on each template alone too.
     train_limit : int, optional
@@ -247,13 +255,16 @@ def ablate(
         raise InputError("there are no questions to score")
     opened = open_tables(tables)
     feature_set = opened[0].featurizer().feature_set if opened else load_feature_set(ranker.features)
-    names = {template.name for template in feature_set.templates}
-    choices = _choices(feature_set, [only] if isinstance(only, str) else only)
+    only = [only] if isinstance(only, str) else only
+    if not any(template.named_by for template in feature_set.templates):
+        _choices(feature_set, only)  # a misspelling should not wait for the features
     training = [] if opened else list(islice(stream_examples(train, columns), train_limit))
     if opened:
         first = Trial.of_tables(opened, train_limit, examples, ranker, settings)
     else:
         first = Trial.of_questions(training, feature_set, examples, ranker, settings)
+    feature_set = first.feature_set
+    names, choices = set(_parts(feature_set)), _choices(feature_set, only)
 
     def outcomes(left_out: set[str]) -> Bools:
         """Which questions each seed gets right."""
@@ -280,7 +291,7 @@ def ablate(
     worths = (
         TemplateWorth(
             name=name,
-            columns=sum(source in choices[name] for source in feature_set.column_templates),
+            columns=sum(_named_columns(feature_set, choices[name])),
             without=float(without[name].mean()),
             change=change.mean,
             change_interval=change.interval,
@@ -304,12 +315,25 @@ def ablate(
     )
 
 
+def _parts(feature_set: FeatureSet) -> list[str]:
+    """What can be left out: each template, and each of the user's given columns."""
+    return [
+        name for each in feature_set.templates for name in (each.columns if each.named_by else [each.name])
+    ]
+
+
 def _choices(feature_set: FeatureSet, only: Sequence[str]) -> dict[str, set[str]]:
-    """The templates that each run leaves out."""
-    names = [template.name for template in feature_set.templates]
-    if unknown := [name for entry in only for name in entry.split("+") if name not in names]:
-        raise InputError(f"the feature set has no template {unknown[0]!r}; choose from {', '.join(names)}")
-    return {entry: set(entry.split("+")) for entry in only or names}
+    """The parts that each run leaves out."""
+    parts = {name: {name} for name in _parts(feature_set)}
+    parts |= {
+        each.name: set(each.columns) for each in feature_set.templates if each.named_by and each.columns[1:]
+    }
+    known = parts | {each.name: set(each.columns) for each in feature_set.templates if each.named_by}
+    if unknown := [name for entry in only for name in entry.split("+") if name not in known]:
+        raise InputError(f"the feature set has no template {unknown[0]!r}; choose from {', '.join(known)}")
+    if not only:
+        return parts
+    return {entry: {part for name in entry.split("+") for part in known[name]} for entry in only}
 
 
 def _notes(trial: Trial, examples: Sequence[Example], seeds: int, refit: bool) -> Iterable[str]:
@@ -321,9 +345,12 @@ def _notes(trial: Trial, examples: Sequence[Example], seeds: int, refit: bool) -
             "chooses among the same candidates, which hold the answer to "
             f"{trial.right_by(trial.scored.labels.astype(float)).mean():.1%} of the questions. --refit fits it anew."
         )
-    yield from (f"{warning}." for warning in trial.coverage.warnings())
+    yield from (
+        f"{warning}."
+        for warning in trial.coverage.warnings() + leak_warnings(trial.training, trial.feature_set)
+    )
     if unanswerable := sum(example.unanswerable for example in examples):
-        yield f"No run can abstain, so the {unanswerable:,} unanswerable questions count as wrong."
+        yield f"The runs only rank, and never abstain, so the {unanswerable:,} unanswerable questions count as wrong."
     seen = {*trial.training.groups, *trial.stopping.groups}
     if repeated := sum(group in seen for group in trial.scored.groups):
         yield f"{repeated:,} of the scored questions share a group with the training ones, which flatters them."

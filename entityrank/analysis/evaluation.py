@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,13 +21,13 @@ from entityrank.data.ranking import Ranking, are_phrases, is_open, right_rank
 from entityrank.data.records import stream_examples
 from entityrank.errors import InputError
 from entityrank.features.diagnosis import Coverage
+from entityrank.ranking.model import ModelScorer
 from entityrank.ranking.reading import read_passages
 from entityrank.ranking.scorer import CHUNK_QUESTIONS, Scorer, answers_of
 from entityrank.report import elements
 from entityrank.report.elements import Figure, Report, Section
 from entityrank.report.result import Result
 
-NO_ANSWER_THRESHOLD = 0.5
 _CALIBRATION_BINS = 10
 _RARELY = 0.05
 
@@ -49,6 +50,9 @@ class Outcome(NamedTuple):
     @classmethod
     def of(cls, example: Example, ranking: Ranking) -> "Outcome":
         """A ranking without candidates, or whose answer is empty, says that there is no answer."""
+        if ranking.abstains:
+            answered = cls.of(example, replace(ranking, abstains=False))
+            return answered.withheld(example.unanswerable, ranking.no_answer_probability or 0.0)
         # SQuAD has a few questions with a blank, which a model of phrases answers as it does the rest.
         is_plain = is_open(example) or (example.candidates is None and are_phrases(ranking.candidates))
         answer = ranking.answer or ""
@@ -66,6 +70,11 @@ class Outcome(NamedTuple):
             example.id, text_hash(example.passage), rank, f1, confidence, is_exact if is_plain else None
         )
 
+    def withheld(self, unanswerable: bool, confidence: float) -> "Outcome":
+        rank = 1 if unanswerable else self.rank and self.rank + 1
+        is_exact = None if self.exact_match is None else unanswerable
+        return self._replace(rank=rank, f1=float(unanswerable), confidence=confidence, exact_match=is_exact)
+
 
 class _Judged(NamedTuple):
     """`outcome` is the question's if the scorer gives its best candidate, however likely `no_answer` is."""
@@ -74,18 +83,15 @@ class _Judged(NamedTuple):
     unanswerable: bool
     no_answer: float | None
     confidence: float
+    abstains: bool
 
-    def at(self, threshold: float) -> Outcome:
-        outcome, no_answer = self.outcome, self.no_answer
-        if no_answer is None:
-            return outcome
-        if no_answer <= threshold:
-            return outcome._replace(confidence=self.confidence)
-        rank = 1 if self.unanswerable else outcome.rank and outcome.rank + 1
-        is_exact = None if outcome.exact_match is None else self.unanswerable
-        return outcome._replace(
-            rank=rank, f1=float(self.unanswerable), confidence=no_answer, exact_match=is_exact
-        )
+    def at(self, threshold: float | None) -> Outcome:
+        """Without a threshold, the scorer's own choice stands."""
+        if self.no_answer is None:
+            return self.outcome
+        if self.abstains if threshold is None else self.no_answer > threshold:
+            return self.outcome.withheld(self.unanswerable, self.no_answer)
+        return self.outcome._replace(confidence=self.confidence)
 
 
 @dataclass(frozen=True, repr=False)
@@ -172,7 +178,7 @@ def evaluate(
     *,
     jobs: int = 1,
     columns: Columns = None,
-    no_answer_threshold: float = NO_ANSWER_THRESHOLD,
+    no_answer_threshold: float | None = None,
 ) -> Evaluation:
     """Score a model or baseline, and warn of a set-up that explains a poor score.
 
@@ -188,9 +194,9 @@ def evaluate(
         Cores to use; -1 for all.
     columns : dict, optional
         Your names for the fields, as for `read_examples`.
-    no_answer_threshold : float
-        If some questions are unanswerable, as in SQuAD 2.0, a model with an answerability score abstains
-        wherever no answer is likelier than this.
+    no_answer_threshold : float, optional
+        If some questions are unanswerable, as in SQuAD 2.0, a model with a no-answer score abstains wherever no
+        answer is likelier than this. By default the model abstains exactly where its `predict` does.
 
     Returns
     -------
@@ -204,40 +210,50 @@ def evaluate(
 
 
 def quiet_evaluation(
-    scorer: Scorer, examples: Iterable[Example], jobs: int = 1, threshold: float = NO_ANSWER_THRESHOLD
+    scorer: Scorer, examples: Iterable[Example], jobs: int = 1, threshold: float | None = None
 ) -> Evaluation:
     """`evaluate`, for a caller that warns and refuses by itself."""
-    if not 0 <= threshold <= 1:
+    if threshold is not None and not 0 <= threshold <= 1:
         raise InputError(f"the no-answer threshold must be a probability, from 0 to 1, not {threshold}")
     judged: list[_Judged] = []
     coverage = Coverage()
+    if (first := next(examples := iter(examples), None)) is None:
+        raise InputError("there are no questions to score")
+    examples = chain([first], examples)
     with Workers(scorer, jobs) as workers, bar("Evaluating") as advance:
-        list(workers.map(_warm_up, range(workers.jobs)))
+        list(workers.map(_warm_up, [first] * workers.jobs))
         start = time.perf_counter()
-        may_abstain = False
-        if _has_answerability(scorer):
+        reads_passages = False
+        if _has_only_the_score_of_ask(scorer):
             examples = list(examples)
-            may_abstain = any(example.unanswerable for example in examples)
-        for chunk, counts in workers.map(partial(_judge, may_abstain), in_chunks(examples, CHUNK_QUESTIONS)):
+            reads_passages = any(example.unanswerable for example in examples)
+        for chunk, counts in workers.map(
+            partial(_judge, reads_passages), in_chunks(examples, CHUNK_QUESTIONS)
+        ):
             judged += chunk
             coverage.update(counts)
             advance(len(chunk))
         seconds = time.perf_counter() - start
-    if not judged:
-        raise InputError("there are no questions to score")
     return _summed_up(judged, threshold, coverage, seconds)
 
 
-def _summed_up(judged: Sequence[_Judged], threshold: float, coverage: Coverage, seconds: float) -> Evaluation:
+def _summed_up(
+    judged: Sequence[_Judged], threshold: float | None, coverage: Coverage, seconds: float
+) -> Evaluation:
     outcomes = [each.at(threshold) for each in judged]
     _, passages, ranks, overlaps, confidences, exact = zip(*outcomes, strict=True)
     right, f1 = np.array([rank == 1 for rank in ranks]), np.array(overlaps)
     unanswerable = np.array([each.unanswerable for each in judged])
     warnings, can_abstain = coverage.warnings(), judged[0].no_answer is not None
-    if unanswerable.any() and not can_abstain and right[unanswerable].mean() < _RARELY:
+    if (
+        unanswerable.any()
+        and not any(each.abstains for each in judged)
+        and right[unanswerable].mean() < _RARELY
+    ):
+        remedy = "give --no-answer-threshold 0.5, or " if can_abstain and threshold is None else ""
         warnings.append(
-            f"{unanswerable.sum():,} questions are unanswerable, but the model has no answerability score to "
-            "abstain by; give it one with `calibrate`"
+            f"{unanswerable.sum():,} questions are unanswerable, but the model abstains on hardly any; "
+            f"{remedy}teach it from such questions with `calibrate`"
         )
 
     def part(chosen: np.ndarray) -> dict[str, float] | None:
@@ -261,7 +277,7 @@ def _summed_up(judged: Sequence[_Judged], threshold: float, coverage: Coverage, 
         answer_in_candidates=coverage.answer_in_candidates,
         answerable=part(~unanswerable),
         unanswerable=part(unanswerable),
-        best_threshold=_best_thresholds(judged) if can_abstain else None,
+        best_threshold=_best_thresholds(judged) if can_abstain and unanswerable.any() else None,
         warnings=tuple(warnings),
         _coverage=coverage,
         exact_match=None if None in exact else float(np.mean(exact)),
@@ -293,24 +309,40 @@ def calibration_error(confidences: np.ndarray, right: np.ndarray) -> float:
     return float(np.abs(np.bincount(bins, confidences - right)).sum() / len(right))
 
 
-def _warm_up(scorer: Scorer, _: int) -> None:
-    scorer.warm_up()
+def _warm_up(scorer: Scorer, example: Example) -> None:
+    scorer.warm_up(example)
 
 
-def _judge(may_abstain: bool, scorer: Scorer, examples: list[Example]) -> tuple[list[_Judged], Coverage]:
-    if may_abstain:
-        ranked = _rank_with_answerability(scorer, examples)
-    else:
-        ranked = [(ranking, None, 0.0) for ranking in scorer.rank_batch(examples)]
+def _judge(reads_passages: bool, scorer: Scorer, examples: list[Example]) -> tuple[list[_Judged], Coverage]:
+    ranked = _rank_with_answerability(scorer, examples) if reads_passages else _rank(scorer, examples)
     judged = [
-        _Judged(Outcome.of(example, ranking), example.unanswerable, no_answer, right)
-        for example, (ranking, no_answer, right) in zip(examples, ranked, strict=True)
+        _Judged(
+            Outcome.of(e, replace(ranking, abstains=False)),
+            e.unanswerable,
+            no_answer,
+            right,
+            ranking.abstains,
+        )
+        for e, (ranking, no_answer, right) in zip(examples, ranked, strict=True)
     ]
     return judged, Coverage.of(examples, (ranking.candidates for ranking, *_ in ranked))
 
 
-def _has_answerability(scorer: Scorer) -> bool:
-    return getattr(getattr(scorer, "model_", None), "no_answer", None) is not None
+def _has_only_the_score_of_ask(scorer: Scorer) -> bool:
+    return (
+        isinstance(scorer, ModelScorer) and bool(scorer.model_.no_answer) and not scorer.model_.none_of_these
+    )
+
+
+def _rank(scorer: Scorer, examples: list[Example]) -> list[_Ranked]:
+    return [
+        (
+            each,
+            each.no_answer_probability,
+            (1 - (each.no_answer_probability or 0)) * max(each.probabilities, default=0),
+        )
+        for each in scorer.rank_batch(examples)
+    ]
 
 
 def _rank_with_answerability(scorer: Scorer, examples: list[Example]) -> list[_Ranked]:

@@ -89,7 +89,14 @@ def _marks(name: str, scorer: Scorer, examples: Sequence[Example], jobs: int) ->
 
     def mark(example: Example, ranking: Ranking) -> _Mark:
         rank, chances = Outcome.of(example, ranking).rank, ranking.probabilities
-        if calibrated and rank and rank > 1 and chances[0] >= _SURE and chances[rank - 1] <= _RULED_OUT:
+        if (
+            calibrated
+            and ranking.answer
+            and rank
+            and rank > 1
+            and chances[0] >= _SURE
+            and chances[rank - 1] <= _RULED_OUT
+        ):
             return _Mark(False, f"{name} gives {ranking.answer} {chances[0]:.0%}")
         return _Mark(rank == 1, "")
 

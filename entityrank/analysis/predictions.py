@@ -77,7 +77,7 @@ class Predictions(Scorer):
                 "candidates; give an option's text, not its letter or number"
             )
 
-    def warm_up(self) -> None:
+    def warm_up(self, example: Example) -> None:
         pass
 
     def rank_batch(self, examples: Sequence[Example]) -> list[Ranking]:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from entityrank._runtime.jit import kernel
 from entityrank.candidates.annotation import Passage, Question
 from entityrank.text.arrays import ARC, Arcs, Bools, Floats, Mentions
+from entityrank.text.docs import Reach
 from entityrank.text.parser import Parser
 from entityrank.text.sentences import Sentence
 
@@ -36,7 +37,11 @@ class Case:
         Record arrays of the passage's and the question's tokens. `asked[blank]` is the blank.
     mentions
         Records of `candidate`, `start`, `end` (in tokens) and `sentence`, in reading order.
-    doc, question_doc, spans
+    anchor, anchor_tokens
+        The question's place in the passage, in characters and in tokens, with the end excluded; or None.
+    data
+        The question's own values. A candidate's are in `candidates[n].data`.
+    doc, question_doc, spans, anchor_span
         The same in spaCy's terms.
     parsable
         Whether each sentence is worth parsing, as far as the first stage can tell.
@@ -46,9 +51,18 @@ class Case:
         What each first stage made of the candidates, by its name. Read it with `scores_of`.
     """
 
+    _reach = Reach.ALL
+
     def __init__(
-        self, passage: Passage, question: Question, components: Mapping[str, Named], parser: Parser
+        self,
+        passage: Passage,
+        question: Question,
+        components: Mapping[str, Named],
+        parser: Parser,
+        anchor: tuple[int, int] | None = None,
+        data: Mapping[str, Any] | None = None,
     ) -> None:
+        self.anchor, self.data = anchor, data or {}
         self.passage, self.question = passage, question
         self.tokens, self.mentions, self.candidates = passage.tokens, passage.mentions, passage.candidates
         self.asked, self.blank = question.tokens, question.blank
@@ -63,12 +77,12 @@ class Case:
     @property
     def doc(self) -> "Doc":
         """The passage as spaCy reads it. `doc[n]` is `tokens[n]`."""
-        return self._parser.docs.doc(self.passage.text, self.passage.tokens)
+        return self._parser.docs.doc(self.passage.text, self.passage.tokens, self._reach)
 
     @property
     def question_doc(self) -> "Doc":
         """The question as spaCy reads it. `question_doc[blank]` is the blank."""
-        return self._parser.docs.doc(self.question.text, self.question.tokens)
+        return self._parser.docs.doc(self.question.text, self.question.tokens, self._reach)
 
     @property
     def spans(self) -> list[list["Span"]]:
@@ -78,9 +92,23 @@ class Case:
             spans[candidate].append(doc[start:end])
         return spans
 
+    @property
+    def anchor_tokens(self) -> tuple[int, int] | None:
+        """The tokens that the anchor touches, or else the next one."""
+        if self.anchor is None:
+            return None
+        tokens = self.passage.tokens
+        first = min(int(tokens["end"].searchsorted(self.anchor[0], "right")), len(tokens) - 1)
+        return first, max(int(tokens["start"].searchsorted(self.anchor[1])), first + 1)
+
+    @property
+    def anchor_span(self) -> "Span | None":
+        """The anchor in `doc`."""
+        return None if (places := self.anchor_tokens) is None else self.doc[slice(*places)]
+
     def with_passage(self, passage: Passage) -> "Case":
         """The same question with other candidates. Nothing worked out so far carries over."""
-        return Case(passage, self.question, self._components, self._parser)
+        return Case(passage, self.question, self._components, self._parser, self.anchor, self.data)
 
     def component(self, wanted: type[Fitted]) -> Fitted:
         """A fitted component that the template declared among its `needs`."""

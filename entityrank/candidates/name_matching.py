@@ -54,7 +54,9 @@ def locate(
 
     `match` finds the names of those that state no mentions. `offsets` gives the tokens' starts and ends in characters.
     """
-    candidates = sorted(set(given), key=lambda c: (c.name, c.aliases, c.mentions or ()))
+    candidates = sorted(
+        set(given), key=lambda c: (c.name, c.aliases, c.mentions or (), (c.data and repr(c.data)) or "")
+    )
     unplaced = [number for number, candidate in enumerate(candidates) if candidate.mentions is None]
     found = [(unplaced[n], start, end) for n, start, end in match([candidates[n] for n in unplaced])]
     spans = np.array(found, np.int32).reshape(-1, 3)

@@ -209,9 +209,9 @@ def evaluate(
     model: options.ModelName,
     sources: options.Sources,
     no_answer_threshold: Annotated[
-        float,
-        Option(metavar="P", help="If some questions are unanswerable, abstain where no answer is likelier."),
-    ] = 0.5,
+        float | None,
+        Option(metavar="P", help="Abstain where no answer is likelier, and not where `predict` does."),
+    ] = None,
     as_json: options.Json = False,
     table: Table = None,
     limit: options.Limit = None,

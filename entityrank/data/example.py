@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
 from entityrank._runtime import limits
@@ -39,6 +40,17 @@ def with_one_blank(question: str) -> str:
     return question
 
 
+def as_span(written: Any, what: str, passage: str) -> Span:
+    """Offsets may be floats, as a data frame makes them."""
+    match written.tolist() if hasattr(written, "tolist") else written:
+        case [start, end] if all(isinstance(each, Real) and each % 1 == 0 for each in (start, end)):
+            if 0 <= start < end <= len(passage):
+                return int(start), int(end)
+    raise InputError(
+        f"{what} must be [start, end] in characters, with 0 <= start < end <= {len(passage)}, not {written!r:.60}"
+    )
+
+
 def guess_language(text: str) -> str:
     """Chinese if the opening has more Han characters than words in Latin letters, and otherwise English.
 
@@ -65,12 +77,15 @@ class Candidate:
         alias occurs.
     kind : str
         The entity type, such as `PERSON` or `DATE`, if it is known.
+    data : mapping
+        Your own values, for the template `given` and for your templates.
     """
 
     name: str
     aliases: tuple[str, ...] = ()
     mentions: tuple[Span, ...] | None = None
     kind: str = ""
+    data: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +117,10 @@ class Example:
     blocks : tuple of Block
         For a passage of a document: its paragraphs, headings, fields and table cells, each with its span in
         the passage. Without them, the layout is told from the text.
+    anchor : (int, int), optional
+        The characters of the passage that the question is about, such as a pronoun; end excluded.
+    data : mapping
+        Your own values, for the template `given` and for your templates. It must not hold the answer.
 
     Examples
     --------
@@ -121,6 +140,8 @@ class Example:
     unanswerable: bool = False
     extra: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
     blocks: tuple[Block, ...] = field(default=(), hash=False, repr=False)
+    anchor: Span | None = None
+    data: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
 
     def __post_init__(self) -> None:
         for name in ("passage", "question"):
@@ -155,12 +176,17 @@ class Example:
         object.__setattr__(self, "blocks", tuple(self.blocks))
         if self.blocks and any(self.passage[each.start : each.end] != each.text for each in self.blocks):
             raise InputError("the blocks are not those of this passage; give it its own, or none")
+        if self.anchor is not None:
+            object.__setattr__(self, "anchor", as_span(self.anchor, "the anchor", self.passage))
+        if not isinstance(self.data, Mapping):
+            raise InputError(f"`data` must be a mapping, as in {{'price': 12.5}}, not {self.data!r:.60}")
         if not self.language:
             object.__setattr__(self, "language", guess_language(self.passage))
         if not self.group:
             object.__setattr__(self, "group", text_hash(self.passage))
         if not self.id:
-            object.__setattr__(self, "id", text_hash(f"{self.passage}\n{self.question}"))
+            place = f"\n{self.anchor}" if self.anchor else ""
+            object.__setattr__(self, "id", text_hash(f"{self.passage}\n{self.question}{place}"))
 
     @property
     def has_blank(self) -> bool:

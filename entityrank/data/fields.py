@@ -160,6 +160,7 @@ QUESTION_FIELDS = Fields(
     language=(),
     entity_names=(),
 )
+OWN_INPUTS = ("anchor", "data")
 _EXAMPLE = "passage=body,question=ask,answers=gold"
 
 
@@ -174,12 +175,12 @@ class Renaming:
             raise wrong_type("columns", 'a dict, as in {"passage": "body"}', columns)
         self.sources: dict[str, list[str]] = {}
         for key, names in (columns or {}).items():
-            field = QUESTION_FIELDS.field(key)
-            sources = list(map(plain_name, names if isinstance(names, list | tuple) else [names]))
+            field = plain_name(key) if plain_name(key) in OWN_INPUTS else QUESTION_FIELDS.field(key)
+            sources = list(map(plain_name, [names] if isinstance(names, str | Real) else names or ()))
             if not field or not sources or not all(sources):
                 raise InputError(
                     f"{key!r} in --columns must be a field, followed by your name for it, as in {_EXAMPLE}; "
-                    f"the fields are {', '.join(QUESTION_FIELDS.names)}"
+                    f"the fields are {', '.join((*QUESTION_FIELDS.names, *OWN_INPUTS))}"
                 )
             self.sources[field] = sources
 
@@ -190,14 +191,33 @@ class Renaming:
         """Return the record under the usual names. A field that is renamed never comes from another column."""
         fields, used = {}, set()
         for field, names in self.sources.items():
-            if found := [value for name in names if (value := _find(record, name)) is not ...]:
-                fields[field] = found if len(names) > 1 else found[0]
+            if found := {name: value for name in names if (value := _find(record, name)) is not ...}:
+                fields[field] = (
+                    _joined(field, found, record) if len(names) > 1 else _alone(field, found, record)
+                )
                 used.update(names)
         return fields | {
             key: value
             for key, value in record.items()
-            if plain_name(key) not in used and QUESTION_FIELDS.field(key) not in self.sources
+            if plain_name(key) not in used
+            and (QUESTION_FIELDS.field(key) or plain_name(key)) not in self.sources
         }
+
+
+def _joined(field: str, found: dict[str, Any], record: Mapping[str, Any]) -> Any:
+    """Several columns make a list; or as `data`, an object whose keys are spelt as the record has them."""
+    spelt = {plain_name(key): str(key).strip() for key in record}
+    return (
+        {spelt.get(name, name): each for name, each in found.items()}
+        if field == "data"
+        else [*found.values()]
+    )
+
+
+def _alone(field: str, found: dict[str, Any], record: Mapping[str, Any]) -> Any:
+    (value,) = found.values()
+    is_one_entry = field == "data" and not isinstance(written_value(value), Mapping)
+    return _joined(field, found, record) if is_one_entry else value
 
 
 def _find(value: Any, path: str) -> Any:

@@ -283,28 +283,35 @@ def _triviaqa(record: Record) -> Parts:
 
 
 def _gap(record: Record) -> Parts:
-    """GAP (Webster et al. 2018). The question is the pronoun's sentence; neither name may be right."""
-    text, pronoun, offset = (str(record.get(key)) for key in ("Text", "Pronoun", "Pronoun-offset"))
-    if not offset.isdecimal() or not text.startswith(pronoun, start := int(offset)):
-        raise InputError(
-            f"the pronoun {pronoun!r:.20} is not at the offset {offset:.20}; correct one of them"
-        )
+    """GAP (Webster et al. 2018). The pronoun is the anchor, and its sentence the question."""
+    text = str(record.get("Text"))
+    (start, end), *names = (_gap_span(record, key, text) for key in ("Pronoun", "A", "B"))
     before = re.split(r"(?<=[a-z]{3}[.!?])\s", text[:start])[-1]
-    after = re.split(r"(?<=[a-z]{3}[.!?])\s", text[start + len(pronoun) :])[0]
+    after = re.split(r"(?<=[a-z]{3}[.!?])\s", text[end:])[0]
     labels = {key: record[f"{key}-coref"] for key in "AB" if f"{key}-coref" in record}
     right = [record.get(key) for key, label in labels.items() if as_flag(label, f"'{key}-coref'")]
     yield (
         "",
         _native(
-            {"Pronoun": pronoun},
+            {"Pronoun": text[start:end]},
             id=record.get("ID"),
+            group=record.get("URL"),
             passage=text,
             question=before + PLACEHOLDER + after,
+            anchor=[start, end],
             answers=_answer_objects(right),
             unanswerable=bool(labels) and not right,
-            candidates=[record.get("A"), record.get("B")],
+            candidates=[{"name": text[slice(*span)], "mentions": [span]} for span in names],
         ),
     )
+
+
+def _gap_span(record: Record, key: str, text: str) -> list[int]:
+    word, offset = str(record.get(key)), str(record.get(f"{key}-offset"))
+    if not offset.isdecimal() or not text.startswith(word, int(offset)):
+        what = "pronoun" if key == "Pronoun" else "name"
+        raise InputError(f"the {what} {word!r:.40} is not at the offset {offset:.20}; correct one of them")
+    return [int(offset), int(offset) + len(word)]
 
 
 def _native(source: Record, **fields: Any) -> Native:

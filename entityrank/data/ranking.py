@@ -1,7 +1,7 @@
 """What every scorer returns, and which of its candidates are right."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from itertools import compress, count
 from typing import Any
@@ -19,7 +19,7 @@ class Phrase(Candidate):
 
     def __reduce__(self) -> tuple[object, ...]:
         """A question has hundreds, and a frozen dataclass's own way is slow."""
-        return Phrase, (self.name, self.aliases, self.mentions, self.kind)
+        return Phrase, (self.name, self.aliases, self.mentions, self.kind, self.data)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,18 +32,24 @@ class Ranking:
         The question's.
     candidates : tuple of Candidate
     scores, probabilities : tuple of float
-        One for each candidate.
+        One for each candidate. The probabilities suppose that one of them is right.
+    no_answer_probability : float, optional
+        The chance that none is, if the model learnt from unanswerable questions.
+    abstains : bool
+        Whether the model answers "none of these".
     """
 
     id: str
     candidates: tuple[Candidate, ...]
     scores: tuple[float, ...]
     probabilities: tuple[float, ...]
+    no_answer_probability: float | None = None
+    abstains: bool = False
 
     @property
     def answer(self) -> str | None:
-        """The best candidate's name, or None if the question has no candidates."""
-        return self.candidates[0].name if self.candidates else None
+        """The best candidate's name, or None if the question has no candidates or the model abstains."""
+        return self.candidates[0].name if self.candidates and not self.abstains else None
 
     def rank_of(self, answers: Sequence[str]) -> int | None:
         """Find the first right candidate.
@@ -67,11 +73,11 @@ class Ranking:
             return self
         owners = overlap_owners([candidate.mentions or () for candidate in self.candidates])
         kept = sorted(set(owners))
-        return Ranking(
-            self.id,
-            tuple(self.candidates[place] for place in kept),
-            tuple(self.scores[place] for place in kept),
-            tuple(self.probabilities[place] for place in kept),
+        return replace(
+            self,
+            candidates=tuple(self.candidates[place] for place in kept),
+            scores=tuple(self.scores[place] for place in kept),
+            probabilities=tuple(self.probabilities[place] for place in kept),
         )
 
     def entries(self) -> list[tuple[Candidate, float, float]]:
@@ -85,7 +91,12 @@ class Ranking:
             | ({"aliases": list(candidate.aliases)} if candidate.aliases else {})
             for candidate, score, probability in self.entries()
         ]
-        return {"id": self.id, "answer": self.answer, "ranking": ranking}
+        none = (
+            {}
+            if self.no_answer_probability is None
+            else {"no_answer_probability": self.no_answer_probability}
+        )
+        return {"id": self.id, "answer": self.answer, **none, "ranking": ranking}
 
     def _repr_html_(self) -> str:
         entries = self.entries()
@@ -96,6 +107,8 @@ class Ranking:
         )
         if rest := entries[_CANDIDATES_SHOWN:]:
             rows += f'<tr><td colspan="3">{len(rest):,} more</td></tr>'
+        if self.abstains:
+            rows = f'<tr><td colspan="3">None of these ({self.no_answer_probability:.1%})</td></tr>{rows}'
         return f"<table><tr><th>Candidate</th><th>Score</th><th>Probability</th></tr>{rows}</table>"
 
 

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, islice
+from numbers import Integral
 from os import PathLike
 from typing import Any
 
+from entityrank._runtime.progress import log
 from entityrank._runtime.text_file import composed
-from entityrank.data.example import PLACEHOLDER, Candidate, Example, Span, guess_language
+from entityrank.data.example import PLACEHOLDER, Candidate, Example, Span, as_span, guess_language
 from entityrank.data.fields import (
     QUESTION_FIELDS,
     Columns,
@@ -32,18 +34,21 @@ from entityrank.data.options import (
     gather_options,
     with_keys_settled,
 )
+from entityrank.data.own_inputs import as_data, take_own_inputs
 from entityrank.errors import InputError
 
 Placed = Iterable[tuple[str, Any]]  # records, each with where it stands, for messages
 OnBad = Callable[[InputError], None] | None
 
-_CANDIDATE_FIELDS = Fields(required=("name",), name=(), aliases=(), mentions=(), kind=())
+_CANDIDATE_FIELDS = Fields(required=("name",), name=(), aliases=(), mentions=(), kind=(), data=())
 _SPLIT_PLACEHOLDER = re.compile(r"@\s+placeholder\b")
 _INDEX_COLUMNS = ("", "Unnamed: 0", "__index_level_0__")
 
 
 def as_examples(X: Any, y: Any = None, columns: Columns = None) -> list[Example]:
     """Return scikit-learn's `X` as Examples. `y` has an answer or a list of them for each, and wins.
+
+    None in `y` says that no candidate is right.
 
     >>> as_examples([{"context": "It ended in 1969.", "question": "When?", "answer": 1969}])[0].answers
     ('1969',)
@@ -75,6 +80,7 @@ class RecordParser:
         self._renaming, self._on_bad = renaming, on_bad
         self._unmet: list[str] | None = None  # the names in `columns` that no record has had so far
         self._first_fields = ""
+        self._stray_keys: set[str] = set()  # of candidates, once reported
         self._written: tuple[Any, ...] = ()
         self._parsed: tuple[str, tuple[Candidate, ...] | None, tuple[tuple[str, str], ...]] = ("", None, ())
 
@@ -136,6 +142,7 @@ class RecordParser:
             for key, value in record.items()
             if not (QUESTION_FIELDS.field(key) or key in _INDEX_COLUMNS or is_missing(value))
         }
+        values |= take_own_inputs(values["extra"], self._renaming.sources)
         gather_options(values)
         return values
 
@@ -144,6 +151,7 @@ class RecordParser:
         if written != self._written:
             self._parsed = (*_passage_and_candidates(*written[:2]), _entity_names(written[2]))
             self._written = written
+            self._report_stray_keys(written[1])
         labels = values.get("option_text", values.get("answers"))
         items = as_list(chosen_options(values) or cell_list(labels, "|"))
         answers = answer_texts(items)
@@ -161,7 +169,19 @@ class RecordParser:
             entity_names=self._parsed[2],
             unanswerable=unanswerable,
             extra=values["extra"],
+            anchor=_anchor(values["anchor"], _passage_text(written[0])) if "anchor" in values else None,
+            data=as_data(values.get("data", {}), "'data'"),
         )
+
+    def _report_stray_keys(self, candidates: Any) -> None:
+        keys = {key for each in as_list(candidates) if isinstance(each, Mapping) for key in _strays(each)}
+        if new := sorted(keys - self._stray_keys):
+            self._stray_keys |= keys
+            log.warning(
+                "Taking the candidates' keys %s as their `data`, which `given` and your templates read. "
+                "A candidate's own fields are %s",
+                *(", ".join(map(repr, new[:8])), ", ".join(_CANDIDATE_FIELDS.names)),
+            )
 
     def _reject(self, place: str, error: InputError) -> None:
         error = InputError(f"{place}: {error}")
@@ -206,7 +226,9 @@ def example_to_record(example: Example) -> dict[str, Any]:
         record["language"] = example.language
     if example.entity_names:
         record["entity_names"] = dict(example.entity_names)
-    return record | {key: value for key, value in example.extra.items() if not QUESTION_FIELDS.field(key)}
+    others = {key: value for key, value in example.extra.items() if not QUESTION_FIELDS.field(key)}
+    own = {"anchor": example.anchor and list(example.anchor), "data": as_plain(example.data)}
+    return record | others | {key: value for key, value in own.items() if value}
 
 
 def _with_answers(examples: list[Example], y: Any) -> list[Example]:
@@ -219,13 +241,30 @@ def _with_answers(examples: list[Example], y: Any) -> list[Example]:
     answered = []
     for index, (example, label) in enumerate(zip(examples, labels, strict=True)):
         try:
-            items = as_list(as_plain(label))
-            answers = answer_texts(items)
-            unanswerable = not answers and (example.unanswerable or bool(items))
-            answered.append(replace(example, answers=answers, unanswerable=unanswerable))
+            answers = answer_texts(as_list(as_plain(label)))
+            answered.append(replace(example, answers=answers, unanswerable=not answers))
         except InputError as error:
             raise InputError(f"y[{index}]: {error}") from None
+    _refuse_codes(answered, labels)
     return answered
+
+
+def _refuse_codes(examples: list[Example], labels: list[Any]) -> None:
+    """Whole numbers that hardly any question holds stand for the answers, and cannot be turned back."""
+    if not labels or not all(isinstance(label, Integral) for label in labels):
+        return
+    held = sum(
+        any(c.name == e.answers[0] for c in e.candidates)
+        if e.candidates
+        else e.answers[0] in e.passage.split()
+        for e in examples
+    )
+    if 2 * held < len(examples):
+        raise InputError(
+            "y holds numbers in place of the answers. If they are the candidates' places, give the candidates' names. "
+            "If this is cross_val_predict, which numbers y for any method but predict, leave y out and let X carry "
+            "the answers, as in cross_val_predict(ranker, X.assign(answer=y), method='predict_proba')"
+        )
 
 
 def _one_per_question(items: object, what: str, expected: str) -> Iterable[Any]:
@@ -242,26 +281,36 @@ def answer_texts(items: list[Any]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(as_text(text, "an answer") for each in texts for text in each))
 
 
-def _passage_and_candidates(written: Any, value: Any) -> tuple[str, tuple[Candidate, ...] | None]:
+def _passage_text(written: Any) -> str:
     if isinstance(written, list):
         written = "\n\n".join(as_text(part, "a part of the passage") for part in as_list(written))
     if not isinstance(written, str):
         raise wrong_type("the passage", "text", written)
-    passage = composed(written)
+    return written
+
+
+def _passage_and_candidates(written: Any, value: Any) -> tuple[str, tuple[Candidate, ...] | None]:
+    passage = composed(written := _passage_text(written))
     candidates = None if value is None else tuple([_candidate(item, written) for item in as_list(value)])
     if candidates and len(passage) != len(written):
-        candidates = tuple(_after_composing(candidate, written) for candidate in candidates)
+        candidates = tuple(
+            replace(c, mentions=c.mentions and tuple(_after_composing(span, written) for span in c.mentions))
+            for c in candidates
+        )
     return passage, candidates
 
 
-def _after_composing(candidate: Candidate, written: str) -> Candidate:
-    """Move the mentions to where they are once the passage's accents are composed."""
-    if not candidate.mentions:
-        return candidate
-    spans = (
-        (len(composed(written[:start])), len(composed(written[:end]))) for start, end in candidate.mentions
+def _anchor(value: Any, written: str) -> Span | None:
+    return (
+        None
+        if all(each is None for each in value)
+        else _after_composing(as_span(value, "the anchor", written), written)
     )
-    return replace(candidate, mentions=tuple(spans))
+
+
+def _after_composing(span: Span, written: str) -> Span:
+    """Where a span is once the passage's accents are composed."""
+    return len(composed(written[: span[0]])), len(composed(written[: span[1]]))
 
 
 def _candidate(item: Any, passage: str) -> Candidate:
@@ -275,23 +324,22 @@ def _candidate(item: Any, passage: str) -> Candidate:
     name = as_text(values["name"], "a candidate's name")
     aliases = tuple([as_text(alias, "an alias") for alias in as_list(values.get("aliases"))])
     kind = as_text(values["kind"], "a candidate's kind") if "kind" in values else ""
+    data = as_data(_strays(item), "") | as_data(values.get("data", {}), "a candidate's 'data'")
     if "mentions" not in values:
-        return Candidate(name, aliases, kind=kind)
-    mentions = tuple([_span(span, name, passage) for span in as_list(values["mentions"])])
-    return Candidate(name, aliases, mentions, kind)
+        return Candidate(name, aliases, None, kind, data)
+    what = f"a mention of {name!r:.60}"
+    return Candidate(
+        name, aliases, tuple([as_span(s, what, passage) for s in as_list(values["mentions"])]), kind, data
+    )
+
+
+def _strays(candidate: Mapping[str, Any]) -> dict[str, Any]:
+    return {str(key): value for key, value in candidate.items() if not _CANDIDATE_FIELDS.field(key)}
 
 
 @lru_cache(maxsize=4096)  # anonymised passages use the same few hundred names
 def _named(name: str) -> Candidate:
     return Candidate(as_text(name, "a candidate"))
-
-
-def _span(written: Any, name: str, passage: str) -> Span:
-    match written:
-        case [int(start), int(end)] if 0 <= start < end <= len(passage):
-            return start, end
-    expected = f"[start, end] in characters, with 0 <= start < end <= {len(passage)}"
-    raise wrong_type(f"a mention of {name!r:.60}", expected, written)
 
 
 def _candidate_record(candidate: Candidate) -> str | dict[str, Any]:
@@ -302,6 +350,8 @@ def _candidate_record(candidate: Candidate) -> str | dict[str, Any]:
         record["mentions"] = [list(span) for span in candidate.mentions]
     if candidate.kind:
         record["kind"] = candidate.kind
+    if candidate.data:
+        record["data"] = as_plain(candidate.data)
     return record if len(record) > 1 else candidate.name
 
 

@@ -58,11 +58,19 @@ CHUNK_QUESTIONS, BATCH_QUESTIONS = 2000, 250
 
 
 class TrainingBatch(NamedTuple):
-    """Some consecutive questions, from number `first` on, in their two parts."""
+    """Some consecutive questions, from number `first` on."""
 
     first: int
-    training: list[Example]
-    held_out: list[Example]
+    examples: list[Example]
+    held_out_groups: frozenset[str]
+
+    @property
+    def training(self) -> list[Example]:
+        return [example for example in self.examples if example.group not in self.held_out_groups]
+
+    @property
+    def held_out(self) -> list[Example]:
+        return [example for example in self.examples if example.group in self.held_out_groups]
 
 
 class Chunk(NamedTuple):
@@ -79,10 +87,7 @@ class Chunk(NamedTuple):
 
     def batches(self, size: int = BATCH_QUESTIONS) -> Iterator[TrainingBatch]:
         for number, examples in enumerate(in_chunks(self.examples(), size)):
-            training = [example for example in examples if example.group not in self.held_out]
-            yield TrainingBatch(
-                self.first + number * size, training, [e for e in examples if e.group in self.held_out]
-            )
+            yield TrainingBatch(self.first + number * size, examples, self.held_out)
 
 
 class ChunkStore:
@@ -114,6 +119,14 @@ class ChunkStore:
     def __len__(self) -> int:
         return len(self._chunk_groups)
 
+    @property
+    def is_worth_workers(self) -> bool:
+        """On one chunk, starting them would take longer than the work."""
+        return len(self) > 1
+
+    def size_of(self, chunk: int) -> int:
+        return self._chunk_groups[chunk].total()
+
     def group_sizes(self) -> Counter[str]:
         sizes: Counter[str] = Counter()
         for groups in self._chunk_groups:
@@ -135,5 +148,13 @@ class ChunkStore:
 
 def _identity(e: Example) -> tuple[object, ...]:
     """All that shapes a question's rows. A pickle would also depend on which equal objects are one."""
-    shape = e.candidates, e.tokenized, e.language, e.blocks
+    shape = (
+        e.candidates,
+        e.tokenized,
+        e.language,
+        e.blocks,
+        e.anchor,
+        e.data,
+        [c.data for c in e.candidates or ()],
+    )
     return text_hash(e.passage), e.question, e.id, e.group, e.answers, *shape

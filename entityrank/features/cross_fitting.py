@@ -116,7 +116,7 @@ def _completed(featurizer: Featurizer, corpus: "_Corpus") -> Featurizer:
                 f"{component.name} is cross-fitted, so its `fit` must also give a copy for each fold"
             )
         featurizer = replace(featurizer, components={**featurizer.components, component.name: parts})
-    return featurizer
+    return replace(featurizer, feature_set=featurizer.feature_set.with_columns_of(featurizer.components))
 
 
 @dataclass
@@ -178,7 +178,7 @@ class _Corpus:
         count: int,
         kept: Path | None,
     ) -> Iterator[Result]:
-        jobs = 1 if len(self.store) == 1 else self.jobs  # or starting workers would take longer than the work
+        jobs = self.jobs if self.store.is_worth_workers else 1
         with Workers(self.featurizer, jobs, self.scheduler) as workers:
             results = workers.map(partial(_apply, function, self.fitting, kept), batches)
             yield from (result for found in track(results, description, count) for result in found)

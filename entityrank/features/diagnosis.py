@@ -10,6 +10,7 @@ from entityrank.data.example import ENTITY_MARKER, HAN, Candidate, Example
 from entityrank.data.ranking import are_phrases, judged, mark_right
 from entityrank.errors import InputError
 from entityrank.features.feature_set import FeatureSet
+from entityrank.features.rows import LabelledRows
 from entityrank.text.arrays import Floats
 
 _LOW_COVERAGE, _MANY_WITHOUT_CANDIDATES, _MUCH_FOREIGN = 0.6, 0.01, 0.3
@@ -17,6 +18,7 @@ _SET_UP_CAUSES, _MANY_BY_SET_UP = ("not_listed", "plain_question", "lower_case",
 _LANGUAGE_SAMPLING, _LANGUAGE_CHARACTERS = 10, 600
 _FEWEST_TO_REFUSE, _HARDLY_ANY = 10, 0.05
 _COLUMNS_SHOWN = 8
+_ALL_BUT_THE_LABEL = 0.95
 # The first wherever the candidates come from the passage, and the second on anonymised text.
 _USUALLY_CONSTANT = {"in_passage", "language_model"}
 _WORD = re.compile(rf"([{HAN}]+)|([^\W\d_{HAN}]+)")
@@ -131,7 +133,40 @@ def is_foreign(text: str) -> bool:
     return signs > max(1, 2 * english + (len(found) - len(words)) / 2)  # Japanese has Han characters too
 
 
-def constant_column_warnings(matrix: Floats, feature_set: FeatureSet) -> list[str]:
+def column_warnings(training: LabelledRows, feature_set: FeatureSet) -> list[str]:
+    return _constant_column_warnings(training.matrix, feature_set) + leak_warnings(training, feature_set)
+
+
+def leak_warnings(training: LabelledRows, feature_set: FeatureSet) -> list[str]:
+    """Of the user's given columns, those that all but equal the label."""
+    given = [column for each in feature_set.templates if each.named_by for column in each.columns]
+    if not given or len((questions := training.instructive()).sizes) < _FEWEST_TO_REFUSE:
+        return []
+    shares = {
+        name: _told_by(questions.matrix[:, feature_set.columns.index(name)], questions) for name in given
+    }
+    return [
+        f"The column {name} alone tells right candidates from wrong ones {share:.0%} of the time, so it may hold the "
+        "label. Unless it is known before the answer is, take it out of `data`"
+        for name, share in shares.items()
+        if share >= _ALL_BUT_THE_LABEL
+    ]
+
+
+def _told_by(values: Floats, questions: LabelledRows) -> float:
+    """How often a right row has the greater value of a pair, or the lesser; or a question's value gives its place."""
+    values, rows = np.nan_to_num(values, nan=float(np.nanmin(values, initial=0)) - 1), np.arange(len(values))
+    right = np.minimum.reduceat(np.where(questions.labels, rows, len(rows)), questions.starts)
+    signs = np.sign(np.repeat(values[right], questions.sizes) - values)[~questions.labels]
+    if signs.any():
+        return 0.5 + abs(signs.mean()) / 2
+    places, codes = right - questions.starts, np.unique(values[right], return_inverse=True)[1]
+    if codes.max() > len(codes) / 5 or np.bincount(places).max() > 0.8 * len(places):
+        return 0.0
+    return sum(np.bincount(places[codes == code]).max() for code in range(codes.max() + 1)) / len(places)
+
+
+def _constant_column_warnings(matrix: Floats, feature_set: FeatureSet) -> list[str]:
     """Of the built-in templates only a wholly constant one is named, since many have a column for a rare case."""
     if len(matrix) < 2:
         return []
@@ -141,7 +176,7 @@ def constant_column_warnings(matrix: Floats, feature_set: FeatureSet) -> list[st
     for template in feature_set.templates:
         if constant.issuperset(template.columns) and template.name not in _USUALLY_CONSTANT:
             names.append(template.name)
-        elif not template.built_in:
+        elif not template.built_in or template.named_by:
             names += [column for column in template.columns if column in constant]
     if not names:
         return []

@@ -7,20 +7,22 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from entityrank._runtime.archive import reading_members
 from entityrank._runtime.files import replacing_file
 from entityrank._runtime.folders import TABLE, shard_name, writing_folder
-from entityrank._runtime.progress import log, track
+from entityrank._runtime.progress import bar, log
 from entityrank._runtime.workers import Workers, count_jobs
 from entityrank.data.fields import Columns
 from entityrank.data.records import stream_examples
 from entityrank.data.splits import choose_validation_groups
 from entityrank.errors import InputError
 from entityrank.features import table
-from entityrank.features.chunks import Chunk, ChunkStore
+from entityrank.features.chunks import BATCH_QUESTIONS, ChunkStore, TrainingBatch
 from entityrank.features.cross_fitting import fit_featurizer, kept_cases, tune_featurizer
 from entityrank.features.feature_set import Features, load_feature_set
-from entityrank.features.featurizer import Featurizer, Rows, featurizer_from
+from entityrank.features.featurizer import Featurizer, featurizer_from
 from entityrank.models import find_model
 from entityrank.text.parser import Parser
 from entityrank.text.spacy_pipeline import describe_pipeline
@@ -118,7 +120,7 @@ def extract(
                     featurizer, store, scratch, seed=seed, jobs=jobs, scheduler=scheduler
                 )
             table.save_featurizer(draft, featurizer)
-        workers = Workers(featurizer, min(jobs, len(store)), scheduler)
+        workers = Workers(featurizer, jobs if store.is_worth_workers else 1, scheduler)
         _write_shards(draft, store, workers, None if scheduler else scratch)
         facts.update(
             fingerprint=featurizer.fingerprint,
@@ -153,23 +155,29 @@ def _write_shards(draft: Path, store: ChunkStore, workers: Workers[Featurizer], 
     missing = [number for number in range(len(store)) if not (draft / shard_name(number)).exists()]
     if len(missing) < len(store):
         log.info("Resuming: %d of %d shards are done", len(store) - len(missing), len(store))
-    with workers:
-        shards = workers.map(partial(_make_shard, kept), store.chunks(missing))
-        for number, shard in zip(missing, track(shards, "Extracting", len(missing)), strict=True):
+    batches = (batch for chunk in store.chunks(missing) for batch in chunk.batches())
+    with workers, bar("Extracting", store.questions) as advance:
+        advance(store.questions - sum(map(store.size_of, missing)))
+        made = workers.map(partial(_make_rows, kept), batches)
+        for number in missing:
+            parts = []
+            for start in range(0, size := store.size_of(number), BATCH_QUESTIONS):
+                parts.append(next(made))
+                advance(min(BATCH_QUESTIONS, size - start))
             with replacing_file(draft / shard_name(number)) as unfinished:
-                unfinished.write_bytes(shard)
+                unfinished.write_bytes(table.encode_shard(parts))
 
 
-def _make_shard(kept: Path | None, featurizer: Featurizer, chunk: Chunk) -> bytes:
-    training, held_out, examples = list[Rows](), list[Rows](), chunk.examples()
-    for batch in chunk.batches():
-        if cases := kept_cases(kept, batch, featurizer, parser := Parser(featurizer.pipeline)):
-            training += featurizer.rows_of(cases, parser)
-        else:
-            training += featurizer.featurize(batch.training, training=True)
-        held_out += featurizer.featurize(batch.held_out, training=True)
-    rows = [(held_out if example.group in chunk.held_out else training).pop(0) for example in examples]
-    return table.encode_shard(featurizer.feature_set.columns, examples, rows, chunk.first, chunk.held_out)
+def _make_rows(kept: Path | None, featurizer: Featurizer, batch: TrainingBatch) -> pa.Table:
+    if cases := kept_cases(kept, batch, featurizer, parser := Parser(featurizer.pipeline)):
+        training = featurizer.rows_of(cases, parser)
+    else:
+        training = featurizer.featurize(batch.training, training=True)
+    held_out = featurizer.featurize(batch.held_out, training=True)
+    rows = [(held_out if e.group in batch.held_out_groups else training).pop(0) for e in batch.examples]
+    return table.shard_of(
+        featurizer.feature_set.columns, batch.examples, rows, batch.first, batch.held_out_groups
+    )
 
 
 def _keep_only_if_same(draft: Path, recipe: str) -> None:

@@ -32,6 +32,7 @@ BUILT_IN_SETS = (
     "wh-transformer",
     "zh-wh",
     "fields",
+    "anchored",
 )
 _KEYS = ("extends", "templates", "relative", "shortlist", "stages", "candidates", "mask_names")
 
@@ -58,6 +59,12 @@ class Template(NamedTuple):
     @property
     def built_in(self) -> bool:
         return self.function is not None and TEMPLATES.get(self.name) is self.function
+
+    @property
+    def named_by(self) -> str | None:
+        """The component that names its columns, if the training questions decide what they are."""
+        needs = declaration_of(self.function).needs if self.function else ()
+        return next((each.name for each in needs if not isinstance(each, str) and each.names_columns), None)
 
 
 @dataclass(frozen=True)
@@ -115,6 +122,31 @@ class FeatureSet:
         """Every component needed, each after those that it needs."""
         users: list[Any] = [self.finder, *self.declarations, *self.stages]
         return _with_their_needs([needed for user in users for needed in user.needs])
+
+    def with_columns_of(self, components: Mapping[str, Sequence[Component]]) -> "FeatureSet":
+        """This set with the columns that fitted components name."""
+        templates = tuple(
+            each._replace(
+                columns=tuple(f"{each.name}.{name}" for name in components[each.named_by][0].columns())
+            )
+            if each.named_by and each.named_by in components
+            else each
+            for each in self.templates
+        )
+        return replace(self, templates=templates)._checked(components)
+
+    def _checked(self, components: Collection[str] = ()) -> "FeatureSet":
+        unnamed = tuple(f"{t.name}." for t in self.templates if t.named_by and t.named_by not in components)
+        if unknown := [
+            each for each in self.relative if each not in self.own_columns and not each.startswith(unnamed)
+        ]:
+            raise InputError(
+                f"`relative` names {unknown}, but the columns are: {', '.join(self.own_columns)}"
+            )
+        if len(set(self.columns)) < len(self.columns):
+            repeated = next(column for column in self.columns if self.columns.count(column) > 1)
+            raise InputError(f"two templates give the column {repeated!r}; rename one")
+        return self
 
     def without(self, names: Collection[str]) -> "FeatureSet":
         """This set without some templates. A stage goes with the template of its name."""
@@ -188,14 +220,7 @@ def load_feature_set(features: Features) -> FeatureSet:
     feature_set = _combine(features if isinstance(features, list | tuple) else [features], Path(), ())
     if not feature_set.templates:
         raise InputError(f"the feature set {features!r} has no templates")
-    if unknown := [column for column in feature_set.relative if column not in feature_set.own_columns]:
-        raise InputError(
-            f"`relative` names {unknown}, but the columns are: {', '.join(feature_set.own_columns)}"
-        )
-    if len(set(feature_set.columns)) < len(feature_set.columns):
-        repeated = next(column for column in feature_set.columns if feature_set.columns.count(column) > 1)
-        raise InputError(f"two templates give the column {repeated!r}; rename one")
-    return feature_set
+    return feature_set._checked()
 
 
 def _combine(entries: Sequence[Any], folder: Path, reading: tuple[Path, ...]) -> FeatureSet:

@@ -22,12 +22,14 @@ from entityrank.errors import InputError
 from entityrank.features.chen2016 import in_question
 from entityrank.features.chunks import FittedGroups
 from entityrank.features.feature_set import Features, FeatureSet
+from entityrank.features.reach import reach_of
 from entityrank.features.registry import COMPONENTS, TEMPLATES
 from entityrank.features.stage import Selection
 from entityrank.features.statistics.component import Component
 from entityrank.features.template import with_ranks_and_gaps
 from entityrank.features.user_view import UserCase
 from entityrank.text.arrays import Floats, Ints
+from entityrank.text.docs import Reach
 from entityrank.text.parser import Parser
 from entityrank.text.sentences import Sentence
 from entityrank.text.spacy_pipeline import describe_pipeline, is_same_pipeline
@@ -93,8 +95,8 @@ class Featurizer:
         whole, *without_fold = self._views
         folds = (self.seen.fold_of(example) if training else None for example in examples)
         cases = [
-            Case(passage, question, whole if fold is None else without_fold[fold], parser)
-            for (passage, question), fold in zip(annotated, folds, strict=True)
+            Case(passage, question, whole if fold is None else without_fold[fold], parser, e.anchor, e.data)
+            for (passage, question), fold, e in zip(annotated, folds, examples, strict=True)
         ]
         parse_ahead(cases, map(type, whole.values()), parser)
         return cases
@@ -126,7 +128,7 @@ class Featurizer:
         )
         pipeline, needed = pipeline or self.pipeline, [each.name for each in feature_set.components]
         return Featurizer(
-            feature_set,
+            feature_set.with_columns_of(self.components),
             pipeline,
             describe_pipeline(pipeline) if feature_set.uses_pipeline else None,
             {name: self.components[name] for name in needed if name in self.components},
@@ -142,9 +144,10 @@ class Featurizer:
         ]
 
     @cached_property
-    def _templates(self) -> list[tuple[str, Any, int, bool]]:
+    def _templates(self) -> list[tuple[str, Any, int, Reach | None]]:
+        """A user's has the reach of its code."""
         return [
-            (each.name, each.function, len(each.columns), each.built_in)
+            (each.name, each.function, len(each.columns), None if each.built_in else reach_of(each.function))
             for each in self.feature_set.templates
         ]
 
@@ -156,8 +159,8 @@ class Featurizer:
         case = selection.case
         matrix = np.empty((case.size, len(self.feature_set.own_columns)), np.float32)
         start = 0
-        for name, function, width, built_in in self._templates if case.size else ():
-            values = np.asarray(function(case if built_in else UserCase(case)))
+        for name, function, width, reach in self._templates if case.size else ():
+            values = np.asarray(function(case if reach is None else UserCase(case, reach)))
             if values.shape == (case.size, width):
                 matrix[:, start : start + width] = values
             elif values.shape == (case.size,) and width == 1:

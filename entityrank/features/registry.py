@@ -47,6 +47,7 @@ COMPONENTS = Registry[type[Component]](
         "answers": "features.statistics.answer_counts:AnswerCounts",
         "blank_vectors": "features.statistics.blank_vectors:BlankVectors",
         "slot_vectors": "features.statistics.slot_vectors:SlotVectors",
+        "given": "features.given:GivenNumbers",
         "mentions": "first_stage.mention.model:MentionModel",
         "phrases": "first_stage.phrase.model:PhraseModel",
         "zh-phrases": "first_stage.phrase.chinese:ChinesePhraseModel",
@@ -69,6 +70,8 @@ DEFAULT_STAGE = "mention_model"
 _TEMPLATES_BY_MODULE = {
     "features.chen2016": "in_passage in_question frequency position ngram word_distance cooccurrence dependency "
     "cooccurrence.v2 dependency.v2",
+    "features.given": "given",
+    "features.anchors": "anchor_distance anchor_syntax anchor_salience anchor_binding anchor_context",
     "features.cloze.matches": "soft_match sentence_relevance exact_match",
     "features.cloze.paths": "dependency_paths",
     "features.cloze.discourse": "prominence recency dialogue gender",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,13 +33,14 @@ class QuestionFeatures:
 
 
 class LabelledRows(NamedTuple):
-    """`matrix` and `labels` have an entry for each row; `sizes`, `groups` and any `weights` for each question."""
+    """`matrix` and `labels` have an entry for each row; `sizes`, `groups` and the rest for each question."""
 
     matrix: Floats
     labels: Bools
     sizes: Ints
     groups: np.ndarray
     weights: np.ndarray | None = None
+    unanswerable: Bools | None = None
 
     @classmethod
     def of(cls, examples: Sequence[Example], rows: Sequence[Rows]) -> "LabelledRows":
@@ -53,14 +54,15 @@ class LabelledRows(NamedTuple):
             np.array(labels, np.bool_),
             np.array([len(each.matrix) for each in rows]),
             np.array([example.group for example in examples], object),
+            unanswerable=np.array([example.unanswerable for example in examples], np.bool_),
         )
 
     @classmethod
     def join(cls, parts: Iterable["LabelledRows"]) -> "LabelledRows":
-        matrices, labels, sizes, groups, weights = zip(*parts, strict=True)
+        matrices, *rest = zip(*parts, strict=True)
         matrix = np.empty((sum(map(len, matrices)), matrices[0].shape[1]), np.float32)  # in row order
-        rest = (labels, sizes, groups) if weights[0] is None else (labels, sizes, groups, weights)
-        return cls(np.concatenate(matrices, out=matrix), *map(np.concatenate, rest))
+        joined: list[Any] = [None if each[0] is None else np.concatenate(each) for each in rest]
+        return cls(np.concatenate(matrices, out=matrix), *joined)
 
     @property
     def starts(self) -> Ints:
@@ -78,17 +80,26 @@ class LabelledRows(NamedTuple):
         return np.logaddexp.reduceat(np.where(self.labels, log_chances, -np.inf), self.starts)
 
     def select(self, questions: Bools) -> "LabelledRows":
+        if questions.all():
+            return self
         rows = np.repeat(questions, self.sizes)
-        weights = None if self.weights is None else self.weights[questions]
-        return LabelledRows(
-            self.matrix[rows], self.labels[rows], self.sizes[questions], self.groups[questions], weights
-        )
+        rest: list[Any] = [None if each is None else each[questions] for each in self[2:]]
+        return LabelledRows(self.matrix[rows], self.labels[rows], *rest)
 
     def instructive(self) -> "LabelledRows":
         """The questions that a ranker can learn from: those with both a right and a wrong candidate."""
-        question = np.repeat(np.arange(len(self.sizes)), self.sizes)
-        right = np.bincount(question[self.labels], minlength=len(self.sizes))
+        right = self._right_counts()
         return self.select((right > 0) & (right < self.sizes) & (self.sizes <= _MOST_ROWS))
+
+    def decided(self) -> "LabelledRows":
+        """Those; and if some are unanswerable, all that have candidates and a known right choice."""
+        if self.unanswerable is None or not self.unanswerable.any():
+            return self.instructive()
+        return self.select((self._right_counts() > 0) | (self.unanswerable & (self.sizes > 0)))
+
+    def _right_counts(self) -> Ints:
+        question = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        return np.bincount(question[self.labels], minlength=len(self.sizes))
 
 
 def training_parts(
@@ -98,7 +109,7 @@ def training_parts(
     *,
     hold_out: bool = True,
 ) -> tuple[LabelledRows, LabelledRows]:
-    """The instructive questions to learn from, and those that were held out to stop early on."""
+    """The `decided` questions to learn from, and those that were held out to stop early on."""
     questions = LabelledRows.of(examples, [each._rows for each in features])._replace(weights=weights)
     held_out = np.array([each.set_aside and hold_out for each in features])
-    return questions.select(~held_out).instructive(), questions.select(held_out).instructive()
+    return questions.select(~held_out).decided(), questions.select(held_out).decided()

@@ -42,18 +42,33 @@ def shard_of(
         _strings([candidate.name for each in rows for candidate in each.candidates[: len(each.matrix)]]),
         pa.array(labelled.labels.astype(np.int8)),
     ]
-    coverage = json.dumps(
-        Coverage.of(examples, (each.candidates for each in rows))
-    )  # the rows cannot show it
     arrays = [*keys, *np.ascontiguousarray(labelled.matrix.T)]
-    return pa.table(arrays, names=[*KEY_COLUMNS, *columns], metadata={"coverage": coverage})
+    facts = {  # which the rows cannot show
+        "coverage": Coverage.of(examples, (each.candidates for each in rows)),
+        "unanswerable": [first + number for number, example in enumerate(examples) if example.unanswerable],
+    }
+    return pa.table(arrays, names=[*KEY_COLUMNS, *columns], metadata=_as_metadata(facts))
 
 
-def encode_shard(*arguments: Any) -> bytes:
-    """`shard_of` these arguments, as a Parquet file."""
-    table, sink = shard_of(*arguments), pa.BufferOutputStream()
+def encode_shard(parts: Sequence[pa.Table]) -> bytes:
+    """Consecutive results of `shard_of`, as one Parquet file."""
+    facts = {
+        "coverage": sum((Coverage(_fact(part.schema, "coverage")) for part in parts), Coverage()),
+        "unanswerable": [number for part in parts for number in _fact(part.schema, "unanswerable")],
+    }
+    table = pa.concat_tables(parts).combine_chunks().replace_schema_metadata(_as_metadata(facts))
+    sink = pa.BufferOutputStream()
     pq.write_table(table, sink, compression="zstd", use_dictionary=list(KEY_COLUMNS), write_statistics=False)
     return sink.getvalue().to_pybytes()
+
+
+def _as_metadata(facts: dict[str, Any]) -> dict[str, str]:
+    return {name: json.dumps(value) for name, value in facts.items()}
+
+
+def _fact(schema: pa.Schema, name: str) -> Any:
+    """Empty where a table of an earlier format version lacks it."""
+    return json.loads((schema.metadata or {}).get(name.encode(), "{}"))
 
 
 def _strings(texts: list[str]) -> pa.Array:
@@ -94,8 +109,7 @@ class FeatureTable:
         counts = Coverage()
         for shard in self._shards:
             with self._stored.reading(shard):
-                metadata = pq.read_schema(self.folder / shard).metadata or {}
-                counts.update(json.loads(metadata.get(b"coverage", "{}")))
+                counts.update(_fact(pq.read_schema(self.folder / shard), "coverage"))
         return counts
 
     def featurizer(self) -> Featurizer:
@@ -113,7 +127,8 @@ class FeatureTable:
         numbers, labels, groups = (shard[name].to_numpy() for name in ("question_number", "label", "group"))
         matrix = np.array([shard[name].to_numpy() for name in self.columns], np.float32).T
         _, firsts, sizes = np.unique(numbers, return_index=True, return_counts=True)
-        return LabelledRows(matrix, labels > 0, sizes, groups[firsts]).instructive()
+        unanswerable = np.isin(numbers[firsts], list(_fact(shard.schema, "unanswerable")))
+        return LabelledRows(matrix, labels > 0, sizes, groups[firsts], None, unanswerable).decided()
 
 
 def stored_parts(

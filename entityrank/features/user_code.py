@@ -88,9 +88,9 @@ def _source_of(value: Any, met: set[int], name: str = "CONSTANT") -> object:
         return None
     met.add(id(value))
     if inspect.isfunction(value):
-        return _function_source(value, met) if _is_users(value.__code__.co_filename) else None
+        return _function_source(value, met) if is_users(value.__code__.co_filename) else None
     members = vars(value if inspect.isclass(value) else type(value)).values()
-    methods = [each for each in members if inspect.isfunction(each) and _is_users(each.__code__.co_filename)]
+    methods = [each for each in members if inspect.isfunction(each) and is_users(each.__code__.co_filename)]
     state = getattr(value, "__dict__", {}) if methods and not inspect.isclass(value) else {}
     return _source_of(tuple(methods), met), [_source_of(state[each], met, each) for each in sorted(state)]
 
@@ -104,9 +104,9 @@ def _function_source(function: FunctionType, met: set[int]) -> object:
     names = sorted(set(re.findall(r"\w+", source)) - {function.__name__})
     scope = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
     for module in [scope[name] for name in names if inspect.ismodule(scope.get(name))]:
-        scope = vars(module) | scope if _is_users(getattr(module, "__file__", None)) else scope
+        scope = vars(module) | scope if is_users(getattr(module, "__file__", None)) else scope
     return source, [_source_of(scope[name], met, name) for name in names if name in scope]
 
 
-def _is_users(file: str | None) -> bool:
+def is_users(file: str | None) -> bool:
     return bool(file) and not str(file).startswith(_LIBRARIES) and "site-packages" not in str(file)

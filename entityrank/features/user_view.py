@@ -8,6 +8,7 @@ import numpy as np
 from entityrank._runtime.hashes import word_hash
 from entityrank.candidates.case import Case
 from entityrank.text.arrays import Arcs
+from entityrank.text.docs import Reach
 from entityrank.text.parser import label_number
 from entityrank.text.tokens import tokenize_phrase
 
@@ -71,8 +72,10 @@ class _Records(np.ndarray):
 class UserCase(Case):
     """Built-in templates get plain arrays, which are quicker."""
 
-    def __init__(self, case: Case) -> None:
-        vars(self).update(vars(case), tokens=case.tokens.view(_Records), asked=case.asked.view(_Records))
+    def __init__(self, case: Case, reach: Reach = Reach.ALL) -> None:
+        vars(self).update(
+            vars(case), _reach=reach, tokens=case.tokens.view(_Records), asked=case.asked.view(_Records)
+        )
 
     def question_arcs(self) -> Arcs:
         return super().question_arcs().view(_Records)

@@ -86,9 +86,7 @@ class ReaderSettings:
         if self.guided_attention and not is_stanford:
             raise InputError(f"guided_attention is for stanford-ar, not {self.reader}")
         if self.excerpt_epochs and self.reader in SPAN_READERS:
-            raise InputError(
-                f"excerpt_epochs is for readers that choose among candidates, which {self.reader} does not"
-            )
+            raise InputError(f"excerpt_epochs is for readers that choose among candidates, not {self.reader}")
 
 
 def _unmet(name: str, kind: type, value: Any) -> str | None:

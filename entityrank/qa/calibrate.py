@@ -1,4 +1,4 @@
-"""Give a model its no-answer score, from questions paired with passages that lack their answers."""
+"""Teach a model to abstain: from unanswerable questions, and from passages that lack their questions' answers."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,8 +14,11 @@ from entityrank.data.fields import Columns
 from entityrank.data.ranking import mark_right
 from entityrank.data.records import as_examples
 from entityrank.errors import InputError
+from entityrank.features.rows import LabelledRows
 from entityrank.qa.index import build_index
 from entityrank.ranking.abstention import NoAnswer, Odds
+from entityrank.ranking.model import Model
+from entityrank.ranking.none_of_these import FEWEST, NoneOfThese
 from entityrank.ranking.ranker import EntityRanker
 from entityrank.ranking.reading import Reading, read_passages
 from entityrank.ranking.scorer import Scorer, answers_of
@@ -114,7 +117,24 @@ FEWEST_QUESTIONS = 20
 
 
 def calibrate(ranker: Scorer, questions: Any, *, seed: int = 0, columns: Columns = None) -> EntityRanker:
-    """A copy of the ranker with a no-answer score, learnt from answered questions that it was not trained on."""
+    """Give a copy of the ranker that can tell when there is no answer.
+
+    From unanswerable questions it learns when `predict` should give None. Questions that could be put to any
+    text are also paired with passages that lack their answers, which gives `ask` its no-answer score.
+
+    Parameters
+    ----------
+    ranker : EntityRanker
+    questions : Examples, dicts or a data frame
+        Each has answers or is unanswerable. The ranker must not have been trained on them.
+    seed : int
+    columns : dict, optional
+        Your names for the fields, as for `read_examples`.
+
+    Returns
+    -------
+    EntityRanker
+    """
     if not isinstance(ranker, EntityRanker):
         raise InputError("only a model that `train` made can have a no-answer score")
     examples = as_examples(questions, columns=columns)
@@ -122,12 +142,37 @@ def calibrate(ranker: Scorer, questions: Any, *, seed: int = 0, columns: Columns
         raise InputError(
             f"a no-answer score needs at least {FEWEST_QUESTIONS} questions, not {len(examples)}"
         )
-    calibrated = copy(ranker)
-    calibrated.model_ = replace(ranker._ready_model(), no_answer=None)
-    calibrated.model_ = replace(
-        calibrated.model_, no_answer=fit_no_answer(read_pairings(calibrated, examples, seed))
-    )
+    calibrated, model = copy(ranker), ranker._ready_model()
+    none_of_these = _none_of_these(model, examples)
+    if not _are_tied_to_their_passages(examples, model, bool(none_of_these)):
+        calibrated.model_ = replace(model, no_answer=None)
+        model = replace(model, no_answer=fit_no_answer(read_pairings(calibrated, examples, seed)))
+    elif not none_of_these:
+        raise InputError(
+            f"these questions hold only for their own passages, so the model can learn to abstain only from "
+            f"unanswerable ones; give at least {FEWEST} that are marked `unanswerable`, and as many with answers"
+        )
+    calibrated.model_ = replace(model, none_of_these=none_of_these or model.none_of_these)
     return calibrated
+
+
+def _none_of_these(model: Model, examples: Sequence[Example]) -> NoneOfThese | None:
+    if not [example for example in examples if not answers_of(example)]:
+        return None
+    rows = [
+        each
+        for batch in in_chunks(track(examples, "Ranking", len(examples)), _BATCH_QUESTIONS)
+        for each in model.featurizer.featurize(batch)
+    ]
+    return NoneOfThese.fit(list(model.contests(LabelledRows.of(examples, rows).decided())))
+
+
+def _are_tied_to_their_passages(examples: Sequence[Example], model: Model, have_unanswerable: bool) -> bool:
+    """Given candidates, and the user's templates, are spared other passages unless nothing else would teach."""
+    if any(e.anchor or e.data or any(c.data for c in e.candidates or ()) for e in examples):
+        return True
+    is_built_in = all(each.built_in for each in model.featurizer.feature_set.templates)
+    return have_unanswerable and (not is_built_in or any(example.candidates for example in examples))
 
 
 def fit_no_answer(pairings: Iterable[Pairing]) -> NoAnswer:

@@ -61,6 +61,7 @@ class Odds:
         weights: Sequence[float],
         *,
         linear: str = "",
+        inverse_penalty: float = _INVERSE_PENALTY,
         boosting: Mapping[str, Any] | None = None,
     ) -> Self:
         """The regression reads the features whose names match `linear`. `boosting` has LightGBM's settings."""
@@ -71,7 +72,7 @@ class Odds:
         mean, spread = matrix.mean(axis=0), matrix.std(axis=0)
         is_read = (spread > 1e-9) & [bool(re.match(linear, name)) for name in names]
         scale = np.divide(1, spread, out=np.zeros_like(spread), where=is_read)
-        fitted = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000).fit(
+        fitted = LogisticRegression(C=inverse_penalty, max_iter=1000).fit(
             (matrix - mean) * scale, labels, weights
         )
         slopes = fitted.coef_[0] * scale
@@ -105,15 +106,20 @@ def no_answer_features(
     overlap: Overlap, best: Candidate, ranking: Ranking, temperature: float, columns: Features
 ) -> dict[str, float]:
     """What the score is judged by: the best candidate's evidence, its lead, and its own `columns`."""
-    scores, row = np.array(ranking.scores) / temperature, np.nan_to_num(list(columns.values()))
-    tamed = np.copysign(np.log1p(np.abs(row)), row).tolist()
+    scores = np.array(ranking.scores) / temperature
     return {
         **overlap.measures(overlap.evidence(best.mentions or ())),
         "best_score": float(scores[0]),
         "total_score": float(np.logaddexp.reduce(scores)),
         "best_probability": ranking.probabilities[0],
-        **{f"winner.{name}": value for name, value in zip(columns, tamed, strict=True)},
+        **winner_features(columns),
     }
+
+
+def winner_features(columns: Features) -> dict[str, float]:
+    row = np.nan_to_num(list(columns.values()))
+    tamed = np.copysign(np.log1p(np.abs(row)), row).tolist()
+    return {f"winner.{name}": value for name, value in zip(columns, tamed, strict=True)}
 
 
 def _boosted(

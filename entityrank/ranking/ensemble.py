@@ -164,9 +164,9 @@ class Ensemble(Combination):
             for each in zip(*(scorer.rank_batch(examples) for scorer in self.scorers_), strict=True)
         ]
 
-    def warm_up(self) -> None:
+    def warm_up(self, example: Example) -> None:
         for scorer in self.scorers_:
-            scorer.warm_up()
+            scorer.warm_up(example)
 
     def save(self, path: str | Path) -> None:
         """Write one model file, which holds every scorer.

@@ -18,7 +18,7 @@ from entityrank.data.records import as_examples
 from entityrank.data.splits import RandomState, seed_from
 from entityrank.errors import InputError
 from entityrank.features import table
-from entityrank.features.diagnosis import Coverage, constant_column_warnings
+from entityrank.features.diagnosis import Coverage, column_warnings
 from entityrank.features.extractor import FeatureExtractor, as_features, featurize_all
 from entityrank.features.feature_set import Features
 from entityrank.features.featurizer import Featurizer
@@ -103,7 +103,8 @@ class EntityRanker(ModelScorer, BaseEstimator):
         ----------
         X : Examples, dicts, a data frame, or a `FeatureExtractor`'s output
         y : list, optional
-            An answer, or a list of them, for each question, if `X` does not carry them.
+            An answer, or a list of them, for each question, if `X` does not carry them. None says that no
+            candidate is right, and from five such questions on, the model learns to abstain.
         valid : as `X`, optional
             Questions to stop early and calibrate on, in place of held-out groups.
         sample_weight : array of shape (questions,), optional
@@ -269,9 +270,7 @@ class EntityRanker(ModelScorer, BaseEstimator):
 
     def _diagnose(self, coverage: Coverage, featurizer: Featurizer, training: LabelledRows) -> None:
         self.answer_in_candidates_ = coverage.answer_in_candidates
-        for warning in coverage.warnings() + constant_column_warnings(
-            training.matrix, featurizer.feature_set
-        ):
+        for warning in coverage.warnings() + column_warnings(training, featurizer.feature_set):
             log.warning("%s", warning)
 
     def _validation_rows(self, featurizer: Featurizer, valid: Any) -> LabelledRows:

@@ -74,7 +74,7 @@ def read_passages(scorer: Scorer, examples: Sequence[Example]) -> list[Reading]:
     vocabulary: Any = model.featurizer.components.get(Vocabulary.name, [None])[0]
     columns, readings = model.featurizer.feature_set.columns, []
     for example, ranking, (candidates, matrix, _) in zip(
-        examples, model.rank(examples, rows), rows, strict=True
+        examples, model.rank(examples, rows, may_abstain=False), rows, strict=True
     ):
         located, overlap, features = with_mentions(ranking, example), Overlap(example, vocabulary), {}
         if located.candidates:

@@ -28,9 +28,9 @@ class Scorer:
         """`rank`, for a list of `Example`s, in this process."""
         raise NotImplementedError
 
-    def warm_up(self) -> None:
-        """Load whatever the first question would, so that it is not counted as work."""
-        self.rank_batch([Example("@entity0 met @entity1 .", "@placeholder met @entity1", tokenized=True)])
+    def warm_up(self, example: Example) -> None:
+        """Load whatever such a question needs, so that it is not counted as work."""
+        self.rank_batch([example])
 
     def rank(self, X: Any) -> list[Ranking]:
         """Rank each question's candidates.
@@ -56,7 +56,7 @@ class Scorer:
         Returns
         -------
         ndarray of shape (questions,)
-            The best candidate's name, or None where there is no candidate.
+            The best candidate's name, or None where there is no candidate or the model abstains.
         """
         return np.array([ranking.answer for ranking in self.rank(X)], object)
 
@@ -95,7 +95,8 @@ class Scorer:
         ----------
         X : Examples, dicts or a data frame
         y : list, optional
-            An answer, or a list of them, for each question, if `X` does not carry them.
+            An answer, or a list of them, for each question, if `X` does not carry them. None says that no
+            candidate is right.
         sample_weight : array of shape (questions,), optional
 
         Returns
@@ -119,7 +120,40 @@ class Scorer:
             # A candidate that is listed twice has its value at its first place only.
             rows.append([values.pop(each, padding) for each in example.candidates or ranking.candidates])
         width = max(map(len, rows), default=0)
-        return np.array([row + [padding] * (width - len(row)) for row in rows]).reshape(len(rows), width)
+        matrix = np.array([row + [padding] * (width - len(row)) for row in rows]).reshape(len(rows), width)
+        return _padded(matrix, padding)
+
+
+class PaddedRows(np.ndarray):
+    """An array that joins others of any width, as `cross_val_predict` needs for folds whose longest lists differ."""
+
+    padding = 0.0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _padded, (np.asarray(self), self.padding)
+
+    def __array_function__(self, function: Any, types: Any, inputs: Any, options: Any) -> Any:
+        if function is np.concatenate and not (inputs[1:] or options.get("axis")):
+            parts = list(map(np.asarray, inputs[0]))
+            if all(part.ndim == 2 for part in parts):
+                width = max(part.shape[1] for part in parts)
+                parts = [
+                    np.pad(p, ((0, 0), (0, width - p.shape[1])), constant_values=self.padding) for p in parts
+                ]
+            return np.concatenate(parts, **options)
+        return super().__array_function__(function, types, inputs, options)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return np.asarray(array)[()]
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+
+def _padded(matrix: np.ndarray, padding: float) -> PaddedRows:
+    rows = matrix.view(PaddedRows)
+    rows.padding = padding
+    return rows
 
 
 def as_weights(sample_weight: Any, questions: int) -> Scores | None:
@@ -140,14 +174,18 @@ def answers_of(example: Example) -> tuple[str, ...]:
     if not example.answers and not example.unanswerable:
         raise InputError(
             f"question {example.id} has no answer, so it cannot be scored; name the answers' field with "
-            "--columns answers=NAME, mark the question `unanswerable`, or use `predict` instead"
+            "--columns answers=NAME (in Python, pass y), mark the question `unanswerable`, or use `predict` instead"
         )
     return example.answers
 
 
 def is_answered_rightly(example: Example, ranking: Ranking) -> bool:
-    """An unanswerable question is, if there is no candidate to give."""
-    return right_rank(example, ranking) == 1 if answers_of(example) else not ranking.answer
+    """An unanswerable question is, if no answer is given."""
+    return (
+        not ranking.abstains and right_rank(example, ranking) == 1
+        if answers_of(example)
+        else not ranking.answer
+    )
 
 
 def stream_rankings(

@@ -1,89 +1,20 @@
-"""spaCy's reading of single sentences, each distinct one made once: as arcs, or in full as `Doc`s."""
+"""spaCy's parses of single sentences, each distinct one made once."""
 
-import json
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from itertools import chain
+from typing import Any
+from weakref import proxy
 
 import numpy as np
 
 from entityrank.errors import InputError
-from entityrank.text.arrays import ARC, BLANK, MARKER, Arcs, Tokens, spellings
+from entityrank.text.arrays import ARC, Arcs
+from entityrank.text.docs import Docs
 from entityrank.text.parse_cache import ParseCache
 from entityrank.text.sentences import Sentence, pipe_sentences, sentence_key
 from entityrank.text.spacy_pipeline import describe_pipeline, load_pipeline
-
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
-
-_ATTRIBUTES = ("tags", "pos", "morphs", "lemmas", "deps", "ents", "heads")  # as `Doc` takes them
-
-
-class Docs:
-    """The texts of one batch. None is read until one is wanted, and then all are, since spaCy is slow on one."""
-
-    def __init__(self, pipeline: str) -> None:
-        self._pipeline = pipeline
-        self._expected: list[tuple[str, Tokens]] = []
-        self._annotations: dict[int, bytes] = {}
-        self._latest: dict[int, tuple[Tokens, Doc]] = {}
-
-    def expect(self, *texts: tuple[str, Tokens]) -> None:
-        self._expected += texts
-
-    def doc(self, text: str, tokens: Tokens) -> "Doc":
-        if self._expected:
-            self._annotate_expected()
-        if id(tokens) not in self._latest:
-            # Only the texts in use are kept, since a `Doc` is large. Holding the tokens keeps their id theirs.
-            self._latest = {
-                **dict(list(self._latest.items())[-2:]),
-                id(tokens): (tokens, self._made(text, tokens)),
-            }
-        return self._latest[id(tokens)][1]
-
-    def _annotate_expected(self) -> None:
-        texts, self._expected = {id(tokens): (text, tokens) for text, tokens in self._expected}, []
-        wanted = {sentence_key(each.tokens): each for text in texts.values() for each in _sentences(*text)}
-        cache = ParseCache(f"{describe_pipeline(self._pipeline)}.docs")
-        self._annotations |= cache.get(wanted)
-        if missing := {key: each for key, each in wanted.items() if key not in self._annotations}:
-            found = {
-                key: _annotation_bytes(doc)
-                for key, doc in pipe_sentences(load_pipeline(self._pipeline), missing)
-            }
-            cache.put(found)
-            self._annotations |= found
-
-    def _made(self, text: str, tokens: Tokens) -> "Doc":
-        from spacy.tokens import Doc
-
-        rows: list[tuple[Any, ...]] = []
-        for sentence in _sentences(text, tokens):
-            first, own = len(rows), json.loads(self._annotations[sentence_key(sentence.tokens)])
-            rows += [(*row, first + head) for *row, head in own]
-        columns: dict[str, Any] = dict(zip(_ATTRIBUTES, map(list, zip(*rows, strict=True)), strict=True))
-        words = [word.encode(errors="replace").decode() or "___" for word in spellings(text, tokens)]
-        for place in np.flatnonzero(tokens["traits"] & (MARKER | BLANK)):
-            columns["lemmas"][place] = words[place]  # not the stand-in's
-        spaces = [*(tokens["start"][1:] > tokens["end"][:-1]).tolist(), False]
-        return Doc(load_pipeline(self._pipeline).vocab, words, spaces, **columns)
-
-
-def _sentences(text: str, tokens: Tokens) -> Iterator[Sentence]:
-    for part in np.split(tokens, np.flatnonzero(np.diff(tokens["sentence"])) + 1):
-        yield Sentence(text, part)
-
-
-def _annotation_bytes(doc: "Doc") -> bytes:
-    entities = [f"{t.ent_iob_}-{t.ent_type_}" if t.ent_type_ else "O" for t in doc]
-    rows = [
-        (t.tag_, t.pos_, str(t.morph), t.lemma_, t.dep_, entity, t.head.i)
-        for t, entity in zip(doc, entities, strict=True)
-    ]
-    return json.dumps(rows).encode()
-
 
 _UNUSED_COMPONENTS = ("ner", "lemmatizer", "attribute_ruler", "senter")
 
@@ -98,7 +29,8 @@ class Parser:
     """Parses for one batch of questions. `prepare` many sentences at once, since spaCy is slow on one."""
 
     def __init__(self, pipeline: str) -> None:
-        self.pipeline, self.docs = pipeline, Docs(pipeline)
+        self.pipeline = pipeline
+        self.docs = Docs(proxy(self))
         self._parses: dict[int, bytes] = {}
         self._cache: ParseCache | None = None
 
@@ -117,6 +49,17 @@ class Parser:
         if key not in self._parses:
             self.prepare([sentence])
         return np.frombuffer(self._parses[key], ARC).copy()
+
+    def label_names(self) -> dict[int, str]:
+        return _label_names(self.pipeline)
+
+
+@cache
+def _label_names(pipeline: str) -> dict[int, str]:
+    labels = chain(
+        ["dep"], *load_pipeline(pipeline).pipe_labels.values()
+    )  # "dep" is what a parse falls back on
+    return {label_number(label): label for label in labels}
 
 
 def load_parser(pipeline: str) -> Any:

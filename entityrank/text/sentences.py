@@ -41,22 +41,24 @@ def pipe_sentences(
     """Each key with its sentence's `Doc`, shortest first, since spaCy is quickest on batches of one length."""
     from spacy.tokens import Doc
 
-    stand_in = get_language(str(nlp.lang)).stand_in
-
     def as_doc(key: int) -> Doc:
-        text, tokens = sentences[key]
-        words = [
-            stand_in
-            if traits & (MARKER | BLANK)
-            else plain_spelling(text[start:end]).encode(errors="replace").decode()
-            for start, end, traits in tokens[["start", "end", "traits"]].tolist()
-        ]
+        words = words_for_spacy(nlp, sentences[key])
         starts: Any = np.full(len(words), -1, np.int64)
         starts[0] = 1
         return Doc(nlp.vocab, words=words).from_array(["SENT_START"], starts.view(np.uint64))
 
     keys = sorted(sentences, key=lambda key: len(sentences[key].tokens))
     yield from zip(keys, run_pipeline(nlp, map(as_doc, keys), without, _BATCH_SENTENCES), strict=True)
+
+
+def words_for_spacy(nlp: "Language", sentence: Sentence) -> list[str]:
+    stand_in = get_language(str(nlp.lang)).stand_in
+    return [
+        stand_in
+        if traits & (MARKER | BLANK)
+        else plain_spelling(sentence.text[start:end]).encode(errors="replace").decode()
+        for start, end, traits in sentence.tokens[["start", "end", "traits"]].tolist()
+    ]
 
 
 _LINE = re.compile(r"\S.*")

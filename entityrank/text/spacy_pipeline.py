@@ -31,6 +31,7 @@ _BUILDS = {
     "zh_core_web_md": ("pyhd8ed1ab_0", "1e1cc99fc58253da68d28392f4ace6ab09cc94db648eef3f6905b17e29ac8017"),
 }
 _OFFICIAL_NAME = re.compile(r"[a-z]{2,3}_(core|dep|ent)_[a-z]+_(sm|md|lg)")
+_USUAL_COMPONENTS = ["tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer", "ner"]
 _MOST_WORDS = 300_000  # spaCy never forgets a word, so a pipeline that has met more is loaded afresh
 _QUERY_SECONDS, _DOWNLOAD_SECONDS = 60, 900
 
@@ -113,6 +114,11 @@ def run_pipeline(
         if name in without or used.isdisjoint(getattr(component, "listening_components", None) or [name])
     ]
     return nlp.pipe(texts, batch_size=batch_size, disable=idle)
+
+
+def has_usual_components(name: str) -> bool:
+    """Whether tags and parses come from networks, and word classes and lemmas from spaCy's own rules after them."""
+    return _is_official(name) and _components(name) == _USUAL_COMPONENTS
 
 
 def load_segmenter(name: str) -> "Language":

@@ -61,6 +61,9 @@ class Component:
     cross_fitted: ClassVar[bool] = False  # true of any that could memorise a question
     keeps_cases: ClassVar[bool] = False  # true if it reads values that are worth keeping `across_passes`
     uses_pipeline: ClassVar[bool] = False
+    names_columns: ClassVar[bool] = (
+        False  # true if the template that needs it has the `columns` that it found
+    )
     parses: ClassVar[Callable[[Case], list[int]] | None] = None  # the sentences whose parses it reads
 
     @classmethod
@@ -71,6 +74,9 @@ class Component:
     def tuned(self, corpus: Corpus) -> list[Self]:
         """As `fit`, but going on from this one. Most components stay as they are."""
         return [self]
+
+    def columns(self) -> list[str]:
+        raise NotImplementedError
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

@@ -29,7 +29,7 @@ def initialise(network: nn.Module, settings: ReaderSettings, words: Sequence[str
         )
         log.info("%s of %s words start from pretrained vectors", f"{len(rows):,}", f"{len(words):,}")
     if settings.initialisation == "overlap":
-        start_with_overlap(network)  # type: ignore[arg-type]
+        start_with_overlap(network)
 
 
 def _weights(network: nn.Module) -> Iterator[tuple[str, Tensor, tuple[Tensor, ...]]]:
