@@ -1,9 +1,12 @@
 """The questions that the model `zh` is trained on: chinese_questions.py DATA_FOLDER FILE.
 
-They are those of the Children's Fairy Tale files, cloze questions made from the same passages, and plain
-questions made from some of those.
+They are those of the Children's Fairy Tale files, cloze questions made from the same passages and from CMRC 2019's
+stories, and plain questions made from some of those. A text that shares a sentence with CMRC 2017 is left out.
 """
 
+import json
+import lzma
+import re
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,7 +20,8 @@ from entityrank import Document, Example, InputError, make_cloze, read_examples,
 from entityrank.data.example import BLANK, PLACEHOLDER
 
 LEAST_TELLING_LETTERS = 12
-PLAIN_SHARE = 0.25
+PLAIN_SHARE = 0.15
+KEPT_SHARE = 0.6  # of the made questions
 WORDS_DROPPED = 0.2
 
 
@@ -27,13 +31,27 @@ def published(folder: Path) -> Iterator[Example]:
             yield replace(example, id=f"{part}-{example.id}")
 
 
+def stories(folder: Path) -> Iterator[tuple[str, str]]:
+    """CMRC 2019's, with their blanked sentences put back; and a group for each."""
+    for path in sorted(folder.glob("*.json.xz")):
+        for story in json.loads(lzma.decompress(path.read_bytes()))["data"]:
+            text = story["context"]
+            for number, choice in enumerate(story["answers"], 1):
+                text = text.replace(f"[BLANK{number}]", story["choices"][choice])
+            yield re.sub(r"\[BLANK\d+\]", "…", text), story["context_id"]
+
+
+def telling_sentences(text: str) -> list[str]:
+    sentences = ("".join(filter(str.isalpha, each)) for each in re.split("[\n。！？!?]", text))
+    return [letters for letters in sentences if len(letters) >= LEAST_TELLING_LETTERS]
+
+
 def by_tale(examples: list[Example]) -> list[Example]:
     """The files hold overlapping cuts of one tale. Passages that share a long sentence get one group."""
     tales, first_use = DisjointSet(range(len(examples))), dict[str, int]()
     for number, example in enumerate(examples):
-        for line in refilled(example).split("\n"):
-            if len(letters := "".join(filter(str.isalpha, line))) >= LEAST_TELLING_LETTERS:
-                tales.merge(number, first_use.setdefault(letters, number))
+        for letters in telling_sentences(refilled(example)):
+            tales.merge(number, first_use.setdefault(letters, number))
     return [replace(example, group=f"tale-{tales[number]}") for number, example in enumerate(examples)]
 
 
@@ -47,7 +65,7 @@ def made_from(text: str, group: str) -> Iterator[Example]:
     except InputError:  # too short
         return
     random = Random(text)
-    for example in made:
+    for example in (each for each in made if random.random() < KEPT_SHARE):
         example = replace(example, group=group)
         yield as_plain(example, random) if random.random() < PLAIN_SHARE else example
 
@@ -65,8 +83,18 @@ def as_plain(example: Example, random: Random) -> Example:
 
 
 def main(data: str, output: str) -> None:
-    official = by_tale(list(published(Path(data) / "chinese")))
+    folder = Path(data) / "chinese"
+    tested = read_examples(*sorted(folder.glob("cmrc2017/*.doc_query")))
+    barred = {letters for example in tested for letters in telling_sentences(refilled(example))}
+    official = [
+        e for e in by_tale(list(published(folder))) if barred.isdisjoint(telling_sentences(refilled(e)))
+    ]
     passages = {refilled(example): example.group for example in official}
+    passages |= {
+        text: group
+        for text, group in stories(folder / "cmrc2019")
+        if barred.isdisjoint(telling_sentences(text))
+    }
     made = (example for text, group in passages.items() for example in made_from(text, group))
     print(f"Wrote {write_examples(chain(official, made), output):,} questions to {output}")
 

@@ -31,6 +31,7 @@ from entityrank.errors import InputError
 _KEPT_SECONDS = 30 * 24 * 3600  # from an entry's last use
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
+    "no_cfunc_wrapper": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz", "arcp"},
     # Uninlined, a kernel that another calls would round one way when newly compiled, and another way when loaded.
@@ -43,8 +44,14 @@ def compiled(kernel: Any) -> Any:
     dispatcher: Any = numba.njit(kernel.function, **_OPTIONS)
     dispatcher._cache = _KernelCache(kernel.function)
     # So that numba knows a kernel that another calls.
-    typeof_impl.register(type(kernel), lambda called, _: numba.typeof(called.compiled))
+    typeof_impl.register(type(kernel), lambda called, _: numba.typeof(_inner(called.function)))
     return dispatcher
+
+
+@cache
+def _inner(function: Callable[..., Any]) -> Any:
+    """A kernel as others call it. They hold its code, so it needs no entry from Python, and no file."""
+    return numba.njit(function, **_OPTIONS, no_cpython_wrapper=True)
 
 
 class _KernelCache(caching.NullCache):
@@ -123,7 +130,7 @@ def _kernel_folder() -> Path:
 
 @cache
 def _before_first_compile() -> None:
-    notice = "Compiling inner loops for this machine, which can take two minutes"
+    notice = "Compiling inner loops for this machine, which can take a minute"
     try:
         check_writable(_kernel_folder() / "kernel")
         log.info("%s; later runs reuse them", notice)

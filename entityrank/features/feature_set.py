@@ -29,6 +29,7 @@ BUILT_IN_SETS = (
     "words",
     "classical",
     "books",
+    "stories",
     "wh-transformer",
     "zh-wh",
     "fields",

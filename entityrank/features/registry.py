@@ -73,6 +73,7 @@ _TEMPLATES_BY_MODULE = {
     "features.given": "given",
     "features.anchors": "anchor_distance anchor_syntax anchor_salience anchor_binding anchor_context",
     "features.cloze.matches": "soft_match sentence_relevance exact_match",
+    "features.cloze.rivalry": "competition word_order coreference",
     "features.cloze.paths": "dependency_paths",
     "features.cloze.discourse": "prominence recency dialogue gender",
     "features.cloze.shape": "name_shape question_shape company",

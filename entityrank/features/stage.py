@@ -1,11 +1,11 @@
 """Stages: what scores a case's candidates, and may prune them, before the templates and the learner see them."""
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from entityrank._runtime.jit import kernel
 from entityrank.candidates.case import Case
 from entityrank.errors import InputError
 from entityrank.features.statistics.component import Component
@@ -91,8 +91,9 @@ class Shortlist(Stage):
         return Selection(case, order, margins)
 
 
-@kernel
 def _choose(logs: Floats, most: int, least_odds: float) -> tuple[Ints, int]:
     # The runner-up always stays, so that there is something to learn from and to explain.
-    kept = min(max(int(np.sum(logs >= logs.max() + np.log(least_odds))), 2), most, len(logs))
-    return np.argsort(-logs, kind="mergesort"), kept
+    kept = min(
+        max(int(np.count_nonzero(logs >= np.float64(logs.max()) + math.log(least_odds))), 2), most, len(logs)
+    )
+    return np.argsort(-logs, kind="stable"), kept

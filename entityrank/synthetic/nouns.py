@@ -17,7 +17,7 @@ from entityrank.text.tokens import tokenize_passage
 
 _SENTENCES = 20
 _LEAST_SENTENCES = 3  # of a passage
-_MOST_PER_NOUN = 3  # in one passage, or its hero would be the answer to most questions
+_MOST_PER_NOUN = 12  # in one passage. Fewer would teach that its hero is seldom the answer
 # Each question repeats its passage. In a text with few sentence ends, that would fill the disk.
 _MOST_WORDS_WRITTEN = 100_000  # for every `_SENTENCES` sentences asked
 

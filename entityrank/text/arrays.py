@@ -65,9 +65,8 @@ def named_columns(names: str) -> Any:
     return np.dtype([(name, np.float32) for name in names.split()])
 
 
-@kernel
 def as_matrix(records: Records) -> Floats:
-    """Records of `named_columns`, as a row each. In a kernel, numba may drop a write to the result."""
+    """Records of `named_columns`, as a row each."""
     return records.view(np.float32).reshape(len(records), records.itemsize // 4)
 
 

@@ -22,28 +22,28 @@ _GENDER = named_columns("leaning person agreement")
 @per_passage
 def prominence(case: Case) -> Floats:
     """The candidate's share of the mentions, how early they come, and how often it opens a sentence."""
-    return _prominence(case.passage.bounds, references(case), len(case.mentions), case.size)
+    return as_matrix(_prominence(case.passage.bounds, references(case), len(case.mentions), case.size))
 
 
 @template(_RECENCY)
 @per_passage
 def recency(case: Case) -> Floats:
     """How far the last mention lies from the passage's end, and counts that fade with that distance."""
-    return _recency(case.tokens, references(case), len(case.mentions), case.size)
+    return as_matrix(_recency(case.tokens, references(case), len(case.mentions), case.size))
 
 
 @template(_DIALOGUE)
 @per_question
 def dialogue(case: Case) -> Floats:
     """When the candidate last spoke or was named in speech, beside the blank's own place in the dialogue."""
-    return _with_blank_in_dialogue(_speakers(case), case.tokens, case.asked, case.blank)
+    return as_matrix(_with_blank_in_dialogue(_speakers(case), case.tokens, case.asked, case.blank))
 
 
 @template(_GENDER)
 @per_question
 def gender(case: Case) -> Floats:
     """Whether titles and pronouns near the mentions say he or she, and agree with those near the blank."""
-    return _gender(genders(case), case.asked, case.blank)
+    return as_matrix(_gender(genders(case), case.asked, case.blank))
 
 
 @per_passage
@@ -52,13 +52,10 @@ def _speakers(case: Case) -> Records:
 
 
 @kernel
-def _prominence(bounds: Ints, references: Mentions, mentions: int, size: int) -> Floats:
+def _prominence(bounds: Ints, references: Mentions, mentions: int, size: int) -> Records:
     columns = np.zeros(size, _PROMINENCE)
-    columns["order"][:], columns["first_sentence"][:], columns["candidates"][:] = (
-        np.arange(size),
-        len(bounds),
-        size,
-    )
+    for candidate, row in enumerate(columns):
+        row.order, row.first_sentence, row.candidates = candidate, len(bounds), size
     for reference in references[:mentions]:
         row = columns[reference.candidate]
         row.share += 1 / mentions
@@ -67,11 +64,11 @@ def _prominence(bounds: Ints, references: Mentions, mentions: int, size: int) ->
         row.opens += reference.start == bounds[reference.sentence]
     for reference in references[mentions:]:
         columns[reference.candidate].pronouns += reference.sentence >= 0
-    return as_matrix(columns)
+    return columns
 
 
 @kernel
-def _recency(tokens: Tokens, references: Mentions, mentions: int, size: int) -> Floats:
+def _recency(tokens: Tokens, references: Mentions, mentions: int, size: int) -> Records:
     columns = np.zeros(size, _RECENCY)
     last = tokens[-1].sentence
     columns["sentences"][:], columns["tokens"][:], columns["names_since"][:] = last + 1, len(tokens), size
@@ -86,7 +83,7 @@ def _recency(tokens: Tokens, references: Mentions, mentions: int, size: int) -> 
                 named += (tokens[reference.start].traits & (arrays.CAPITAL | arrays.MARKER)) != 0
             row.fading_fast += 0.6**ago
             row.fading_slowly += 0.88**ago
-    return as_matrix(columns)
+    return columns
 
 
 @kernel
@@ -115,7 +112,7 @@ def _speaker_history(tokens: Tokens, mentions: Mentions, size: int) -> Records:
 
 
 @kernel
-def _with_blank_in_dialogue(history: Records, tokens: Tokens, asked: Tokens, blank: int) -> Floats:
+def _with_blank_in_dialogue(history: Records, tokens: Tokens, asked: Tokens, blank: int) -> Records:
     # A question that starts inside a quotation has no opening mark of its own.
     quoted = (tokens[-1].traits & arrays.QUOTED) != 0
     for token in asked[:blank]:
@@ -124,15 +121,15 @@ def _with_blank_in_dialogue(history: Records, tokens: Tokens, asked: Tokens, bla
     columns = history.copy()
     columns["blank_speaks"][:], columns["blank_quoted"][:] = is_speaker(asked, blank, blank + 1), quoted
     columns["new_turn"][:] = (traits_at(asked, 0) & arrays.OPENS_QUOTE) != 0
-    return as_matrix(columns)
+    return columns
 
 
 @kernel
-def _gender(genders: Records, asked: Tokens, blank: int) -> Floats:
+def _gender(genders: Records, asked: Tokens, blank: int) -> Records:
     he, she = gender_near(asked, blank, blank + 1)
     columns = np.zeros(len(genders), _GENDER)
     for candidate, row in enumerate(columns):
         own = genders[candidate]
         row.leaning, row.person = (own.he - own.she) / (own.he + own.she + 1), own.person
         row.agreement = row.leaning * (he - she)
-    return as_matrix(columns)
+    return columns

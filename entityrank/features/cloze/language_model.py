@@ -70,12 +70,15 @@ def _passage_cache(
     columns, counts = np.zeros(size, _PASSAGE_CACHE), np.zeros(size, np.float32)
     for mention in mentions:
         counts[mention.candidate] += 1
-    columns["score"][:] = np.log(counts + np.float32(0.5))
+    for candidate, row in enumerate(columns):
+        row.score = np.log(counts[candidate] + np.float32(0.5))
     for step in (-1, 1):
         if not 0 <= blank + step < len(asked):
             continue
         neighbour, beside = asked[blank + step].word, np.zeros(size, np.float32)
-        uses = np.count_nonzero(tokens["word"] == neighbour)
+        uses = 0
+        for token in tokens:
+            uses += token.word == neighbour
         for mention in mentions:
             place = mention.start - 1 if step < 0 else mention.end
             beside[mention.candidate] += 0 <= place < len(tokens) and tokens[place].word == neighbour

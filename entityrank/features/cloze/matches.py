@@ -11,7 +11,7 @@ from entityrank.features.context import matching_run
 from entityrank.features.statistics.vocabulary import Vocabulary, question_terms
 from entityrank.features.statistics.word_vectors import WordVectors
 from entityrank.features.template import template
-from entityrank.text.arrays import Floats, Ints, Mentions, Terms, Tokens, as_matrix, named_columns
+from entityrank.text.arrays import Floats, Ints, Mentions, Records, Terms, Tokens, as_matrix, named_columns
 
 NEAR_BLANK, BY_IDF, NEAR_UNSCALED, ADJACENT = range(4)  # the ways to weight the question's words
 
@@ -30,8 +30,10 @@ def soft_match(case: Case) -> Floats:
 
     `squares` sums the squared directional match over mentions; `at_pronoun` is its best at a pronoun.
     """
-    return _soft_match(
-        weighted_match_features(case)[NEAR_BLANK], references(case), len(case.mentions), case.size
+    return as_matrix(
+        _soft_match(
+            weighted_match_features(case)[NEAR_BLANK], references(case), len(case.mentions), case.size
+        )
     )
 
 
@@ -40,17 +42,10 @@ def soft_match(case: Case) -> Floats:
 def sentence_relevance(case: Case) -> Floats:
     """The share of the question's IDF found in the candidate's best sentence, beside it, and in all of them."""
     found = matches(case)
+    scores = _sentence_scores(question_terms(case), found.words, found.similarity, found.bounds)
+    better = len(scores) - np.sort(scores).searchsorted(scores, "right")
     overlaps = weighted_match_features(case)[BY_IDF]
-    return _relevance(
-        overlaps,
-        references(case),
-        len(case.mentions),
-        case.size,
-        question_terms(case),
-        found.words,
-        found.similarity,
-        found.bounds,
-    )
+    return as_matrix(_relevance(overlaps, case.mentions, case.size, better))
 
 
 @template(_EXACT_MATCH, needs=[Vocabulary])
@@ -61,7 +56,7 @@ def exact_match(case: Case) -> Floats:
 
 @per_question
 def exact_runs(case: Case) -> Floats:
-    return _exact_runs(case.tokens, references(case), case.asked, question_terms(case), case.blank)
+    return as_matrix(_exact_runs(case.tokens, references(case), case.asked, question_terms(case), case.blank))
 
 
 @per_question
@@ -98,12 +93,16 @@ def _word_weights(terms: Terms, blank: int) -> Floats:
             weights[index, NEAR_BLANK] = weights[index, NEAR_UNSCALED] = term.idf / (1 + distance) ** 0.7 / 8
             weights[index, BY_IDF], weights[index, ADJACENT] = term.idf, 0.5 / distance**1.5
     for weighting in (NEAR_BLANK, BY_IDF):
-        weights[:, weighting] /= max(weights[:, weighting].sum(), np.float32(1e-6))
+        total = np.float32(0)
+        for row in weights:
+            total += row[weighting]
+        for row in weights:
+            row[weighting] /= max(total, np.float32(1e-6))
     return weights
 
 
 @kernel
-def _soft_match(near: Floats, references: Mentions, mentions: int, size: int) -> Floats:
+def _soft_match(near: Floats, references: Mentions, mentions: int, size: int) -> Records:
     columns = np.zeros(size, _SOFT_MATCH)
     for number, reference in enumerate(references):
         row, found = columns[reference.candidate], near[number]
@@ -117,51 +116,44 @@ def _soft_match(near: Floats, references: Mentions, mentions: int, size: int) ->
             row.squares += found[alignment.DIRECTIONAL] ** 2
         else:
             row.at_pronoun = max(row.at_pronoun, found[alignment.DIRECTIONAL])
-    return as_matrix(columns)
+    return columns
 
 
 @kernel
-def _relevance(
-    overlaps: Floats,
-    references: Mentions,
-    mentions: int,
-    size: int,
-    terms: Terms,
-    words: Ints,
-    similarity: Floats,
-    bounds: Ints,
-) -> Floats:
-    sentence_scores = np.zeros(len(bounds) - 1, np.float32)
-    best_of_word = np.empty(len(terms), np.float32)
-    for sentence in range(len(sentence_scores)):
+def _sentence_scores(terms: Terms, words: Ints, similarity: Floats, bounds: Ints) -> Floats:
+    scores, best_of_word = np.zeros(len(bounds) - 1, np.float32), np.zeros(len(terms), np.float32)
+    for sentence in range(len(scores)):
         best_of_word[:] = 0
         for match in range(bounds[sentence], bounds[sentence + 1]):
             gain = max(similarity[match] - best_of_word[words[match]], np.float32(0))
             best_of_word[words[match]] += gain
-            sentence_scores[sentence] += gain * terms[words[match]].idf
-    ascending = np.sort(sentence_scores)
+            scores[sentence] += gain * terms[words[match]].idf
+    return scores
+
+
+@kernel
+def _relevance(overlaps: Floats, mentions: Mentions, size: int, better: Ints) -> Records:
+    """`better` counts, for each sentence, those with a higher score."""
     columns = np.zeros(size, _SENTENCE_RELEVANCE)
-    columns["rank"][:] = len(ascending)
-    for number in range(mentions):
-        row, found = columns[references[number].candidate], overlaps[number]
-        better = len(ascending) - np.searchsorted(
-            ascending, sentence_scores[references[number].sentence], side="right"
-        )
+    for row in columns:
+        row.rank = len(better)
+    for number, mention in enumerate(mentions):
+        row, found = columns[mention.candidate], overlaps[number]
         row.best, row.same_stems = (
             max(row.best, found[alignment.IN_SENTENCE]),
             max(row.same_stems, found[alignment.SAME_STEM]),
         )
-        row.rank = min(row.rank, better)
+        row.rank = min(row.rank, better[mention.sentence])
         row.before, row.after = (
             max(row.before, found[alignment.SENTENCE_BEFORE]),
             max(row.after, found[alignment.SENTENCE_AFTER]),
         )
         row.all_sentences = found[alignment.ANY_REFERENCE]
-    return as_matrix(columns)
+    return columns
 
 
 @kernel
-def _exact_runs(tokens: Tokens, references: Mentions, asked: Tokens, terms: Terms, blank: int) -> Floats:
+def _exact_runs(tokens: Tokens, references: Mentions, asked: Tokens, terms: Terms, blank: int) -> Records:
     columns = np.zeros(len(references), _EXACT_MATCH)
     for number, reference in enumerate(references):
         if reference.sentence >= 0:
@@ -170,4 +162,4 @@ def _exact_runs(tokens: Tokens, references: Mentions, asked: Tokens, terms: Term
             columns[number].left, columns[number].right, columns[number].both = left, right, left + right
             for index in range(blank - left, blank + right + 1):
                 columns[number].idf += terms[index].idf
-    return as_matrix(columns)
+    return columns

@@ -27,12 +27,14 @@ def slot_model(case: Case) -> Floats:
     `with_match` is the log of a sum over mentions of exp(the mention's fit + 12 x its directional match).
     """
     values = case.scores_of("mentions")
-    return _slot_fit(
-        values.blank,
-        values.contexts,
-        values.entities,
-        weighted_match_features(case)[NEAR_BLANK],
-        case.mentions,
+    return as_matrix(
+        _slot_fit(
+            values.blank,
+            values.contexts,
+            values.entities,
+            weighted_match_features(case)[NEAR_BLANK],
+            case.mentions,
+        )
     )
 
 
@@ -61,7 +63,7 @@ def _by_candidate(scores: Floats, references: Mentions, mentions: int, size: int
 
 
 @kernel
-def _slot_fit(blank: Floats, contexts: Floats, entities: Floats, near: Floats, mentions: Mentions) -> Floats:
+def _slot_fit(blank: Floats, contexts: Floats, entities: Floats, near: Floats, mentions: Mentions) -> Records:
     columns = np.zeros(len(entities), _SLOT_MODEL)
     for candidate in range(len(entities)):
         for axis in range(len(blank)):
@@ -78,4 +80,4 @@ def _slot_fit(blank: Floats, contexts: Floats, entities: Floats, near: Floats, m
             else (fit, joint)
         )
         seen[mention.candidate] = True
-    return as_matrix(columns)
+    return columns

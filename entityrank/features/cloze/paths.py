@@ -16,6 +16,7 @@ from entityrank.text.arrays import (
     Floats,
     Ints,
     Mentions,
+    Records,
     Terms,
     Tokens,
     as_matrix,
@@ -54,8 +55,10 @@ def dependency_paths(case: Case) -> Floats:
         return np.full((case.size, len(_DEPENDENCY_PATHS)), NOT_PARSED, np.float32)
     arcs, asked_arcs = case.passage_arcs(parsable_sentences(case)), case.question_arcs()
     terms = question_terms(case)
-    return _compare_paths(
-        arcs, case.mentions, case.size, case.asked, asked_arcs, terms, case.blank, *matches(case)
+    return as_matrix(
+        _compare_paths(
+            arcs, case.mentions, case.size, case.asked, asked_arcs, terms, case.blank, *matches(case)
+        )
     )
 
 
@@ -68,8 +71,10 @@ def _standing(arcs: Arcs, place: int) -> int:
 
 @kernel
 def _role(arcs: Arcs, place: int) -> int:
-    found = np.flatnonzero(arcs[place].label == _ROLES)
-    return found[0] if len(found) else len(_ROLES)
+    role = 0
+    while role < len(_ROLES) and _ROLES[role] != arcs[place].label:
+        role += 1
+    return role
 
 
 @kernel
@@ -114,24 +119,23 @@ def _compare_paths(
     words: Ints,
     similarity: Floats,
     bounds: Ints,
-) -> Floats:
+) -> Records:
     wanted = [_path(asked_arcs, blank, index) for index in range(len(asked))]
-    weights = np.zeros(len(asked))
+    weights, total = np.zeros(len(asked), np.float32), 0.0
     for index, token in enumerate(asked):
         if not token.traits & NOT_CONTENT:
             _, _, steps = wanted[index]
             weights[index] = terms[index].idf / (1 + steps)
-    weights /= max(weights.sum(), 1e-6)
-    columns = np.zeros(size, _DEPENDENCY_PATHS)
+            total += weights[index]
+    columns, blank_role = np.zeros(size, _DEPENDENCY_PATHS), _role(asked_arcs, _standing(asked_arcs, blank))
     for row in columns:
         row.same_role = row.same_path = row.same_first_step = row.as_near = row.near = row.role = NOT_PARSED
-    blank_role = _role(asked_arcs, _standing(asked_arcs, blank))
-    columns["blank_role"][:] = blank_role
+        row.blank_role = blank_role
     for mention in mentions:
         if not arcs[mention.start].label:
             continue
         entity = head_token(arcs, mention.start, mention.end)
-        found = np.zeros((4, len(asked)))
+        found, shares = np.zeros((4, len(asked)), np.float32), np.zeros(4, np.float32)
         for match in range(bounds[mention.sentence], bounds[mention.sentence + 1]):
             word = words[match]
             if weights[word] and not mention.start <= places[match] < mention.end:
@@ -144,14 +148,16 @@ def _compare_paths(
                     1.0 / max(steps, 1),
                 )
                 for measure, merit in enumerate(merits):
-                    found[measure, word] = max(found[measure, word], merit * similarity[match])
+                    gain = max(merit * similarity[match] - found[measure, word], 0.0)
+                    found[measure, word] += gain
+                    shares[measure] += gain * weights[word] / total
         row, role = columns[mention.candidate], _role(arcs, _standing(arcs, entity))
         row.same_role = max(row.same_role, np.float32(role == blank_role))
-        same_path, same_first_step, as_near, near = (found * weights).sum(axis=1)
+        same_path, same_first_step, as_near, near = shares
         row.role = role if near > row.near else row.role
         row.same_path, row.same_first_step = (
             max(row.same_path, same_path),
             max(row.same_first_step, same_first_step),
         )
         row.as_near, row.near = max(row.as_near, as_near), max(row.near, near)
-    return as_matrix(columns)
+    return columns

@@ -87,7 +87,8 @@ def _genders(tokens: Tokens, mentions: Mentions, size: int) -> Records:
 @kernel
 def _references(tokens: Tokens, bounds: Ints, mentions: Mentions, genders: Records) -> Mentions:
     found = np.empty(len(mentions) + len(tokens) + len(genders), MENTION)
-    found[: len(mentions)] = mentions
+    for number, mention in enumerate(mentions):
+        found[number] = mention
     count, following = len(mentions), 0
     salience = np.zeros(len(genders), np.float32)
     mentioned = np.zeros(len(genders), np.bool_)
@@ -104,9 +105,10 @@ def _references(tokens: Tokens, bounds: Ints, mentions: Mentions, genders: Recor
                     salience[antecedent] += 0.3
                     _place(found[count], antecedent, place, place + 1, sentence)
                     count += 1
-    for candidate in np.flatnonzero(~mentioned):
-        _place(found[count], candidate, 0, 0, -1)
-        count += 1
+    for candidate in range(len(genders)):
+        if not mentioned[candidate]:
+            _place(found[count], candidate, 0, 0, -1)
+            count += 1
     return found[:count].copy()
 
 

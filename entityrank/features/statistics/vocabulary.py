@@ -86,7 +86,9 @@ def question_terms(case: Case) -> Terms:
 
 @kernel
 def _count(tally: Tokens, words: Tokens, lengths: Ints, keys: Ints, groups: Ints) -> None:
-    room = len(tally) * 3 // 4 - np.count_nonzero(tally["word"])
+    room = len(tally) * 3 // 4
+    for entry in tally:
+        room -= entry.word != 0
     start = 0
     for sentence, length in enumerate(lengths):
         for token in words[start : start + length]:

@@ -20,10 +20,10 @@ from entityrank.text.arrays import (
     FIRST_WORD,
     NAME,
     RARE_WORD,
-    Bools,
     Floats,
     Ints,
     Mentions,
+    Records,
     Terms,
     Tokens,
     as_matrix,
@@ -97,11 +97,20 @@ def inputs_of(case: Case, ablation: AblateInputs) -> MentionInputs:
         context_rows,
         name_rows,
         _blank_rows(case.asked, terms, case.blank),
-        _reference_features(places, ablation("exact_match", matching.exact_runs(case))),
-        _candidate_features(
-            shown(chen2016.frequency), shown(chen2016.in_question), tuple(map(shown, _CANDIDATE_TEMPLATES))
+        _side_by_side([ablation("exact_match", matching.exact_runs(case)), places]),
+        _side_by_side(
+            [
+                shown(chen2016.frequency)[:, None],
+                shown(chen2016.in_question)[:, None],
+                *map(shown, _CANDIDATE_TEMPLATES),
+            ]
         ),
     )
+
+
+def _side_by_side(columns: list[Any]) -> Floats:
+    _squash((features := np.concatenate(columns, axis=1, dtype=np.float32)).reshape(-1))
+    return features
 
 
 def _shown_matches(case: Case, ablation: AblateInputs) -> Ints:
@@ -120,16 +129,18 @@ def _passage_inputs(case: Case) -> tuple[Ints, Ints, Ints, Floats]:
         np.ascontiguousarray(found["candidate"]),
         _context_rows(case.tokens, terms, case.passage.bounds, found),
         _name_rows(case.tokens, terms, case.mentions, case.size),
-        _reference_places(case.tokens, case.passage.bounds, found, len(case.mentions), case.size),
+        as_matrix(_reference_places(case.tokens, case.passage.bounds, found, len(case.mentions), case.size)),
     )
 
 
 @kernel
-def _squashed(value: float) -> float:
+def _squash(values: Floats) -> None:
     """Nearly unchanged up to 1, then ever flatter, so that counts and shares suit one network."""
-    return np.copysign(
-        np.float32(2) * (np.sqrt(np.sqrt(np.float32(1) + np.float32(2) * abs(value))) - np.float32(1)), value
-    )
+    one, two = np.float32(1), np.float32(2)
+    for index in range(len(values)):
+        values[index] = np.copysign(
+            two * (np.sqrt(np.sqrt(one + two * abs(values[index]))) - one), values[index]
+        )
 
 
 @kernel
@@ -199,7 +210,8 @@ def _name_rows(tokens: Tokens, terms: Terms, mentions: Mentions, size: int) -> I
     for mention in mentions:
         last = mention.end - 1
         word, flags = _known(terms[last].symbol, _KNOWN_FARTHER), tokens[last].traits & _CLASS_TRAITS
-        rows[mention.candidate] = mix(300, word) % SLOT_ROWS, mix(301, flags) % SLOT_ROWS
+        rows[mention.candidate, 0] = mix(300, word) % SLOT_ROWS
+        rows[mention.candidate, 1] = mix(301, flags) % SLOT_ROWS
     return rows
 
 
@@ -228,7 +240,9 @@ def _gate_rows(asked: Tokens, terms: Terms, blank: int, words: Ints, similarity:
 
 
 @kernel
-def _reference_places(tokens: Tokens, bounds: Ints, references: Mentions, mentions: int, size: int) -> Floats:
+def _reference_places(
+    tokens: Tokens, bounds: Ints, references: Mentions, mentions: int, size: int
+) -> Records:
     features = np.zeros(len(references), _PLACE)
     earlier, crowd = np.zeros(size, np.float32), np.zeros(len(bounds), np.float32)
     for number, at in enumerate(references[:mentions]):
@@ -254,27 +268,4 @@ def _reference_places(tokens: Tokens, bounds: Ints, references: Mentions, mentio
             is_speaker(tokens, at.start, at.end),
             at.sentence == 0,
         )
-    return as_matrix(features)
-
-
-@kernel
-def _reference_features(places: Floats, runs: Floats) -> Floats:
-    features = np.hstack((runs, places))
-    flat = features.reshape(-1)
-    for index in range(len(flat)):
-        flat[index] = _squashed(flat[index])
-    return features
-
-
-@kernel
-def _candidate_features(frequency: Ints, in_question: Bools, columns: tuple[Floats, ...]) -> Floats:
-    features = np.empty((len(frequency), CANDIDATE_FEATURES), np.float32)
-    features[:, :2] = np.column_stack((frequency, in_question))
-    start = 2
-    for values in columns:
-        features[:, start : start + values.shape[1]] = values
-        start += values.shape[1]
-    flat = features.reshape(-1)
-    for index in range(len(flat)):
-        flat[index] = _squashed(flat[index])
     return features

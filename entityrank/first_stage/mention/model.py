@@ -90,6 +90,7 @@ class MentionStage(Shortlist):
         return candidate_scores(case)["log_probability"]
 
     def allow_parses(self, case: Case, contenders: Ints) -> None:
+        case.parsable[:] = False
         _mark_best_sentences(
             contenders, case.scores_of(MentionModel.name).scores, case.mentions, case.parsable
         )
@@ -97,8 +98,10 @@ class MentionStage(Shortlist):
 
 @kernel
 def _mark_best_sentences(candidates: Ints, scores: Floats, mentions: Mentions, parsable: Bools) -> None:
-    parsable[:] = False
     for candidate in candidates:
-        own = np.flatnonzero(mentions["candidate"] == candidate)
-        if len(own):
-            parsable[mentions[own[np.argmax(scores[own])]].sentence] = True
+        best = -1
+        for number, mention in enumerate(mentions):
+            if mention.candidate == candidate and (best < 0 or scores[number] > scores[best]):
+                best = number
+        if best >= 0:
+            parsable[mentions[best].sentence] = True
