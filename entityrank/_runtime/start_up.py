@@ -1,13 +1,20 @@
-"""spaCy's thinc imports torch wherever it is installed, which costs seconds, although few pipelines use it."""
+"""Savings for a process of our own: a command, or a worker."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from importlib.metadata import entry_points
 from importlib.util import find_spec
 
 
+def collect_rarely() -> None:
+    gc.set_threshold(100_000)  # libraries and models are millions of objects, and none is garbage
+    atexit.register(gc.freeze)  # or they are all searched once more on the way out
+
+
 def import_thinc_without_torch() -> None:
-    """Only for a process of our own: a user's program, or a plug-in of spaCy, may want thinc's torch layers."""
+    """spaCy's thinc spends seconds on torch wherever it is installed. A user's program or a plug-in may want that."""
     if "thinc" in sys.modules or "torch" in sys.modules or not find_spec("torch") or _has_plug_in():
         return
     sys.modules["torch"] = None  # type: ignore[assignment]  # Python's way to make an import fail

@@ -11,8 +11,9 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Self, TypeVar
@@ -22,7 +23,7 @@ import joblib
 from joblib.externals.loky import process_executor
 from threadpoolctl import threadpool_limits
 
-from entityrank._runtime.start_up import import_thinc_without_torch
+from entityrank._runtime.start_up import collect_rarely, import_thinc_without_torch
 from entityrank.errors import InputError
 
 Shared = TypeVar("Shared")
@@ -167,8 +168,22 @@ class Workers(Generic[Shared]):
         return results
 
 
+@contextmanager
+def starting_workers(jobs: int, module: str) -> Iterator[None]:
+    """Have the workers start and import a module during the block, which would otherwise leave their cores idle."""
+    with Workers(module, jobs) as workers:
+        started = workers.map(_import, range(jobs if jobs > 1 else 0))
+        yield
+        list(started)
+
+
+def _import(module: str, _: int) -> None:
+    import_module(module)
+
+
 def _start_worker(parent: int, scratch_prefix: str) -> None:
     import_thinc_without_torch()
+    collect_rarely()
     # Or loky takes a loaded model for a leak: it warns, and starts a new worker, which must load it again.
     process_executor._USE_PSUTIL = False
     _end_with(parent, scratch_prefix)

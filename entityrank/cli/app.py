@@ -1,8 +1,6 @@
 """The list of commands, and how their failures reach the user."""
 
-import atexit
 import errno
-import gc
 import io
 import logging
 import os
@@ -19,7 +17,7 @@ import typer
 
 from entityrank._runtime.permissions import derived_from
 from entityrank._runtime.progress import log
-from entityrank._runtime.start_up import import_thinc_without_torch
+from entityrank._runtime.start_up import collect_rarely, import_thinc_without_torch
 from entityrank.cli import analysis, fill, neural, qa, toolkit
 from entityrank.errors import InputError, escaped
 
@@ -104,8 +102,7 @@ def main(arguments: list[str] | None = None) -> None:
     log.handlers = [_ToStandardError()]
     log.setLevel(logging.INFO)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's threads only spin on matrices this small
-    gc.set_threshold(100_000)  # libraries and models are millions of objects, and none is garbage
-    atexit.register(gc.freeze)  # or they are all searched once more on the way out
+    collect_rarely()
     # An exception, unlike the default action, lets unfinished output be removed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:

@@ -44,7 +44,7 @@ def kept_cases(
     """The cases of the batch's training questions, if an earlier pass parked them on disk to save time."""
     if folder is None or not (path := folder / f"{batch.first}.cases").exists():
         return None
-    with pa.input_stream(path, compression="zstd") as file:
+    with pa.input_stream(path, compression="lz4") as file:
         annotated, values = pickle.loads(file.read())
     cases = featurizer.cases_of(batch.training, annotated, parser, training=True)
     for case, kept in zip(cases, values, strict=True):
@@ -61,7 +61,7 @@ def keep_cases(folder: Path, batch: TrainingBatch, cases: Sequence[Case]) -> Non
     with (
         suppress(OSError),
         replacing_file(folder / f"{batch.first}.cases", sources=()) as partial,
-        pa.output_stream(partial, compression="zstd") as file,
+        pa.output_stream(partial, compression="lz4") as file,
     ):
         file.write(pickle.dumps((annotated, [case._kept for case in cases]), pickle.HIGHEST_PROTOCOL))
 

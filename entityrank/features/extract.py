@@ -2,8 +2,10 @@
 
 import json
 import shutil
+from collections.abc import Iterator
 from functools import partial
 from importlib.metadata import version
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +15,14 @@ from entityrank._runtime.archive import reading_members
 from entityrank._runtime.files import replacing_file
 from entityrank._runtime.folders import TABLE, shard_name, writing_folder
 from entityrank._runtime.progress import bar, log
-from entityrank._runtime.workers import Workers, count_jobs
+from entityrank._runtime.workers import Workers, count_jobs, starting_workers
+from entityrank.data.example import Example
 from entityrank.data.fields import Columns
 from entityrank.data.records import stream_examples
 from entityrank.data.splits import choose_validation_groups
 from entityrank.errors import InputError
 from entityrank.features import table
-from entityrank.features.chunks import BATCH_QUESTIONS, ChunkStore, TrainingBatch
+from entityrank.features.chunks import BATCH_QUESTIONS, CHUNK_QUESTIONS, ChunkStore, TrainingBatch
 from entityrank.features.cross_fitting import fit_featurizer, kept_cases, tune_featurizer
 from entityrank.features.feature_set import Features, load_feature_set
 from entityrank.features.featurizer import Featurizer, featurizer_from
@@ -83,7 +86,7 @@ def extract(
     if clashes := set(table.KEY_COLUMNS).intersection(feature_set.columns):
         raise InputError(f"a template cannot be named {clashes.pop()!r}, which is a column of every table")
     with writing_folder(output, TABLE, resumable=True) as (draft, facts, scratch):
-        store = ChunkStore(stream_examples(examples, columns), scratch)
+        store = _stored(stream_examples(examples, columns), scratch, 1 if scheduler else jobs)
         sizes = store.group_sizes()
         seen = {
             group
@@ -130,6 +133,12 @@ def extract(
             set_aside=sum(sizes[group] for group in store.held_out),
         )
     return table.FeatureTable(output)
+
+
+def _stored(examples: Iterator[Example], scratch: Path, jobs: int) -> ChunkStore:
+    opening = list(islice(examples, CHUNK_QUESTIONS + 1))
+    with starting_workers(jobs if len(opening) > CHUNK_QUESTIONS else 1, __name__):
+        return ChunkStore(chain(opening, examples), scratch)
 
 
 def _borrow(source: str | Path, features: Features | None, pipeline: str | None, tune: bool) -> Featurizer:

@@ -7,19 +7,26 @@ from itertools import groupby
 from typing import Any
 
 from entityrank._runtime.hashes import word_hash
+from entityrank._runtime.workers import in_chunks
 from entityrank.errors import InputError
+from entityrank.text.ner_moves import entities_of
 from entityrank.text.normalization import PlainText
 from entityrank.text.parse_cache import ParseCache
-from entityrank.text.spacy_pipeline import describe_pipeline, load_pipeline, run_pipeline
+from entityrank.text.spacy_pipeline import (
+    describe_pipeline,
+    has_usual_components,
+    load_pipeline,
+    run_pipeline,
+)
 
 _UNUSED_COMPONENTS = ("morphologizer", "parser", "lemmatizer", "attribute_ruler", "senter")
-_BATCH_CHARACTERS = 1 << 14
+_BATCH_CHARACTERS = 1 << 13
 # A paragraph; or, of a long one, what fits before a sentence's end, or else before a space.
 _PIECE = re.compile(r"\S(?:.{0,5000}$|.{0,5000}[a-z]{2}[.?!](?= )|.{0,5000}(?= )|.{0,5000})", re.MULTILINE)
 
 
 EntitySpans = list[tuple[int, int, str]]
-_Reader = Callable[[Any, Sequence[str]], Iterator[EntitySpans]]
+_Reader = Callable[[str, Sequence[str]], Iterator[EntitySpans]]
 
 
 def recognize(texts: Sequence[str], pipeline: str) -> list[EntitySpans]:
@@ -59,24 +66,36 @@ def _cached(pieces: set[str], pipeline: str, reader: _Reader) -> dict[str, Any]:
             )
         found = {
             keys[piece]: json.dumps(spans).encode()
-            for piece, spans in zip(missing, reader(nlp, missing), strict=True)
+            for piece, spans in zip(missing, reader(pipeline, missing), strict=True)
         }
         cache.put(found)
         stored |= found
     return {piece: json.loads(stored[key]) for piece, key in keys.items()}
 
 
-def _entities(nlp: Any, pieces: Sequence[str]) -> Iterator[EntitySpans]:
-    for doc in _docs(nlp, pieces, "tagger"):
-        yield [(entity.start_char, entity.end_char, entity.label_) for entity in doc.ents]
+def _entities(pipeline: str, pieces: Sequence[str]) -> Iterator[EntitySpans]:
+    if not has_usual_components(pipeline):
+        for doc in _docs(pipeline, pieces, "tagger"):
+            yield [(entity.start_char, entity.end_char, entity.label_) for entity in doc.ents]
+        return
+    nlp = load_pipeline(pipeline)
+    for batch in _batches(pieces):
+        docs = list(map(nlp.make_doc, batch))
+        for doc, found in zip(docs, entities_of(nlp.get_pipe("ner"), docs), strict=True):
+            yield [((span := doc[start:end]).start_char, span.end_char, label) for start, end, label in found]
 
 
-def _proper_nouns(nlp: Any, pieces: Sequence[str]) -> Iterator[EntitySpans]:
-    for doc in _docs(nlp, pieces, "ner"):
+def _proper_nouns(pipeline: str, pieces: Sequence[str]) -> Iterator[EntitySpans]:
+    for doc in _docs(pipeline, pieces, "ner"):
         yield [(word.idx, word.idx + len(word), word.tag_) for word in doc if word.tag_.startswith("NNP")]
 
 
-def _docs(nlp: Any, pieces: Sequence[str], unused: str) -> Iterator[Any]:
-    """The pieces come shortest first, since the recogniser takes a batch's words in step."""
+def _docs(pipeline: str, pieces: Sequence[str], unused: str) -> Iterator[Any]:
+    for batch in _batches(pieces):
+        yield from run_pipeline(load_pipeline(pipeline), batch, (*_UNUSED_COMPONENTS, unused), len(batch))
+
+
+def _batches(pieces: Sequence[str]) -> Iterator[list[str]]:
+    """The pieces come shortest first, since spaCy takes a batch's words in step."""
     for bits, alike in groupby(pieces, lambda piece: len(piece).bit_length()):
-        yield from run_pipeline(nlp, alike, (*_UNUSED_COMPONENTS, unused), _BATCH_CHARACTERS >> bits)
+        yield from in_chunks(alike, _BATCH_CHARACTERS >> bits)

@@ -138,6 +138,8 @@ def _load(name: str, *exclude: str) -> "Language":
         nlp = spacy.load(folder, exclude=[*exclude, *["strings"] * _is_official(name)])
     for label in chain.from_iterable(nlp.pipe_labels.values()):
         nlp.vocab.strings.add(label)
+    if hasattr(nlp.tokenizer, "max_cache_size"):  # or it forgets how it split all but its first 10,000 words
+        nlp.tokenizer.max_cache_size = _MOST_WORDS
     _multiply_with_numpy(nlp)
     return nlp
 

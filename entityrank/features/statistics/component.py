@@ -30,6 +30,7 @@ Work = Callable[[list[TrainingExample]], Result]
 class Corpus(Protocol):
     questions: int  # at most this many
     seed: int
+    jobs: int
     folds: int  # 0 if no rows will be made of these questions
     scratch: Path  # a folder for what does not fit in memory
 

@@ -3,8 +3,9 @@
 spaCy's medium pipelines share 20,000 vectors among all their words, so `dog` equals `cat` there.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -47,14 +48,19 @@ class WordVectors(Component):
         words = (random.random((len(counts), WIDTH), np.float32) - 0.5) / WIDTH
         contexts = np.zeros_like(words)
         noise = np.repeat(np.arange(len(counts)), _shares(counts**0.75, 1 << 19)).astype(np.uint16)
+        noises = [np.append(noise[noise % 2 == half], np.uint16(half)) for half in (0, 1)]
         keep = np.sqrt(_COMMON * counts.sum() / np.maximum(counts, 1))
         passes = int(np.clip(_WORDS_WANTED // max(counts.sum(), 1), 1, _MOST_PASSES))
         schedule = [files[index] for _ in range(passes) for index in random.permutation(len(files))]
-        for step, file in enumerate(track(schedule, "Learning word vectors", len(schedule))):
-            terms = np.load(file)
-            terms = terms[random.random(len(terms)) < keep[terms]]
-            rates = _RATE * (1 - step / len(schedule)), _RATE * (1 - (step + 1) / len(schedule))
-            _skip_gram(words, contexts, terms, noise, *rates, int(random.integers(1 << 62)))
+        with ThreadPoolExecutor(corpus.jobs) as threads:
+            for step, file in enumerate(track(schedule, "Learning word vectors", len(schedule))):
+                terms = np.load(file)
+                terms = terms[random.random(len(terms)) < keep[terms]]
+                rates = _RATE * (1 - step / len(schedule)), _RATE * (1 - (step + 1) / len(schedule))
+                learn = partial(_skip_gram, words, contexts, terms, *rates, int(random.integers(1 << 62)))
+                # Two tasks that share no row of either table can run at once, to the same result as in turn.
+                for word_halves in ((0, 1), (1, 0)):
+                    list(threads.map(learn, word_halves, (0, 1), noises))
         usable = (counts >= _LEAST_USES) & (np.arange(len(counts)) >= FIRST_WORD)
         return [cls(_unit_rows(words, usable))]
 
@@ -75,11 +81,22 @@ def _unit_rows(vectors: Floats, usable: np.ndarray) -> Ints:
 
 @kernel
 def _skip_gram(
-    words: Floats, contexts: Floats, terms: Ints, noise: Ints, first_rate: float, last_rate: float, seed: int
+    words: Floats,
+    contexts: Floats,
+    terms: Ints,
+    first_rate: float,
+    last_rate: float,
+    seed: int,
+    word_half: int,
+    context_half: int,
+    noise: Ints,
 ) -> None:
+    """Learn from the pairs whose terms lie in these halves: even or odd."""
     change = np.empty(WIDTH, np.float32)
     targets = np.empty(1 + _NEGATIVES, np.int64)
     for place in range(len(terms)):
+        if terms[place] % 2 != context_half:
+            continue
         rate = np.float32(first_rate + (last_rate - first_rate) * place / len(terms))
         reach = 1 + mix(seed, place) % _WINDOW
         # One draw of negatives serves the whole window, and so stays in the processor's cache.
@@ -87,7 +104,7 @@ def _skip_gram(
         for draw in range(1, len(targets)):
             targets[draw] = noise[mix(seed + draw, place) % len(noise)]
         for other in range(max(place - reach, 0), min(place + reach + 1, len(terms))):
-            if other == place:
+            if other == place or terms[other] % 2 != word_half:
                 continue
             word = terms[other]
             change[:] = 0

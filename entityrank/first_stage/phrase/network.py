@@ -49,7 +49,10 @@ class Encoding(NamedTuple):
     vectors: Floats
 
     def standardised(self, features: Floats) -> Floats:
-        return (features - self.standard[0]) * self.standard[1]
+        centred = features.astype(np.float32, "C")
+        centred -= self.standard[0]
+        centred *= self.standard[1]
+        return centred
 
     def bags(self, terms: Ints, scale: float) -> Floats:
         """The sum of each bag's vectors, end to end."""
