@@ -6,7 +6,7 @@ DEMO := build/demo
 # Without bytecode, each process that a test starts takes seconds longer to import its libraries.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install quick docs test test-installs test-lowest demo
+.PHONY: install quick docs notebooks test test-installs test-lowest demo
 
 install: .venv/installed
 
@@ -27,6 +27,9 @@ test: install docs
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
+notebooks: install
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python notebooks/regenerate.py
 
 test-installs: install
 	ENTITYRANK_INSTALLS="wheel sdist git" $(BIN)/pytest tests/test_installs.py

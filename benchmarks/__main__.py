@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import documents, extraction, filling, prediction, processes, retrieval, serving
+from benchmarks import documents, extraction, filling, prediction, processes, release, retrieval, serving
 from benchmarks.setting import Setting
 
 BENCHMARKS = {
@@ -16,6 +16,8 @@ BENCHMARKS = {
     "plain-trees": processes.measure_plain_trees,
     "fitting-jobs": processes.measure_fitting_jobs,
     "extraction": extraction.measure,
+    "own-template": extraction.measure_own_template,
+    "release": release.measure,
     "prediction": prediction.measure,
     "filling": filling.measure,
     "asking": retrieval.measure_asking,

@@ -1,5 +1,6 @@
 """The speed of `extract`, from a question file to a table on disk."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 from benchmarks.peers import spacy_seconds
 from benchmarks.setting import Result, Setting, seconds_of
-from entityrank import Example, extract, read_examples, write_examples
+from entityrank import Case, EntityRanker, Example, extract, read_examples, write_examples
 from entityrank._runtime.workers import Workers
 from entityrank.features.chunks import CHUNK_QUESTIONS
 
@@ -69,6 +70,36 @@ def measure(setting: Setting) -> Iterator[Result]:
     yield Result(
         "10× the passage length, `--like cnn`", f"{long:.1f} against {short:.1f} s", long / short, 11, False
     )
+
+
+def same_next_tag(case: Case) -> list[int]:
+    """The example of docs/templates.md."""
+    wanted = [word.pos_ for word in case.question_doc[case.blank + 1 :][:1]]
+    return [
+        sum([word.pos_ for word in case.doc[span.end :][:1]] == wanted for span in spans)
+        for spans in case.spans
+    ]
+
+
+def measure_own_template(setting: Setting) -> Iterator[Result]:
+    """In CPU time, with Chen's eight templates."""
+    train, dev = (
+        setting.made_questions(CHUNK_QUESTIONS),
+        list(read_examples(setting.data / "cnn/dev-questions.tgz")),
+    )
+    table = setting.scratch / "table"
+
+    def costs(*own: Any) -> tuple[float, float]:
+        setting.forget_parses()
+        ranker = EntityRanker(features=["chen2016", *own], n_estimators=50)
+        extracting = seconds_of(lambda: extract(train, table, features=ranker.features), time.process_time)
+        ranker.fit_tables(table)
+        return extracting, seconds_of(lambda: ranker.score(dev), time.process_time)
+
+    extract(train[:20], table, features=["chen2016", same_next_tag])  # loads and compiles
+    for work, plain, own in zip(("`extract`", "Scoring"), costs(), costs(same_next_tag), strict=True):
+        measure = f"{work} with a template that reads `spans`, against without"
+        yield Result(measure, f"{own:.1f} against {plain:.1f} s", own / plain, 2, False)
 
 
 def _spacy_in_worker(examples: list[Example], _: int) -> float:

@@ -10,7 +10,7 @@ Without --test, a part of each training file is held out. Intervals are 95%, and
 import argparse
 import json
 import lzma
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -40,6 +40,7 @@ ABLATIONS = {
     "syntax": ["syntax"],
     "heading and prior": ["heading", "prior"],
 }
+_FIRST_NEW_SEED = 2  # the draws before it suggested counting the wrong cells left, so they cannot test that
 HELD_OUT = 70  # documents of a training file
 # For each document: its cells, those that are right, those that are sure or absent, and those of them that are right;
 # then its guessed values, its true ones, and those that agree, as written and by typed value or letters and digits.
@@ -204,10 +205,10 @@ def ablation(data: Path, name: str, options: argparse.Namespace) -> Iterator[Seq
 
 
 def proposals(data: Path, name: str, options: argparse.Namespace) -> Iterator[Sequence[object]]:
-    """Columns: how 5 of a table's 80 rows grew to 20; the score elsewhere; its change; wrong cells left."""
+    """Columns: how 5 of a table's 80 rows grew to 20; the score elsewhere; its change; wrong cells left, by draw."""
     pool, records = split(data, name, False)
-    rankers, wrong = defaultdict(list), Counter[str]()
-    for seed in range(options.draws):
+    rankers, wrong = defaultdict(list), defaultdict(list)
+    for seed in range(_FIRST_NEW_SEED, _FIRST_NEW_SEED + options.draws):
         documents = draw(pool, 80, seed)
         checked, others = documents[:5], documents[5:]
         for _ in range(3):
@@ -225,9 +226,9 @@ def proposals(data: Path, name: str, options: argparse.Namespace) -> Iterator[Se
                 for each in own[20:]
                 for field, cell in guesses(ranker, each).items()
             )
-            wrong[way] += sum(not counts(*each)[RIGHT] for each in cells)
+            wrong[way].append(sum(not counts(*each)[RIGHT] for each in cells))
     for row in _against_first(name, scored(rankers, records)):
-        yield *row, f"{wrong[str(row[0])] / options.draws:.1f}"
+        yield *row, wrong[str(row[0])]
 
 
 def _against_first(name: str, totals: Mapping[Any, np.ndarray]) -> Iterator[Sequence[object]]:

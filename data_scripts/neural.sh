@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Train each reader for minutes on one core, then compare them with the ranker: the figures of docs/results.md.
-# A third argument names the steps to run: any of the readers, compare, compare_spans, ensemble or rerank.
+# Train each reader on one core, then compare them with the ranker: the figures of docs/results.md.
+# A third argument names the steps to run: any of the readers, talk, compare, compare_spans, ensemble or rerank.
 source "$(dirname "$0")/steps.sh"
 
 CLOZE="memnn memnn-plain iterative epireader impatient deep-lstm"
@@ -25,6 +25,17 @@ report_readers() {
     done
 }
 
+# Keeping freed memory, up to 9 GB of it, saves glibc a fifth of the time.
+train_for_an_hour() {
+    MALLOC_MMAP_THRESHOLD_=4000000000 MALLOC_TRIM_THRESHOLD_=4000000000 OMP_NUM_THREADS=1 \
+        make_output "$1.model" neural train "${@:2}" --reader "$1" --preset hour --device cpu --checkpoint "$1.checkpoint"
+}
+
+# The table of Chen's talk, with its kinds of question.
+talk() {
+    entityrank compare cnn-chen2016 cnn-stanford-ar cnn --on "$CNN_DEV"
+}
+
 compare() {
     entityrank compare frequency exclusive-frequency frame-semantic --on "$CNN_DEV" --json
     report_readers "$CNN_DEV" stanford-ar as attentive cas $CLOZE
@@ -39,20 +50,32 @@ compare_spans() {
 ensemble() {
     make_cnn_questions valid
     zcat cnn-valid.jsonl.gz | sed -n '1~3p' > cnn-valid-third.jsonl
-    make_output ensemble.model ensemble cnn {stanford-ar,as}.model --valid cnn-valid-third.jsonl
+    make_output ensemble.model ensemble cnn cnn-stanford-ar --valid cnn-valid-third.jsonl
     entityrank compare cnn ensemble.model --on "$CNN_DEV" --json
 }
 
+# Tuned on the odd questions of CBT's validation set, and scored on the even ones.
 rerank() {
-    zcat "$CBT_DEV" | sed -n '1,22000p' > cbt-first-half.txt
-    zcat "$CBT_DEV" | sed -n '22001,$p' > cbt-second-half.txt
-    make_output reranked.model rerank aoa.model cbt-third.jsonl --valid cbt-first-half.txt
-    entityrank compare aoa.model reranked.model --on cbt-second-half.txt --json
+    make_cbt_tenth
+    zcat "$CBT_DEV" | awk 'int((NR - 1) / 22) % 2 == 0' > cbt-odd.txt
+    zcat "$CBT_DEV" | awk 'int((NR - 1) / 22) % 2 == 1' > cbt-even.txt
+    make_output reranked.model rerank aoa.model cbt-tenth.jsonl --valid cbt-odd.txt
+    make_output cbt-ensemble.model ensemble cbt reranked.model --valid cbt-odd.txt
+    entityrank compare aoa.model reranked.model cbt cbt-ensemble.model --on cbt-even.txt --json
 }
 
-for step in ${3:-cas stanford-ar as attentive ga aoa $CLOZE $SPANS compare compare_spans ensemble rerank}; do
+for step in ${3:-cas stanford-ar as attentive ga aoa $CLOZE $SPANS talk compare compare_spans ensemble rerank}; do
     case $step in
-        stanford-ar | as)
+        stanford-ar)
+            make_cnn_questions train-{1..6} valid
+            train_for_an_hour stanford-ar cnn-train-{1..6}.jsonl.gz --valid cnn-valid.jsonl.gz
+            run_script halve_reader stanford-ar.model "$ROOT/entityrank/models/cnn-stanford-ar.model"
+            ;;
+        aoa)
+            make_cbt_questions
+            train_for_an_hour aoa cbt-train.jsonl.gz
+            ;;
+        as)
             make_cnn_questions train-{1..6}
             train_reader "$step" 45 cnn-train-{1..6}.jsonl.gz
             ;;
@@ -65,7 +88,7 @@ for step in ${3:-cas stanford-ar as attentive ga aoa $CLOZE $SPANS compare compa
             make_cnn_questions train-{1,2}
             train_reader "$step" 10 cnn-train-{1,2}.jsonl.gz
             ;;
-        ga | aoa)
+        ga)
             make_cbt_questions
             zcat cbt-train.jsonl.gz | sed -n '1~3p' > cbt-third.jsonl
             train_reader "$step" 10 cbt-third.jsonl

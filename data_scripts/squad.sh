@@ -40,7 +40,7 @@ score() {
 
 abstaining() {
     run_script sample "$DATA/squad/dev-v2.0-rebuilt.json.xz" 1000 sample.jsonl
-    report wh sample.jsonl
+    report wh sample.jsonl --no-answer-threshold 0.5
 }
 
 coverage() {

@@ -3,7 +3,6 @@
 import ast
 import re
 import runpy
-import shutil
 from pathlib import Path
 
 import pytest
@@ -13,9 +12,10 @@ import entityrank
 pytestmark = pytest.mark.slow
 
 nbformat = pytest.importorskip("nbformat")
-nbclient = pytest.importorskip("nbclient")
+pytest.importorskip("nbclient")
 
 FOLDER = Path(__file__).parents[1] / "notebooks"
+REGENERATE = runpy.run_path(str(FOLDER / "regenerate.py"))
 NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
@@ -39,12 +39,11 @@ def assert_plots_without_warnings(notebook):
 
 
 @each_notebook
-def test_it_runs_on_the_sample(path, monkeypatch, tmp_path):
+def test_it_runs_on_the_sample(path, monkeypatch):
     import matplotlib.font_manager  # noqa: F401  # builds the font cache, which a kernel would announce
 
     monkeypatch.delenv("ENTITYRANK_DATA", raising=False)
-    shutil.copytree(FOLDER.parent / "docs", tmp_path / "docs")
-    notebook = nbclient.execute(nbformat.read(path, 4), cwd=shutil.copytree(FOLDER, tmp_path / "notebooks"))
+    notebook = REGENERATE["executed"](path)
     assert shown_text(notebook).startswith("The shipped sample")
     assert_plots_without_warnings(notebook)
 
@@ -70,6 +69,26 @@ def test_the_saved_run_is_whole_and_on_real_data(path):
     assert_plots_without_warnings(notebook)
     # Nearly every CNN sentence holds a marker.
     assert not re.search(r"@entity\d|/(tmp|home|root|Users)/", shown_text(notebook))
+
+
+@each_notebook
+def test_the_saved_outputs_are_those_that_its_code_made(path):
+    notebook = nbformat.read(path, 4)
+    assert notebook.metadata.get("seal") == REGENERATE["seal_of"](notebook), "run `make notebooks`"
+    code_cells(notebook)[-1].source += "\n1"
+    assert notebook.metadata["seal"] != REGENERATE["seal_of"](notebook)
+
+
+def printed_percentages(notebook):
+    printed = "".join(output.get("text", "") for output in outputs(notebook))
+    return [float(each) for each in re.findall(r"([-+]?[\d.]+)%", printed)]
+
+
+@pytest.mark.parametrize("name", ["own_template", "error_analysis"])
+def test_the_library_still_gives_the_saved_figures(name, data_folder):
+    """Another processor may grow slightly different trees."""
+    saved = printed_percentages(nbformat.read(path := FOLDER / f"{name}.ipynb", 4))
+    assert saved and printed_percentages(REGENERATE["executed"](path)) == pytest.approx(saved, abs=2)
 
 
 @each_notebook

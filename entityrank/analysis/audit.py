@@ -3,17 +3,24 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from entityrank._runtime.hashes import text_hash
 from entityrank._runtime.progress import log
 from entityrank.analysis.artifacts import Band, partial_input_outcomes, place_bias
-from entityrank.analysis.clues import KINDS, UNANSWERABLE
 from entityrank.analysis.comparison import Scorers, named_scorers, prediction_warnings
 from entityrank.analysis.findings import CHECKS, TRAINING_CHECKS, Finding, examine
-from entityrank.analysis.slices import Accuracy, Slice, members_by, scorer_records, slice_table
+from entityrank.analysis.slices import (
+    Accuracy,
+    KindScores,
+    Slice,
+    kind_table,
+    members_by,
+    scorer_records,
+    slice_table,
+)
 from entityrank.candidates.annotation import annotate
 from entityrank.data.example import Example
 from entityrank.data.fields import Columns
@@ -34,12 +41,6 @@ _ORDERS = {
     "listed": ("List bias", "The answer's place in the list of candidates, as given."),
     "length": ("Length bias", "The answer's place among the options, longest first."),
 }
-
-
-class KindScores(NamedTuple):
-    kind: str
-    questions: int
-    scorers: dict[str, Accuracy]
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,10 +81,7 @@ class Audit(Result):
             "any_baseline": self.any_baseline.to_record(total),
             "bias": {order: [band._asdict() for band in bands] for order, bands in self.bias.items()},
             "kinds_assigned_by": "automatic rules",
-            "kinds": [
-                {**each._asdict(), "scorers": scorer_records(each.scorers, each.questions)}
-                for each in self.kinds
-            ],
+            "kinds": [each.to_record() for each in self.kinds],
             "by": self.by,
             "slices": [each.to_record() for each in self.slices],
             "checks": self.checks,
@@ -176,12 +174,7 @@ class Audit(Result):
             Section("Scores", elements.BRACKETS, ["Scorer", "Accuracy"], scores),
             slice_table(f"Accuracy by {self.by}", "", self.by or "", self.slices),
             *(_bias_table(order, bands) for order, bands in self.bias.items()),
-            slice_table(
-                "Accuracy by kind of question",
-                "The kinds are automatic: rules assign them from the words around the answer in the passage.",
-                "Kind",
-                self.kinds,
-            ),
+            kind_table(self.kinds),
             Section("Checks", "", ["Check", "Questions", "Share"], checks),
             Section(
                 "Likely label errors",
@@ -252,7 +245,6 @@ def audit(
     for warning in warnings:
         log.warning("%s", warning)
 
-    of_kind = {kind: np.array([each.kind == kind for each in findings]) for kind in (*KINDS, UNANSWERABLE)}
     checks = CHECKS if train is None else CHECKS | TRAINING_CHECKS
     return Audit(
         passages=len(set(passages)),
@@ -261,9 +253,7 @@ def audit(
         partial_input={name: Accuracy.of(each, passages) for name, each in partial.items()},
         any_baseline=Accuracy.of(np.any([right[name] for name in SHALLOW_BASELINES], axis=0), passages),
         bias={order: bands for order in _ORDERS if (bands := _bias(order, findings, passages))},
-        kinds=tuple(
-            KindScores(*Slice.of(*kind, right, passages)) for kind in of_kind.items() if kind[1].any()
-        ),
+        kinds=KindScores.of([each.kind for each in findings], right, passages),
         by=by,
         slices=tuple(Slice.of(*each, partial | right, passages) for each in members.items()),
         warnings=tuple(warnings),

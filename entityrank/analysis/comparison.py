@@ -9,9 +9,10 @@ import numpy as np
 
 from entityrank._runtime.progress import log
 from entityrank.analysis.evaluation import quiet_evaluation
+from entityrank.analysis.findings import kinds_of
 from entityrank.analysis.intervals import Difference, holm, paired_difference
 from entityrank.analysis.predictions import Predictions, is_predictions
-from entityrank.analysis.slices import Slice, members_by, slice_table
+from entityrank.analysis.slices import KindScores, Slice, kind_table, members_by, slice_table
 from entityrank.data.example import Example
 from entityrank.data.fields import Columns
 from entityrank.data.records import as_examples
@@ -50,17 +51,23 @@ class Standing(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Result):
-    """`any_right` is the share of the questions that at least one scorer gets right."""
+    """`any_right` is the share of the questions that at least one scorer gets right. Only cloze has `kinds`."""
 
     questions: int
     any_right: float
     models: tuple[Standing, ...]
     by: str | None
     slices: tuple[Slice, ...]
+    kinds: tuple[KindScores, ...]
 
     def to_record(self) -> dict[str, Any]:
         models, slices = [each._asdict() for each in self.models], [each.to_record() for each in self.slices]
-        return {**vars(self), "models": models, "slices": slices}
+        return {
+            **vars(self),
+            "models": models,
+            "slices": slices,
+            "kinds": [k.to_record() for k in self.kinds],
+        }
 
     def _rows(self) -> Iterator[dict[str, Any]]:
         whole = {"slice": "all"} if self.slices else {}
@@ -114,6 +121,7 @@ class Comparison(Result):
                 tests,
             ),
             slice_table(f"Accuracy by {self.by}", "", self.by or "", self.slices),
+            kind_table(self.kinds),
             Section(
                 "Disagreements",
                 "Questions that the row gets right and the column wrong.",
@@ -193,12 +201,14 @@ def compare(
     standings = tuple(map(standing, scorers, differences, corrected))
     for warning in dict.fromkeys(warning for each in standings for warning in each.warnings):
         log.warning("%s: %s", ", ".join(each.name for each in standings if warning in each.warnings), warning)
+    is_cloze = all(example.has_blank for example in examples)
     return Comparison(
         questions=len(examples),
         any_right=float(np.any(list(right.values()), axis=0).mean()),
         models=standings,
         by=by,
         slices=tuple(Slice.of(*each, right, np.array(passages)) for each in members.items()),
+        kinds=KindScores.of(kinds_of(examples) if is_cloze else [], right, np.array(passages)),
     )
 
 

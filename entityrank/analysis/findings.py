@@ -1,12 +1,13 @@
 """What an audit learns of each question."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
 
 from entityrank._runtime.progress import track
-from entityrank.analysis.clues import UNANSWERABLE, Clues, kind_of, supports_by_words
+from entityrank.analysis.clues import UNANSWERABLE, Clues, Support, kind_of, supports_by_words
 from entityrank.analysis.duplicates import Leak, Repetition, find_leaks, find_repetitions
 from entityrank.analysis.evaluation import Outcome, quiet_evaluation
 from entityrank.candidates.annotation import Passage, Question, annotate
@@ -61,20 +62,29 @@ def examine(
         [Leak(False, False, False)] * len(examples) if training is None else find_leaks(examples, training)
     )
     scored = [_marks(name, scorer, examples, jobs) for name, scorer in scorers.items()]
-    sample = examples[:: len(examples) // _SAMPLED + 1]
-    with_options = sum(
-        _has_options(e, passage) for e, (passage, _) in zip(sample, annotate(sample), strict=True)
-    )
-    is_exam = 2 * with_options > len(
-        sample
-    )  # then options are options, even where the passage quotes them all
-    each_question = zip(examples, annotate(examples), find_repetitions(examples), leaks, *scored, strict=True)
-    for example, (passage, question), repetition, leak, *marks in track(
-        each_question, "Auditing", len(examples)
-    ):
-        has_options = bool(is_exam and example.candidates) or _has_options(example, passage)
+    each_question = zip(_annotated(examples), find_repetitions(examples), leaks, *scored, strict=True)
+    for annotated, repetition, leak, *marks in track(each_question, "Auditing", len(examples)):
         by_name = dict(zip(scorers, marks, strict=True))
-        yield _finding(example, passage, question, has_options, repetition, leak, by_name)
+        yield _finding(*annotated, repetition, leak, by_name)
+
+
+def kinds_of(examples: Sequence[Example]) -> list[str]:
+    """Each question's kind alone."""
+    return [_supports_and_kind(*annotated)[1] for annotated in _annotated(examples)]
+
+
+def _annotated(examples: Sequence[Example]) -> Iterator[tuple[Example, Passage, Question, bool]]:
+    """With whether the candidates are options. In an exam they are, even where the passage quotes them all."""
+    sample = examples[:: len(examples) // _SAMPLED + 1]
+    pairs = zip(sample, annotate(sample), strict=True)
+    is_exam = 2 * sum(_has_options(example, passage) for example, (passage, _) in pairs) > len(sample)
+    for example, (passage, question) in zip(examples, annotate(examples), strict=True):
+        yield (
+            example,
+            passage,
+            question,
+            bool(is_exam and example.candidates) or _has_options(example, passage),
+        )
 
 
 class _Mark(NamedTuple):
@@ -116,11 +126,7 @@ def _finding(
     answers = np.flatnonzero(right).tolist()
     counts = np.bincount(passage.mentions["candidate"], minlength=len(right))
     clues = Clues(passage, question)
-    supports = [support for answer in answers for support in clues.supports(answer)]
-    if has_options or (is_open(example) and not supports):
-        supports += [
-            each for answer in example.answers for each in supports_by_words(passage, question, answer)
-        ]
+    supports, kind = _supports_and_kind(example, passage, question, has_options)
     failed = (
         not answers and not example.unanswerable,
         bool(answers) and not supports and not has_options,
@@ -143,15 +149,26 @@ def _finding(
         orders["frequency"] = right[np.argsort(-counts, kind="stable")][: np.count_nonzero(counts)]
     return Finding(
         id=example.id,
-        kind=UNANSWERABLE
-        if example.unanswerable
-        else kind_of(supports, not (answers if has_options else supports)),
+        kind=kind,
         chance=len(answers) / max(len(right), 1),
         places={name: (int(each.argmax()) + 1, len(each)) for name, each in orders.items() if each.any()},
         checks=tuple(name for name, fails in zip(CHECKS | TRAINING_CHECKS, failed, strict=True) if fails),
         doubt="; ".join(filter(None, doubts)),
         right={name: mark.right for name, mark in scored.items()},
     )
+
+
+def _supports_and_kind(
+    example: Example, passage: Passage, question: Question, has_options: bool
+) -> tuple[list[Support], str]:
+    answers, clues = list(compress(count(), judged(example, passage.candidates))), Clues(passage, question)
+    supports = [support for answer in answers for support in clues.supports(answer)]
+    if has_options or (is_open(example) and not supports):
+        supports += [
+            each for answer in example.answers for each in supports_by_words(passage, question, answer)
+        ]
+    is_missing = not (answers if has_options else supports)
+    return supports, UNANSWERABLE if example.unanswerable else kind_of(supports, is_missing)
 
 
 def _has_options(example: Example, passage: Passage) -> bool:

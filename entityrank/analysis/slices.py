@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from entityrank._runtime.limits import check_count
+from entityrank.analysis.clues import KINDS, UNANSWERABLE
 from entityrank.analysis.intervals import mean_interval
 from entityrank.data.example import Example
 from entityrank.data.fields import as_list
@@ -42,6 +43,28 @@ class Slice(NamedTuple):
 
     def to_record(self) -> dict[str, Any]:
         return {**self._asdict(), "scorers": scorer_records(self.scorers, self.questions)}
+
+
+class KindScores(NamedTuple):
+    kind: str
+    questions: int
+    scorers: dict[str, Accuracy]
+
+    @classmethod
+    def of(
+        cls, kinds: Sequence[str], right: Mapping[str, Bools], passages: np.ndarray
+    ) -> tuple["KindScores", ...]:
+        """For each kind that some question has."""
+        present = [kind for kind in (*KINDS, UNANSWERABLE) if kind in kinds]
+        return tuple(cls(*Slice.of(kind, np.array(kinds) == kind, right, passages)) for kind in present)
+
+    def to_record(self) -> dict[str, Any]:
+        return {**self._asdict(), "scorers": scorer_records(self.scorers, self.questions)}
+
+
+def kind_table(kinds: Iterable[KindScores]) -> Section:
+    note = "The kinds are automatic: rules assign them from the words around the answer in the passage."
+    return slice_table("Accuracy by kind of question", note, "Kind", kinds)
 
 
 def scorer_records(scorers: Mapping[str, Accuracy], questions: int) -> list[dict[str, Any]]:

@@ -85,9 +85,10 @@ def curve(model: Annotated[Path, typer.Argument(metavar="MODEL", help="A trained
     from entityrank.neural.settings import require_torch
 
     require_torch()
+    from entityrank.models import find_model
     from entityrank.neural.model import ReaderModel
 
-    for check in ReaderModel.read(model).curve:
+    for check in ReaderModel.read(find_model(model)).curve:
         print(json.dumps(check._asdict()))
 
 

@@ -22,7 +22,7 @@ from entityrank.data.records import stream_examples
 from entityrank.data.splits import choose_validation_groups
 from entityrank.errors import InputError
 from entityrank.features import table
-from entityrank.features.chunks import BATCH_QUESTIONS, CHUNK_QUESTIONS, ChunkStore, TrainingBatch
+from entityrank.features.chunks import CHUNK_QUESTIONS, ChunkStore, TrainingBatch
 from entityrank.features.cross_fitting import fit_featurizer, kept_cases, tune_featurizer
 from entityrank.features.feature_set import Features, load_feature_set
 from entityrank.features.featurizer import Featurizer, featurizer_from
@@ -169,24 +169,25 @@ def _write_shards(draft: Path, store: ChunkStore, workers: Workers[Featurizer], 
         advance(store.questions - sum(map(store.size_of, missing)))
         made = workers.map(partial(_make_rows, kept), batches)
         for number in missing:
-            parts = []
-            for start in range(0, size := store.size_of(number), BATCH_QUESTIONS):
-                parts.append(next(made))
-                advance(min(BATCH_QUESTIONS, size - start))
+            parts, left = [], store.size_of(number)
+            while left:
+                questions, rows = next(made)
+                parts.append(rows)
+                left -= questions
+                advance(questions)
             with replacing_file(draft / shard_name(number)) as unfinished:
                 unfinished.write_bytes(table.encode_shard(parts))
 
 
-def _make_rows(kept: Path | None, featurizer: Featurizer, batch: TrainingBatch) -> pa.Table:
+def _make_rows(kept: Path | None, featurizer: Featurizer, batch: TrainingBatch) -> tuple[int, pa.Table]:
     if cases := kept_cases(kept, batch, featurizer, parser := Parser(featurizer.pipeline)):
         training = featurizer.rows_of(cases, parser)
     else:
         training = featurizer.featurize(batch.training, training=True)
     held_out = featurizer.featurize(batch.held_out, training=True)
     rows = [(held_out if e.group in batch.held_out_groups else training).pop(0) for e in batch.examples]
-    return table.shard_of(
-        featurizer.feature_set.columns, batch.examples, rows, batch.first, batch.held_out_groups
-    )
+    columns = featurizer.feature_set.columns
+    return len(rows), table.shard_of(columns, batch.examples, rows, batch.first, batch.held_out_groups)
 
 
 def _keep_only_if_same(draft: Path, recipe: str) -> None:

@@ -12,6 +12,7 @@ from entityrank.data.example import Example
 from entityrank.data.ranking import Ranking
 from entityrank.data.records import as_examples
 from entityrank.data.splits import RandomState, seed_from
+from entityrank.models import find_model
 from entityrank.neural.settings import ReaderSettings, choose_settings, require_torch
 from entityrank.ranking.scorer import Scorer, ranking_of
 
@@ -23,8 +24,8 @@ class NeuralReader(Scorer, BaseEstimator):
     ----------
     reader : str, default "stanford-ar"
         The architecture: docs/neural.md lists the cloze readers, such as "as", and the span readers, such as "bidaf".
-    preset : "quick", "gpu", "paper" or "paper-cbt"
-        Settings for minutes on a CPU or on a GPU, or the published ones.
+    preset : "quick", "hour", "gpu", "paper" or "paper-cbt"
+        Settings for minutes or an hour on a CPU, or minutes on a GPU; or the published ones.
     settings : dict, optional
         Changes to the preset; docs/neural.md lists them.
     device : "auto", "cpu", "cuda" or "mps"
@@ -117,7 +118,8 @@ class NeuralReader(Scorer, BaseEstimator):
 
         Parameters
         ----------
-        path : path
+        path : path or str
+            A model file, or the shipped `cnn-stanford-ar`.
         device : "cpu", "auto", "cuda" or "mps"
             Where to rank.
 
@@ -128,7 +130,7 @@ class NeuralReader(Scorer, BaseEstimator):
         require_torch()
         from entityrank.neural.model import ReaderModel, choose_device
 
-        model = ReaderModel.read(path)
+        model = ReaderModel.read(find_model(path))
         model.network.to(choose_device(device))
         settings = asdict(model.settings)
         reader = cls(reader=settings.pop("reader"), random_state=settings.pop("seed"), settings=settings)

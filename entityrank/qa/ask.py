@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from entityrank._runtime.archive import stored_kind
 from entityrank._runtime.hashes import text_hash
 from entityrank._runtime.jit import kernels
 from entityrank._runtime.limits import MOST_QUESTION_CHARACTERS
@@ -325,4 +326,5 @@ def _scorers(question: str, model: str | Path | Scorer | None) -> dict[str, Scor
 
 @cache
 def shipped_scorer(name: str) -> Scorer:
-    return read_scorer(shipped_models()[name])
+    path = shipped_models()[name]
+    return read_scorer(path) if stored_kind(path) == "model" else load_scorer(path)

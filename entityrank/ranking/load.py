@@ -42,7 +42,7 @@ def load_scorer(
     if reader and not is_file and (name in shipped_models() or Path(name).is_file()):
         return with_reader(load_scorer(name, features=features, pipeline=pipeline), reader)
     # The package imports each class on first use, so only one of torch and LightGBM need load.
-    match stored_kind(model) if is_file else None:
+    match stored_kind(model if is_file else shipped_models().get(str(model), "")):
         case "reader":
             return entityrank.NeuralReader.load(model, device=device)
         case "ensemble":

@@ -18,7 +18,7 @@ TEXT = "Then Ann sold the mill, and Ann thanked Bob for the rope."
 
 @pytest.mark.parametrize("path", sorted(CASES.iterdir()), ids=lambda path: path.name)
 def test_exported_files_are_scored(cli, path):
-    result = json.loads(cli("evaluate", "wh", path, "--json").out)
+    result = json.loads(cli("evaluate", "wh", path, "--json", "--no-answer-threshold", 0.5).out)
     assert result["questions"] == (3 if path.stem == "unanswerable" else 2)
     assert (result["answer_in_candidates"], result["warnings"]) == (1, [])
     assert (result["answerable"] or result)["accuracy"] == 1
@@ -27,6 +27,15 @@ def test_exported_files_are_scored(cli, path):
 def test_the_shipped_model_finds_the_unanswerable_question_least_answerable():
     result = evaluate(load_scorer("wh"), read_examples(CASES / "unanswerable.json"))
     assert result.best_threshold["accuracy"] == 1
+
+
+def test_the_shipped_model_has_one_accuracy_and_says_how_to_abstain():
+    scorer, examples = load_scorer("wh"), list(read_examples(CASES / "unanswerable.json"))
+    result = evaluate(scorer, examples)
+    assert (
+        result.accuracy == scorer.score(examples) == 2 / 3 and None not in scorer.predict(examples).tolist()
+    )
+    assert "--no-answer-threshold 0.5" in result.warnings[0]
 
 
 def test_abstention_is_scored_as_by_the_official_script(monkeypatch):
@@ -43,14 +52,14 @@ def test_abstention_is_scored_as_by_the_official_script(monkeypatch):
     examples = [
         Example(TEXT, "Who?", str(p), answers=answer or (), unanswerable=not answer) for answer, p in given
     ]
-    monkeypatch.setattr(evaluation, "_has_answerability", lambda _: True)
+    monkeypatch.setattr(evaluation, "_has_only_the_score_of_ask", lambda _: True)
     monkeypatch.setattr(
         evaluation,
         "_rank_with_answerability",
         lambda scorer, examples: [(each, float(each.id), 0.5) for each in scorer.rank_batch(examples)],
     )
     scorer = load_scorer("frequency")
-    result = evaluate(scorer, examples)
+    result = evaluate(scorer, examples, no_answer_threshold=0.5)
     assert (result.accuracy, result.f1) == pytest.approx((3 / 7, (3 + 2 / 3) / 7))
     assert result.answerable == pytest.approx({"questions": 4, "accuracy": 1 / 4, "f1": (1 + 2 / 3) / 4})
     assert result.unanswerable == pytest.approx({"questions": 3, "accuracy": 2 / 3, "f1": 2 / 3})
@@ -58,7 +67,9 @@ def test_abstention_is_scored_as_by_the_official_script(monkeypatch):
     best = {"accuracy": 4 / 7, "accuracy_threshold": 0.1, "f1": (4 + 2 / 3) / 7, "f1_threshold": 0.2}
     assert result.best_threshold == pytest.approx(best)
     assert evaluate(scorer, examples, no_answer_threshold=0.1).accuracy == 4 / 7
-    assert evaluate(scorer, examples[3:4]).accuracy == 1  # all are answerable, so there is no abstaining
+    assert (
+        evaluate(scorer, examples).accuracy == scorer.score(examples) == 2 / 7
+    )  # as `predict`, it never abstains
 
 
 def test_a_model_that_cannot_abstain_is_told_so():

@@ -56,7 +56,7 @@ def test_markdown_renders_a_name_as_it_is(results):
     tokens = MarkdownIt("commonmark").enable("table").parse(results["comparison"].to_table("markdown"))
     inlines = [token.children for token in tokens if token.type == "inline"]
     assert {child.type for children in inlines for child in children} == {"text"}
-    assert [token.type for token in tokens].count("table_open") == 4
+    assert [token.type for token in tokens].count("table_open") == 5
     assert NAME in ["".join(child.content for child in children) for children in inlines]
 
 

@@ -30,6 +30,7 @@ KINDS = {
     "zh-wh": ["chinese"],
     "cnn-classical": ["anonymised"],
     "cnn-chen2016": ["anonymised"],
+    "cnn-stanford-ar": ["anonymised"],
     "books": ["raw_blank"],
     "./released-wh-transformer": ["plain"],  # a small one, made and pinned by the first release
     "version-1/full": ["anonymised", "raw_blank"],

@@ -74,7 +74,7 @@ def test_no_answer_stays_apart_from_an_unknown_one(tmp_path):
     *known, last = read_examples(tmp_path / "q.jsonl")
     check(known)
     assert last == unknown and not last.unanswerable
-    assert [each.unanswerable for each in as_examples(known, [[], "Bo"])] == [False, False]
+    assert [each.unanswerable for each in as_examples(known, [None, "Bo"])] == [True, False]
     assert [each.unanswerable for each in as_examples(known, FRAME["answers"])] == [False, True]
     with pytest.raises(InputError, match="unanswerable but has an answer"):
         Example(TEXT, "Who?", answers=("Bo",), unanswerable=True)

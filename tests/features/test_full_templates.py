@@ -9,7 +9,7 @@ from entityrank import Example
 from entityrank._runtime.hashes import word_hash
 from entityrank.candidates.annotation import annotate
 from entityrank.candidates.case import Case
-from entityrank.features.cloze import alignment, discourse, language_model, matches, paths, shape
+from entityrank.features.cloze import alignment, discourse, language_model, matches, paths, rivalry, shape
 from entityrank.features.cloze.references import references
 from entityrank.features.statistics.ngrams import NgramCounts, chances
 from entityrank.features.statistics.vocabulary import Vocabulary
@@ -167,3 +167,32 @@ def test_ranks_and_gaps_pass_over_candidates_that_the_question_names():
     matrix = np.array([[9], [5], [3]], np.float32)
     extended = with_ranks_and_gaps(matrix, np.arange(3), np.array([0]), np.array([True, False, False]))
     assert extended.tolist() == [[9, 0, 4], [5, 0, 2], [3, 1, -2]]
+
+
+def test_a_candidate_that_the_question_names_does_not_compete_for_its_words():
+    found = case("@entity0 , @entity1 bought it .", "@placeholder bought @entity1")
+    bought = matches.word_weights(found)[1, matches.NEAR_BLANK]
+    shares = column(rivalry.competition, "share", found)
+    assert shares["@entity1"] == 0 and shares["@entity0"] > bought * exp(-3 / 12) / (exp(-3 / 12) + 1 / 8)
+    assert column(rivalry.competition, "sentence_share", found) == close({"@entity0": 1, "@entity1": 0})
+
+
+def test_a_chain_fades_only_with_skipped_words_and_breaks_out_of_order():
+    question = "@placeholder bought long day"
+    weights = matches.word_weights(case("@entity0", question))[1:, matches.NEAR_BLANK]
+
+    def chain(passage):
+        return column(rivalry.word_order, "chain", case(passage, question))["@entity0"]
+
+    assert chain("@entity0 bought long day") == close(1)
+    assert chain("@entity0 cat bought long day") == close(exp(-2 / 12))
+    assert chain("@entity0 day long bought") == close(weights @ np.exp(-np.array([4, 3, 2]) / 12))
+    assert chain("bought long day @entity0") == 0
+
+
+def test_a_description_and_a_quotation_speak_for_their_candidate():
+    passage = 'cat @entity0 left . @entity1 said : " long day " . the cat bought .'
+    described = column(rivalry.coreference, "described", case(passage, "@placeholder bought"))
+    quoted = column(rivalry.coreference, "quoted", case(passage, "long day , @placeholder"))
+    assert described == close({"@entity0": 1, "@entity1": 0})
+    assert quoted["@entity1"] > 0.6 and quoted["@entity0"] == 0

@@ -40,7 +40,7 @@ def test_markers_are_parsed_as_names_but_keep_their_spelling(case_of):
 def test_a_batch_is_parsed_at_once_and_then_never_again(empty_cache, monkeypatch):
     batches, pipe = [], parser.pipe_sentences
     monkeypatch.setattr(
-        parser, "pipe_sentences", lambda nlp, each: batches.append(len(each)) or pipe(nlp, each)
+        parser, "pipe_sentences", lambda nlp, each, *rest: batches.append(len(each)) or pipe(nlp, each, *rest)
     )
 
     def verbs_after(case):

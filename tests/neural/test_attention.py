@@ -169,6 +169,6 @@ def test_the_stanford_preset_is_the_papers():
     assert (settings.embedding_size, settings.hidden_size, settings.vocabulary_size) == (100, 128, 50_000)
     assert (settings.optimizer, settings.learning_rate, settings.dropout) == ("sgd", 0.1, 0.2)
     network = NETWORKS["stanford-ar"](10, settings)
-    initialise(network, settings.initialisation)
+    initialise(network, settings, ())
     assert network.W_s.weight.abs().max() <= 0.01
     assert network.encoder.passage.both.weight_hh_l0.std().item() == pytest.approx(0.1, abs=0.005)

@@ -58,6 +58,7 @@ def test_without_torch_the_extra_is_named_and_the_rest_works(spawn, cli, files, 
     for command in (
         ("neural", "train", questions, "-o", tmp_path / "new.model"),
         ("evaluate", model, questions),
+        ("compare", "cnn-fast", "cnn-stanford-ar", "--on", questions),
     ):
         assert "entityrank[neural]" in cli(*command, status=2).err
 

@@ -41,7 +41,7 @@ def test_the_deep_lstm_starts_with_a_memory_of_distant_mentions(untrained):
     passages = (f"@entity1 met @entity2 . {f'@entity{n} sang . ' * 4}{'it rained . ' * 100}" for n in (1, 2))
     network, batch = untrained("deep-lstm", [Example(each, "___ sang", tokenized=True) for each in passages])
     network = type(network)(100, ReaderSettings(reader="deep-lstm"))
-    initialise(network, "matched")
+    initialise(network, ReaderSettings(), ())
     assert network(batch).argmax(dim=1).tolist() == [0, 1]
 
 

@@ -44,7 +44,11 @@ def fitted(news_train):
 def test_a_clone_has_the_settings_and_no_model(fitted, news_dev, tmp_path):
     copy = clone(fitted)
     assert copy.get_params() == fitted.get_params()
-    for use in (lambda: copy.predict(news_dev), lambda: copy.save(tmp_path / "m"), copy.warm_up):
+    for use in (
+        lambda: copy.predict(news_dev),
+        lambda: copy.save(tmp_path / "m"),
+        lambda: copy.warm_up(news_dev[0]),
+    ):
         with pytest.raises(NotFittedError):
             use()
     with pytest.raises(NotFittedError):
