@@ -29,7 +29,11 @@ score_wh() {
     report zh-wh "$DATA"/chinese/cmrc2018/*dev*
 }
 
+# The first 500 questions guided the training text, so the others are the cleaner test.
 score() {
+    awk '/^<qid/ && ++seen == 500 {rest = 1; next} rest' "$DATA/chinese/cmrc2017/cloze.valid.doc_query" > cloze.rest.doc_query
+    tail -n +501 "$DATA/chinese/cmrc2017/cloze.valid.answer" > cloze.rest.answer
+    report zh cloze.rest.doc_query
     for track in cloze user; do
         entityrank compare frequency zh --on "$DATA/chinese/cmrc2017/$track.valid.doc_query" --json
     done

@@ -21,7 +21,6 @@ from entityrank.data.example import BLANK, PLACEHOLDER
 
 LEAST_TELLING_LETTERS = 12
 PLAIN_SHARE = 0.15
-KEPT_SHARE = 0.6  # of the made questions
 WORDS_DROPPED = 0.2
 
 
@@ -65,7 +64,7 @@ def made_from(text: str, group: str) -> Iterator[Example]:
     except InputError:  # too short
         return
     random = Random(text)
-    for example in (each for each in made if random.random() < KEPT_SHARE):
+    for example in made:
         example = replace(example, group=group)
         yield as_plain(example, random) if random.random() < PLAIN_SHARE else example
 

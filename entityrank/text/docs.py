@@ -147,10 +147,16 @@ def _watchful_doc() -> Any:
         on_unread: Any
 
         def __getitem__(self, key: Any) -> Any:
-            found = super().__getitem__(key)
-            if not isinstance(key, slice) and self.is_unread[key]:
-                self.on_unread(found.i)
-            return found
+            if isinstance(key, slice):  # a `Span` looks up its edges' offsets, which needs no parse
+                is_unread, self.is_unread = self.is_unread, None
+                try:
+                    return super().__getitem__(key)
+                finally:
+                    self.is_unread = is_unread
+            token = super().__getitem__(key)
+            if self.is_unread is not None and self.is_unread[key]:
+                self.on_unread(token.i)
+            return token
 
         def __iter__(self) -> Iterator[Any]:
             return map(self.__getitem__, range(len(self)))

@@ -66,5 +66,7 @@ def test_a_sentence_without_a_mention_is_parsed_only_when_it_is_read():
     case = case_of(Example(PASSAGE, "___ sold it", candidates=("Ada", "Bo")), Reach.TOKENS)
     assert [each[0][0].dep_ for each in case.spans] == ["nsubj", "nsubj"]
     before = len(case._parser._parses)
-    assert case.doc[5:][1].lemma_ == "rain"
+    rest = case.doc[5:14]
+    assert len(case._parser._parses) == before
+    assert rest[1].lemma_ == "rain"
     assert len(case._parser._parses) == before + 1

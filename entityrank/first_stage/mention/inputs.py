@@ -7,7 +7,7 @@ import numpy as np
 from entityrank._runtime.jit import kernel
 from entityrank.candidates.case import Case, per_passage
 from entityrank.features import chen2016
-from entityrank.features.cloze import alignment, discourse, language_model, shape
+from entityrank.features.cloze import alignment, discourse, language_model, priors, shape
 from entityrank.features.cloze import matches as matching
 from entityrank.features.cloze.alignment import match_features, matches
 from entityrank.features.cloze.language_model import symbol_at
@@ -59,6 +59,7 @@ _OF_SENTENCES = (  # the match features behind `sentence_relevance`; the rest ar
     *(alignment.SENTENCE_BEFORE, alignment.SENTENCE_AFTER),
 )
 
+_GAP_SCALES = np.array([10, 10, 1, 1, 0.5, 1], np.float32)  # for the columns that stand in for `recency`
 _CONTEXT_FEATURES = 13
 _KNOWN_BESIDE, _KNOWN_FARTHER, _KNOWN_IN_PAIRS = 10_000, 3_000, 300  # rarer words are all alike there
 _CLASS_TRAITS = (
@@ -81,11 +82,16 @@ class MentionInputs(NamedTuple):
     candidate_features: Floats
 
 
-def inputs_of(case: Case, ablation: AblateInputs) -> MentionInputs:
+def inputs_of(case: Case, ablation: AblateInputs, from_gap: bool = True) -> MentionInputs:
+    """Where the passage held the blanked sentence, `from_gap` measures places from there, and not from its ends."""
     owners, context_rows, name_rows, places = _passage_inputs(case)
+    if from_gap := from_gap and case.passage.gap is not None:
+        places = _places_from_gap(case, places)
     terms, found = question_terms(case), matches(case)
 
     def shown(template: TemplateFunction) -> Any:
+        if from_gap and template is discourse.recency:
+            return ablation("blank_distance", priors.blank_distance(case)[:, :-1] / _GAP_SCALES)
         return ablation(template.__name__, template(case))
 
     return MentionInputs(
@@ -120,6 +126,13 @@ def _shown_matches(case: Case, ablation: AblateInputs) -> Ints:
     shown = np.full(alignment.MATCH_FEATURES, ablation("soft_match", True))
     shown[list(_OF_SENTENCES)] = ablation("sentence_relevance", True)
     return match_features(case) * shown
+
+
+def _places_from_gap(case: Case, places: Floats) -> Floats:
+    offsets, moved = references(case)["start"] - case.passage.gap, places.copy().view(_PLACE)[:, 0]
+    nearness = 4 / (1 + np.abs(offsets) / 15) * (1 - moved["unmentioned"])
+    moved["sentences_before"], moved["sentences_after"] = nearness * (offsets < 0), nearness * (offsets >= 0)
+    return as_matrix(moved)
 
 
 @per_passage

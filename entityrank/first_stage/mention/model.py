@@ -1,6 +1,6 @@
 """The mention model as a component, trained on everything and without each fold, and as a stage."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Self
 
@@ -26,7 +26,7 @@ _MOST_PASSES = 10
 
 @dataclass(frozen=True, eq=False)
 class MentionModel(Network):
-    """The slot rows are stored as bytes, in multiples of `step`."""
+    """The slot rows are stored as bytes, in multiples of `step`. Only a model that has a `from_gap` learnt with it."""
 
     name = "mentions"
     needs = (WordVectors, NgramCounts)
@@ -36,30 +36,35 @@ class MentionModel(Network):
     gates: Floats
     dense: Floats
     standard: Floats
+    from_gap: Bools = field(default_factory=lambda: np.zeros(0, np.bool_))
 
     @classmethod
     def fit(cls, corpus: Corpus) -> list[Self]:
-        return cls._train(corpus, _PASSES, None)
+        return cls._train(corpus, _PASSES, None, np.ones(1, np.bool_))
 
     def tuned(self, corpus: Corpus) -> list[Self]:
         """As `fit`, but each copy starts from this model and makes one pass."""
-        return self._train(corpus, 1, self.weights)
+        return self._train(corpus, 1, self.weights, self.from_gap)
 
     def score(self, case: Case) -> Pass:
-        return forward(self.weights, inputs_of(case, self.ablation))
+        return forward(self.weights, inputs_of(case, self.ablation, bool(self.from_gap.size)))
 
     @classmethod
-    def _train(cls, corpus: Corpus, least_passes: int, start: MentionWeights | None) -> list[Self]:
+    def _train(
+        cls, corpus: Corpus, least_passes: int, start: MentionWeights | None, from_gap: Bools
+    ) -> list[Self]:
         ablation = AblateInputs(corpus.ablated)
-        shards = Shards(corpus, partial(_inputs, ablation), np.random.default_rng(corpus.seed))
+        shards = Shards(
+            corpus, partial(_inputs, ablation, bool(from_gap.size)), np.random.default_rng(corpus.seed)
+        )
         passes = int(np.clip(_LEAST_STEPS // shards.questions(), least_passes, _MOST_PASSES))
         sample = np.concatenate([inputs.candidate_features for inputs in shards.sample()])
         trainer_for = partial(MentionTrainer, features=sample, seed=corpus.seed, start=start)
         trainers = train_folds(corpus, shards, passes, trainer_for, "Training the mention model")
-        return [cls._packed(trainer.result(), ablation) for trainer in trainers]
+        return [cls._packed(trainer.result(), ablation, from_gap) for trainer in trainers]
 
     @classmethod
-    def _packed(cls, weights: MentionWeights, ablation: AblateInputs) -> Self:
+    def _packed(cls, weights: MentionWeights, ablation: AblateInputs, from_gap: Bools) -> Self:
         step = np.abs(weights.slots).max() / np.float32(127)
         slots = np.round(weights.slots / step).astype(np.int8)
         return cls(
@@ -68,6 +73,7 @@ class MentionModel(Network):
             weights.gates.astype(np.float16),
             weights.dense,
             weights.standard,
+            from_gap,
             ablation=ablation,
         )
 
@@ -78,8 +84,8 @@ class MentionModel(Network):
         )
 
 
-def _inputs(ablation: AblateInputs, case: Case, right: Bools, fold: int) -> MentionInputs:
-    return inputs_of(case, ablation)
+def _inputs(ablation: AblateInputs, from_gap: bool, case: Case, right: Bools, fold: int) -> MentionInputs:
+    return inputs_of(case, ablation, from_gap)
 
 
 class MentionStage(Shortlist):
