@@ -27,7 +27,7 @@ def field_spans(text: FieldText, passages: Ints, kind: str, longest: int) -> Int
     is_read = np.isin(text.passage, passages)
     if kind:
         spans = text.typed_spans[text.typed_kinds == KINDS.index(kind) + 1]
-        return spans[is_read[spans[:, 0]]]
+        return text.without_errors(spans[is_read[spans[:, 0]]])
     is_word = text.words["case"] != PUNCTUATION
     starts = np.flatnonzero(is_word & is_read)
     starts, stops = np.broadcast_arrays(starts[:, None], starts[:, None] + np.arange(1, longest + 1))
@@ -39,7 +39,7 @@ def field_spans(text: FieldText, passages: Ints, kind: str, longest: int) -> Int
     may_start = is_break[starts] | (in_prose[starts] & (length <= _ANY_START))
     may_stop = is_break[stops] | (in_prose[stops - 1] & (length <= _ANY_END))
     is_sound = (length <= _ANY_EDGES) | (may_start & may_stop)
-    return spans[is_word[stops - 1] & is_sound & ~in_word[starts]]
+    return text.without_errors(spans[is_word[stops - 1] & is_sound & ~in_word[starts]])
 
 
 def split_cell(text: FieldText, cell: str) -> list[str]:

@@ -12,6 +12,7 @@ import numpy as np
 from entityrank.data.example import HAN
 from entityrank.documents.blocks import Block
 from entityrank.documents.lines import PageLines
+from entityrank.documents.spreadsheets import ERROR_VALUE
 from entityrank.text.arrays import Floats, Ints
 from entityrank.text.languages import get_language
 from entityrank.text.spacy_pipeline import DEFAULT_PIPELINE, load_pipeline, run_pipeline
@@ -153,6 +154,14 @@ class FieldText:
             start, stop = self.typed_spans[number]
             self.kind_at[start:stop], self.opens_typed[start:stop] = self.typed_kinds[number], 0
             self.opens_typed[start] = 1
+
+    def without_errors(self, spans: Ints) -> Ints:
+        """Those that touch no mark of a missing value, such as `#DIV/0!`."""
+        errors = np.array([found.span() for found in ERROR_VALUE.finditer(self.text)], np.int64).reshape(
+            -1, 2
+        )
+        ended = errors[:, 1].searchsorted(self.starts[spans[:, 0]], "right")
+        return spans[ended == errors[:, 0].searchsorted(self.ends[spans[:, 1] - 1])]
 
     def is_form_line(self, tokens: Any) -> Any:
         """Whether a token's line is too short to be wrapped prose."""

@@ -142,15 +142,31 @@ def leak_warnings(training: LabelledRows, feature_set: FeatureSet) -> list[str]:
     given = [column for each in feature_set.templates if each.named_by for column in each.columns]
     if not given or len((questions := training.instructive()).sizes) < _FEWEST_TO_REFUSE:
         return []
-    shares = {
-        name: _told_by(questions.matrix[:, feature_set.columns.index(name)], questions) for name in given
-    }
+
+    def share(column: int) -> float:
+        return max(_told_by(questions.matrix[:, column], questions), _tells_unanswerable(training, column))
+
     return [
-        f"The column {name} alone tells right candidates from wrong ones {share:.0%} of the time, so it may hold the "
-        "label. Unless it is known before the answer is, take it out of `data`"
-        for name, share in shares.items()
-        if share >= _ALL_BUT_THE_LABEL
+        f"The column {name} alone tells the label {told:.0%} of the time, so it may hold the label. "
+        "Unless it is known before the answer is, take it out of `data`"
+        for name in given
+        if (told := share(feature_set.columns.index(name))) >= _ALL_BUT_THE_LABEL
     ]
+
+
+def _tells_unanswerable(training: LabelledRows, column: int) -> float:
+    """For a question's own value: how often it differs one way between an unanswerable question and another."""
+    values, is_none = np.nan_to_num(training.matrix[:, column]), training.unanswerable
+    own = values[training.starts]
+    if (
+        is_none is None
+        or is_none.sum() < _FEWEST_TO_REFUSE
+        or (values != np.repeat(own, training.sizes)).any()
+    ):
+        return 0.0
+    others = np.sort(own[~is_none])
+    below = (others.searchsorted(own[is_none], "left") + others.searchsorted(own[is_none], "right")) / 2
+    return 0.5 + abs(below.mean() / len(others) - 0.5)
 
 
 def _told_by(values: Floats, questions: LabelledRows) -> float:

@@ -165,6 +165,12 @@ def test_a_given_column_that_holds_the_label_is_reported(leak, caplog):
     assert reported == ([f"given.{leak}"] if leak else [])
 
 
+def test_a_given_column_that_marks_the_unanswerable_is_reported(caplog):
+    rows = [row | {"data": {"void": row["unanswerable"], "lots": 2}} for row in bids(80, none_share=0.3)]
+    EntityRanker(features="given", learner="linear").fit(rows)
+    assert "given.void alone tells the label 100%" in caplog.text and "given.lots alone" not in caplog.text
+
+
 def test_an_ablation_takes_given_columns_one_by_one():
     ranker = EntityRanker(features=["given", "position"], learner="linear")
     result = entityrank.ablate(train=bids(60), valid=bids(60, seed=1), ranker=ranker, seeds=1)

@@ -404,3 +404,18 @@ def test_the_readmes_table(cli, sample, tmp_path):
     ]
     readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
     assert all(f"| {' | '.join(row)} |" in readme for row in rows)
+
+
+def test_no_part_of_a_spreadsheets_error_value_is_filled_in():
+    def order(number, region, total):
+        return Document(f"{number}.txt", f"Order {number + 40}\nRegion: {region}\nTotal: {total}\n")
+
+    known = [(["North", "South", "East"][n % 3], 100 + 7 * n) for n in range(6)]
+    documents = [order(n, *each) for n, each in enumerate([*known, ("#N/A", "#DIV/0!")])]
+    table = pd.DataFrame(
+        [(f"{n}.txt", *each) for n, each in enumerate(known)], columns=["file", "Region", "Total"]
+    )
+    guesses = [cell["guess"] or "" for cell in fill(table, documents).cells if cell["file"] == "6.txt"]
+    assert len(guesses) == 2 and not any(
+        guess in ("0", "N", "A") or "/" in guess or "#" in guess for guess in guesses
+    )

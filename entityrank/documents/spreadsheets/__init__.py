@@ -1,5 +1,6 @@
 """Workbooks, with each value as its cell shows it."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -16,6 +17,7 @@ from entityrank.errors import InputError
 
 _NO_VALUE = "#N/A"  # in an uncalculated cell; were that left out, the next row would answer for it
 _ERRORS = (_NO_VALUE, "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
+ERROR_VALUE = re.compile("|".join(map(re.escape, _ERRORS)))
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _MOST_NAMED_CELLS = 5
 

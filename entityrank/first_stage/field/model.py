@@ -13,7 +13,6 @@ from entityrank.candidates.field_spans import field_spans
 from entityrank.candidates.field_text import FieldText, letters_and_digits
 from entityrank.candidates.fields import FieldValue
 from entityrank.data.example import NOT_STATED
-from entityrank.documents.spreadsheets import is_error_value
 from entityrank.errors import InputError
 from entityrank.features.fields.span_cues import passage_cues, span_cues
 from entityrank.features.statistics.component import Component, Corpus
@@ -87,8 +86,7 @@ class FieldReader:
                 log_odds=log_odds,
                 parts=tuple(sums),
             )
-            if not is_error_value(value.name):
-                values.setdefault(value.name, value)
+            values.setdefault(value.name, value)
         return list(values.values())
 
     def with_not_stated(self, values: Sequence[FieldValue]) -> tuple[FieldValue, ...]:
