@@ -142,8 +142,8 @@ def main(data: str, name: str, rows: str) -> None:
     columns = {way: np.array([each[way] for each in totals]) for way in totals[0]}
     cells, plain = columns.pop("cells"), columns.pop("as it is")
     print(f"| {name}, {rows} rows | as it is | {share(plain, cells)} |")
-    for way, right in columns.items():
-        print(f"| | {way} | {share(right - plain, cells)} |")
+    for way, counts in columns.items():
+        print(f"| | {way} | {share(counts - plain, cells)} |")
 
 
 if __name__ == "__main__":

@@ -25,9 +25,8 @@ report_readers() {
     done
 }
 
-# Keeping freed memory, up to 9 GB of it, saves glibc a fifth of the time.
 train_for_an_hour() {
-    MALLOC_MMAP_THRESHOLD_=4000000000 MALLOC_TRIM_THRESHOLD_=4000000000 OMP_NUM_THREADS=1 \
+    OMP_NUM_THREADS=1 \
         make_output "$1.model" neural train "${@:2}" --reader "$1" --preset hour --device cpu --checkpoint "$1.checkpoint"
 }
 
@@ -68,7 +67,7 @@ for step in ${3:-cas stanford-ar as attentive ga aoa $CLOZE $SPANS talk compare 
     case $step in
         stanford-ar)
             make_cnn_questions train-{1..6} valid
-            train_for_an_hour stanford-ar cnn-train-{1..6}.jsonl.gz --valid cnn-valid.jsonl.gz
+            train_for_an_hour stanford-ar cnn-train-{1..6}.jsonl.gz --valid cnn-valid.jsonl.gz --cpu-minutes 43
             run_script halve_reader stanford-ar.model "$ROOT/entityrank/models/cnn-stanford-ar.model"
             ;;
         aoa)

@@ -51,7 +51,8 @@ def compiled(kernel: Any) -> Any:
 @cache
 def _inner(function: Callable[..., Any]) -> Any:
     """A kernel as others call it. They hold its code, so it needs no entry from Python, and no file."""
-    return numba.njit(function, **_OPTIONS, no_cpython_wrapper=True)
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
+    return numba.njit(function, **options)
 
 
 class _KernelCache(caching.NullCache):

@@ -65,7 +65,8 @@ def examine(
     each_question = zip(_annotated(examples), find_repetitions(examples), leaks, *scored, strict=True)
     for annotated, repetition, leak, *marks in track(each_question, "Auditing", len(examples)):
         by_name = dict(zip(scorers, marks, strict=True))
-        yield _finding(*annotated, repetition, leak, by_name)
+        example, passage, question, has_options = annotated
+        yield _finding(example, passage, question, has_options, repetition, leak, by_name)
 
 
 def kinds_of(examples: Sequence[Example]) -> list[str]:

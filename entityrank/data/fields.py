@@ -4,7 +4,7 @@ import ast
 import json
 import re
 import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from numbers import Real
 from typing import Any
@@ -176,7 +176,8 @@ class Renaming:
         self.sources: dict[str, list[str]] = {}
         for key, names in (columns or {}).items():
             field = plain_name(key) if plain_name(key) in OWN_INPUTS else QUESTION_FIELDS.field(key)
-            sources = list(map(plain_name, [names] if isinstance(names, str | Real) else names or ()))
+            several = isinstance(names, Iterable) and not isinstance(names, str)
+            sources = list(map(plain_name, names if several else as_list(names)))
             if not field or not sources or not all(sources):
                 raise InputError(
                     f"{key!r} in --columns must be a field, followed by your name for it, as in {_EXAMPLE}; "

@@ -3,19 +3,16 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import lru_cache
 from itertools import chain, islice
 from numbers import Integral
 from os import PathLike
 from typing import Any
 
 from entityrank._runtime.progress import log
-from entityrank._runtime.text_file import composed
-from entityrank.data.example import PLACEHOLDER, Candidate, Example, Span, as_span, guess_language
+from entityrank.data.example import PLACEHOLDER, Candidate, Example, guess_language
 from entityrank.data.fields import (
     QUESTION_FIELDS,
     Columns,
-    Fields,
     Renaming,
     as_flag,
     as_list,
@@ -35,13 +32,21 @@ from entityrank.data.options import (
     with_keys_settled,
 )
 from entityrank.data.own_inputs import as_data, take_own_inputs
+from entityrank.data.passage_records import (
+    CANDIDATE_FIELDS,
+    as_anchor,
+    candidate_record,
+    passage_and_candidates,
+    passage_text,
+    stray_values,
+)
 from entityrank.errors import InputError
 
 Placed = Iterable[tuple[str, Any]]  # records, each with where it stands, for messages
 OnBad = Callable[[InputError], None] | None
 
-_CANDIDATE_FIELDS = Fields(required=("name",), name=(), aliases=(), mentions=(), kind=(), data=())
 _SPLIT_PLACEHOLDER = re.compile(r"@\s+placeholder\b")
+_WHOLE_NUMBER = re.compile(r"\d+")
 _INDEX_COLUMNS = ("", "Unnamed: 0", "__index_level_0__")
 
 
@@ -149,7 +154,7 @@ class RecordParser:
     def _example(self, values: Values) -> Example:
         written = (values["passage"], values.get("candidates"), values.get("entity_names"))
         if written != self._written:
-            self._parsed = (*_passage_and_candidates(*written[:2]), _entity_names(written[2]))
+            self._parsed = (*passage_and_candidates(*written[:2]), _entity_names(written[2]))
             self._written = written
             self._report_stray_keys(written[1])
         labels = values.get("option_text", values.get("answers"))
@@ -169,18 +174,20 @@ class RecordParser:
             entity_names=self._parsed[2],
             unanswerable=unanswerable,
             extra=values["extra"],
-            anchor=_anchor(values["anchor"], _passage_text(written[0])) if "anchor" in values else None,
+            anchor=as_anchor(values["anchor"], passage_text(written[0])) if "anchor" in values else None,
             data=as_data(values.get("data", {}), "'data'"),
         )
 
     def _report_stray_keys(self, candidates: Any) -> None:
-        keys = {key for each in as_list(candidates) if isinstance(each, Mapping) for key in _strays(each)}
+        keys = {
+            key for each in as_list(candidates) if isinstance(each, Mapping) for key in stray_values(each)
+        }
         if new := sorted(keys - self._stray_keys):
             self._stray_keys |= keys
             log.warning(
                 "Taking the candidates' keys %s as their `data`, which `given` and your templates read. "
                 "A candidate's own fields are %s",
-                *(", ".join(map(repr, new[:8])), ", ".join(_CANDIDATE_FIELDS.names)),
+                *(", ".join(map(repr, new[:8])), ", ".join(CANDIDATE_FIELDS.names)),
             )
 
     def _reject(self, place: str, error: InputError) -> None:
@@ -219,7 +226,7 @@ def example_to_record(example: Example) -> dict[str, Any]:
     if example.unanswerable:
         record["unanswerable"] = True
     if example.candidates is not None:
-        record["candidates"] = [_candidate_record(candidate) for candidate in example.candidates]
+        record["candidates"] = [candidate_record(candidate) for candidate in example.candidates]
     if example.tokenized:
         record["tokenized"] = True
     if example.language != "en" or guess_language(example.passage) != "en":
@@ -256,7 +263,7 @@ def _refuse_codes(examples: list[Example], labels: list[Any]) -> None:
     held = sum(
         any(c.name == e.answers[0] for c in e.candidates)
         if e.candidates
-        else e.answers[0] in e.passage.split()
+        else e.answers[0].lstrip("-") in _WHOLE_NUMBER.findall(e.passage.replace(",", ""))
         for e in examples
     )
     if 2 * held < len(examples):
@@ -279,80 +286,6 @@ def answer_texts(items: list[Any]) -> tuple[str, ...]:
         return tuple([as_text(item, "an answer") for item in items])
     texts = (as_list(item.get("text", item) if isinstance(item, Mapping) else item) for item in items)
     return tuple(dict.fromkeys(as_text(text, "an answer") for each in texts for text in each))
-
-
-def _passage_text(written: Any) -> str:
-    if isinstance(written, list):
-        written = "\n\n".join(as_text(part, "a part of the passage") for part in as_list(written))
-    if not isinstance(written, str):
-        raise wrong_type("the passage", "text", written)
-    return written
-
-
-def _passage_and_candidates(written: Any, value: Any) -> tuple[str, tuple[Candidate, ...] | None]:
-    passage = composed(written := _passage_text(written))
-    candidates = None if value is None else tuple([_candidate(item, written) for item in as_list(value)])
-    if candidates and len(passage) != len(written):
-        candidates = tuple(
-            replace(c, mentions=c.mentions and tuple(_after_composing(span, written) for span in c.mentions))
-            for c in candidates
-        )
-    return passage, candidates
-
-
-def _anchor(value: Any, written: str) -> Span | None:
-    return (
-        None
-        if all(each is None for each in value)
-        else _after_composing(as_span(value, "the anchor", written), written)
-    )
-
-
-def _after_composing(span: Span, written: str) -> Span:
-    """Where a span is once the passage's accents are composed."""
-    return len(composed(written[: span[0]])), len(composed(written[: span[1]]))
-
-
-def _candidate(item: Any, passage: str) -> Candidate:
-    if isinstance(item, str):
-        return _named(item)
-    if isinstance(item, Candidate):
-        item = _candidate_record(item)
-    if not isinstance(item, Mapping):
-        return Candidate(as_text(item, "a candidate"))
-    values = _CANDIDATE_FIELDS.values(item)
-    name = as_text(values["name"], "a candidate's name")
-    aliases = tuple([as_text(alias, "an alias") for alias in as_list(values.get("aliases"))])
-    kind = as_text(values["kind"], "a candidate's kind") if "kind" in values else ""
-    data = as_data(_strays(item), "") | as_data(values.get("data", {}), "a candidate's 'data'")
-    if "mentions" not in values:
-        return Candidate(name, aliases, None, kind, data)
-    what = f"a mention of {name!r:.60}"
-    return Candidate(
-        name, aliases, tuple([as_span(s, what, passage) for s in as_list(values["mentions"])]), kind, data
-    )
-
-
-def _strays(candidate: Mapping[str, Any]) -> dict[str, Any]:
-    return {str(key): value for key, value in candidate.items() if not _CANDIDATE_FIELDS.field(key)}
-
-
-@lru_cache(maxsize=4096)  # anonymised passages use the same few hundred names
-def _named(name: str) -> Candidate:
-    return Candidate(as_text(name, "a candidate"))
-
-
-def _candidate_record(candidate: Candidate) -> str | dict[str, Any]:
-    record: dict[str, Any] = {"name": candidate.name}
-    if candidate.aliases:
-        record["aliases"] = list(candidate.aliases)
-    if candidate.mentions is not None:
-        record["mentions"] = [list(span) for span in candidate.mentions]
-    if candidate.kind:
-        record["kind"] = candidate.kind
-    if candidate.data:
-        record["data"] = as_plain(candidate.data)
-    return record if len(record) > 1 else candidate.name
 
 
 def _entity_names(value: Any) -> tuple[tuple[str, str], ...]:

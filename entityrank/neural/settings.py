@@ -120,7 +120,7 @@ _EVERY_HOUR = {"embeddings": "spacy", "whiten_embeddings": True, "unknown_words"
 _HOUR_ON_CBT = {
     **_EVERY_HOUR,
     **{"hidden_size": 96, "embedding_size": 96, "vocabulary_size": 15_000, "word_shapes": True},
-    **{"halve_from_epoch": 2, "epochs": 3, "check_every": 40_000},
+    **{"halve_from_epoch": 2, "epochs": 2, "check_every": 40_000},
 }
 _HOUR: Preset = {
     **{reader: _HOUR_ON_CBT for reader in READERS if reader not in SPAN_READERS},

@@ -202,7 +202,9 @@ class _Rules:
     def _doc(self, words: Sequence[Word], rows: Any) -> "Doc":
         from spacy.tokens import Doc
 
-        return Doc(self._vocab, [word[0] for word in words]).from_array(_FROM_RULES[:2], rows[:, :2].copy())
+        return Doc(self._vocab, [word[0] for word in words]).from_array(
+            [*_FROM_RULES[:2]], rows[:, :2].copy()
+        )
 
 
 _rules: "WeakKeyDictionary[Language, _Rules]" = WeakKeyDictionary()

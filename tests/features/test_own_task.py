@@ -13,6 +13,7 @@ from sklearn.model_selection import cross_val_predict
 
 import entityrank
 from entityrank import Candidate, EntityRanker, Example, InputError, evaluate, read_examples, write_examples
+from entityrank.data.records import as_examples
 
 NAMES = ["Ada", "Bo", "Cy", "Di", "Ed", "Flo"]
 
@@ -253,6 +254,13 @@ def test_numbered_answers_are_refused_with_the_way_round():
     frame = pandas.DataFrame(bids(30))
     with pytest.raises(InputError, match="leave y out and let X carry"):
         cross_val_predict(EntityRanker(features="given"), frame, frame["answer"], method="predict_proba")
+
+
+def test_numbers_that_the_passages_hold_are_answers():
+    rows = [
+        {"passage": f"It cost ${n:,}. That was (then) much.", "question": "How much?"} for n in (950, 1200)
+    ]
+    assert [example.answers for example in as_examples(rows, [950, 1200])] == [("950",), ("1200",)]
 
 
 def test_the_anchored_set_describes_a_pronouns_place():

@@ -116,7 +116,7 @@ def _compete(features: Ints, owners: Ints, is_rival: Bools, weights: Floats) -> 
             columns[owner, 2] += weight * near / counts[owner]
         total, most = 0.125, 0.0
         for near in best:
-            total, most = total + near, max(most, near)
+            total, most = total + float(near), max(most, float(near))
         for candidate, near in enumerate(best):
             columns[candidate, 0] += weight * near / total
             columns[candidate, 1] += weight * near * (near >= most)
@@ -160,7 +160,7 @@ def _chains(
 
 
 @kernel
-def _fading(apart: int, asked_apart: int) -> float:
+def _fading(apart: int, asked_apart: int) -> np.float32:
     """0 unless both steps lead outward. A word skipped in the passage costs twice one in the question."""
     return (
         _FADING[min(2 * apart + asked_apart - 3, len(_FADING) - 1)]

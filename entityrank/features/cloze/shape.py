@@ -93,7 +93,7 @@ def _question_shape(
         )
     for row in columns:
         row.before, row.after, row.entities = blank, len(asked) - blank - 1, names
-        row.covered = found / max(total, 1e-6)
+        row.covered = found / max(float(total), 1e-6)
         row.after_name, row.before_name = is_name(asked, blank - 1), is_name(asked, blank + 1)
     for index, token in enumerate(asked):
         if token.candidate >= 0 and (
