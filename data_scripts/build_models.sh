@@ -1,26 +1,19 @@
 #!/usr/bin/env bash
 # Rebuild the shipped models cnn, cnn-fast and cbt, and score them. Choose nothing by the test sets.
-# A third argument names the steps to run: build_cnn, build_cnn_fast, build_cbt, score or score_test.
+# A third argument names the steps to run: build, score or score_test.
 source "$(dirname "$0")/steps.sh"
 
-build_cnn() {
+build() {
     make_cnn_questions train-{1..6}
     make_output cnn-full extract cnn-train-{1..6}.jsonl.gz --features full --jobs "$JOBS"
     make_output cnn.model train cnn-full --jobs "$JOBS"
-    cp cnn.model "$ROOT/entityrank/models/"
-}
-
-build_cnn_fast() {
     make_output cnn-fast extract cnn-train-{1..6}.jsonl.gz --features fast --like cnn-full --jobs "$JOBS"
     make_output cnn-fast.model train cnn-fast --jobs "$JOBS"
-    cp cnn-fast.model "$ROOT/entityrank/models/"
-}
 
-build_cbt() {
     make_cbt_questions
-    make_output cbt-table extract cbt-train.jsonl.gz --features stories --jobs "$JOBS"
-    make_output cbt.model train cbt-table --jobs "$JOBS"
-    cp cbt.model "$ROOT/entityrank/models/"
+    make_output cbt-full extract cbt-train.jsonl.gz --features full --jobs "$JOBS"
+    make_output cbt.model train cbt-full --jobs "$JOBS"
+    cp cnn.model cnn-fast.model cbt.model "$ROOT/entityrank/models/"
 }
 
 score() {
@@ -34,12 +27,12 @@ score() {
 }
 
 score_test() {
-    for model in cnn cnn-fast cnn-classical cnn-chen2016; do
+    for model in cnn cnn-fast cnn-classical cnn-chen2016 cnn-stanford-ar; do
         report "$model" "${CNN_TEST[@]}"
     done
     report cbt "$DATA/cbt/cbtest_NE_test_2500ex.txt.gz"
 }
 
-for step in ${3:-build_cnn build_cnn_fast build_cbt score score_test}; do
+for step in ${3:-build score score_test}; do
     "$step"
 done

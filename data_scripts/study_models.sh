@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The studies in docs/results.md and features/README.md.
-# A third argument names one study: curve, settings, seeds, templates, gains or nouns.
+# A third argument names one study: curve, settings, seeds, templates, gains, rivals or nouns.
 source "$(dirname "$0")/steps.sh"
 
 # The whole of `fast`, statistics and trees, on the first $1 questions with seed $2.
@@ -71,6 +71,27 @@ gains() {
     run_script first_stage cbt "$CBT_DEV"
 }
 
+# Would cnn and cbt gain from templates that their first stage cannot see?
+rivals() {
+    cat > rivals.toml <<'TOML'
+extends = ["full"]
+templates = ["competition", "word_order", "coreference"]
+relative = ["competition.share", "competition.usually", "word_order.chain", "word_order.region"]
+TOML
+    make_cnn_questions train-{1..6}
+    make_output cnn-rivals extract cnn-train-{1..6}.jsonl.gz --features rivals.toml --jobs "$JOBS"
+    make_output cnn-rivals.model train cnn-rivals --jobs "$JOBS"
+    for questions in "$CNN_DEV" cnn-valid.jsonl.gz; do
+        entityrank compare cnn cnn-rivals.model --on "$questions" --json
+    done
+    make_output cbt-stories extract cbt-train.jsonl.gz --features stories --jobs "$JOBS"
+    make_output cbt-stories.model train cbt-stories --jobs "$JOBS"
+    make_output cbt-valid.jsonl.gz make-cloze "$DATA/cbt/cbt_valid.txt.gz" --style next-sentence
+    for questions in "$CBT_DEV" cbt-valid.jsonl.gz; do
+        entityrank compare cbt cbt-stories.model --on "$questions" --json
+    done
+}
+
 nouns() {
     local style=(--style next-sentence --word-class noun)
     make_output cbt-train-noun.jsonl.gz make-cloze "$DATA/cbt/books-train.tar.xz" "${style[@]}" --limit 12000
@@ -82,6 +103,6 @@ nouns() {
 
 make_cnn_questions train-1 valid
 make_cbt_questions
-for study in ${3:-curve settings seeds templates gains nouns}; do
+for study in ${3:-curve settings seeds templates gains rivals nouns}; do
     "$study"
 done
