@@ -89,6 +89,7 @@ def test_every_kernel_agrees_with_plain_python():
     scorers = [
         EntityRanker.load("cnn"),
         EntityRanker.load("cbt"),
+        EntityRanker.load("cnn-classical"),
         EntityRanker.load("wh"),
         load_scorer("word-distance"),
     ]

@@ -165,7 +165,7 @@ def test_embeddings_start_from_spacy(small_reader, deeds):
         ({"settings": {"layers": 2}}, "'layers' is not a setting"),
         ({"settings": {"embeddings": "absent.txt"}}, "no such file of word vectors"),
         ({"settings": {"window": 4}}, "window must be an odd number"),
-        ({"preset": "fast"}, "choose from quick, paper, gpu"),
+        ({"preset": "fast"}, "choose from quick, hour, paper, gpu"),
         ({"device": "tpu"}, "'tpu' is not a device"),
         ({"max_minutes": 0}, "must be above 0"),
     ],

@@ -16,6 +16,7 @@ from entityrank.text.arrays import Floats, Ints, Mentions, Records, Terms, Token
 NEAR_BLANK, BY_IDF, NEAR_UNSCALED, ADJACENT = range(4)  # the ways to weight the question's words
 
 _SOFT_MATCH = named_columns("directional aligned opposite unblocked phrase share squares at_pronoun")
+_TIED = 1 + 1e-5  # the same words in another order sum to a slightly different float
 _SENTENCE_RELEVANCE = named_columns("best same_stems rank before after all_sentences")
 _EXACT_MATCH = named_columns("left right both idf")
 
@@ -43,7 +44,7 @@ def sentence_relevance(case: Case) -> Floats:
     """The share of the question's IDF found in the candidate's best sentence, beside it, and in all of them."""
     found = matches(case)
     scores = _sentence_scores(question_terms(case), found.words, found.similarity, found.bounds)
-    better = len(scores) - np.sort(scores).searchsorted(scores, "right")
+    better = len(scores) - np.sort(scores).searchsorted(scores * _TIED, "right")
     overlaps = weighted_match_features(case)[BY_IDF]
     return as_matrix(_relevance(overlaps, case.mentions, case.size, better))
 
