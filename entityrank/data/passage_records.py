@@ -40,6 +40,12 @@ def as_anchor(value: Any, written: str) -> Span | None:
     )
 
 
+def cuts_word(span: Span, passage: str) -> bool:
+    """Only cased letters count, since Chinese sets no space between words."""
+    sides = (passage[max(edge - 1, 0) : edge + 1] for edge in span)
+    return any(len(pair) == 2 and all(c.lower() != c.upper() for c in pair) for pair in sides)
+
+
 def _after_composing(span: Span, written: str) -> Span:
     """Where a span is once the passage's accents are composed."""
     return len(composed(written[: span[0]])), len(composed(written[: span[1]]))

@@ -36,6 +36,7 @@ from entityrank.data.passage_records import (
     CANDIDATE_FIELDS,
     as_anchor,
     candidate_record,
+    cuts_word,
     passage_and_candidates,
     passage_text,
     stray_values,
@@ -86,6 +87,7 @@ class RecordParser:
         self._unmet: list[str] | None = None  # the names in `columns` that no record has had so far
         self._first_fields = ""
         self._stray_keys: set[str] = set()  # of candidates, once reported
+        self._has_cut_word = False
         self._written: tuple[Any, ...] = ()
         self._parsed: tuple[str, tuple[Candidate, ...] | None, tuple[tuple[str, str], ...]] = ("", None, ())
 
@@ -96,6 +98,7 @@ class RecordParser:
             except InputError as error:
                 self._reject(place, error)
             else:
+                self._report_cut_word(place, example)
                 yield example
 
     def _with_columns_met(self, questions: Iterator[tuple[str, Values]]) -> Iterator[tuple[str, Values]]:
@@ -188,6 +191,15 @@ class RecordParser:
                 "Taking the candidates' keys %s as their `data`, which `given` and your templates read. "
                 "A candidate's own fields are %s",
                 *(", ".join(map(repr, new[:8])), ", ".join(CANDIDATE_FIELDS.names)),
+            )
+
+    def _report_cut_word(self, place: str, example: Example) -> None:
+        if example.anchor and not self._has_cut_word and cuts_word(example.anchor, example.passage):
+            self._has_cut_word = True
+            log.warning(
+                "%s: the anchor is %.40r, which cuts a word. Offsets count characters from 0, spaces included; "
+                "was the passage changed after they were taken?",
+                *(place, example.passage[slice(*example.anchor)]),
             )
 
     def _reject(self, place: str, error: InputError) -> None:

@@ -256,6 +256,16 @@ def test_numbered_answers_are_refused_with_the_way_round():
         cross_val_predict(EntityRanker(features="given"), frame, frame["answer"], method="predict_proba")
 
 
+@pytest.mark.parametrize(
+    ("passage", "anchor", "is_reported"),
+    [(" Ada saw him.", (8, 11), True), ("Ada saw him.", (8, 11), False), ("她看见他了。", (3, 4), False)],
+)
+def test_an_anchor_that_cuts_a_word_is_reported_once(passage, anchor, is_reported, caplog):
+    with caplog.at_level(logging.WARNING, "entityrank"):
+        as_examples([{"passage": passage, "question": "Who?", "anchor": anchor}] * 2)
+    assert caplog.text.count("cuts a word") == is_reported
+
+
 def test_numbers_that_the_passages_hold_are_answers():
     rows = [
         {"passage": f"It cost ${n:,}. That was (then) much.", "question": "How much?"} for n in (950, 1200)
