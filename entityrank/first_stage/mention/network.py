@@ -34,7 +34,7 @@ _MATCH_SCALE = np.float32(4)
 _MATCHES = _GATES * MATCH_FEATURES
 _REFERENCE_INPUTS = _MATCHES + REFERENCE_FEATURES + WIDTH
 _CANDIDATE_INPUTS = CANDIDATE_FEATURES + 2 * WIDTH + 1
-_NEGLIGIBLE = np.log(3e-3)
+_NEGLIGIBLE = 3e-3
 
 
 class MentionWeights(NamedTuple):
@@ -150,87 +150,51 @@ def forward(weights: MentionWeights, inputs: MentionInputs) -> Pass:
     return Pass(blank, contexts, entities, shares, gates, reference_inputs, candidate_inputs, hidden, scores)
 
 
+@kernel
 def score_errors(scores: Floats, right_references: Bools) -> Floats:
-    """The gradient of minus the log-probability of the right references, among those of any weight."""
-    return _chances(scores, np.ones(len(scores), np.bool_)) - _chances(scores, right_references)
+    """The gradient of minus the log-probability of the right references, among those of any weight.
+
+    Negligible references go before normalising: errors that did not sum to zero would push all scores up for ever.
+    """
+    odds = np.exp(scores - scores.max())
+    wanted = np.exp(np.minimum(scores - scores[right_references].max(), np.float32(0))) * right_references
+    odds *= odds >= _NEGLIGIBLE
+    wanted *= wanted >= _NEGLIGIBLE
+    return odds / odds.sum() - wanted / wanted.sum()
 
 
 @kernel
-def _chances(scores: Floats, among: Bools) -> Floats:
-    """Negligible ones go before normalising: errors that did not sum to zero would push all scores up for ever."""
-    chances, best, total = np.zeros(len(scores), np.float32), np.float32(-1e30), np.float32(0)
-    for reference, score in enumerate(scores):
-        best = max(best, score) if among[reference] else best
-    for reference, score in enumerate(scores):
-        if among[reference] and score - best >= _NEGLIGIBLE:
-            chances[reference] = np.exp(score - best)
-            total += chances[reference]
-    for reference in range(len(scores)):
-        chances[reference] /= total
-    return chances
-
-
 def backward(
     weights: MentionWeights, inputs: MentionInputs, values: Pass, errors: Floats, dense: Floats
 ) -> Gradient:
     """Adds the gradient of `weights.dense` to `dense`."""
-    active = errors.nonzero()[0]
-    involved = np.unique(inputs.owners[active])
-    units, candidate_units, candidate_errors = _hidden_errors(
-        weights.dense[-1],
-        values.hidden,
-        errors,
-        active,
-        involved.searchsorted(inputs.owners[active]),
-        len(involved),
-        dense[-1],
-    )
-    dense[:_REFERENCE_INPUTS] += values.reference_inputs[active].T @ units
-    dense[_REFERENCE_INPUTS:-1] += values.candidate_inputs[involved].T @ candidate_units
+    owners, blank, out = inputs.owners, values.blank, weights.dense[-1]
+    active: Ints = np.flatnonzero(errors)
+    units = np.empty((len(active), HIDDEN), np.float32)
+    candidate_units = np.zeros((len(values.entities), HIDDEN), np.float32)
+    candidate_errors = np.zeros(len(values.entities), np.float32)
+    for number, reference in enumerate(active):
+        candidate_errors[owners[reference]] += errors[reference]
+        for unit in range(HIDDEN):
+            units[number, unit] = errors[reference] * out[unit] * (values.hidden[reference, unit] > 0)
+            candidate_units[owners[reference], unit] += units[number, unit]
+            dense[-1, unit] += errors[reference] * values.hidden[reference, unit]
+    involved = np.flatnonzero(candidate_errors)
+    candidate_units = candidate_units[involved]
+    _add(dense[:_REFERENCE_INPUTS], values.reference_inputs[active].T @ units)
+    _add(dense[_REFERENCE_INPUTS:-1], values.candidate_inputs[involved].T @ candidate_units)
     by_reference = units @ weights.dense[:_REFERENCE_INPUTS].T
     by_candidate = candidate_units @ weights.dense[_REFERENCE_INPUTS + CANDIDATE_FEATURES : -1].T
-    sums = values.blank, values.contexts, values.entities, values.gates
-    gradient = Gradient(*(np.zeros(each.shape, np.float32) for each in sums))
-    _to_sums(inputs, values, errors, active, by_reference, involved, candidate_errors, by_candidate, gradient)
-    return gradient
 
-
-@kernel
-def _hidden_errors(
-    out: Floats, hidden: Floats, errors: Floats, active: Ints, owners: Ints, size: int, of_out: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """At the units of each active reference, and of each of their owners; and at each owner's score."""
-    units, candidate_units = (
-        np.zeros((len(active), HIDDEN), np.float32),
-        np.zeros((size, HIDDEN), np.float32),
+    gradient = Gradient(
+        np.zeros_like(blank),
+        np.zeros_like(values.contexts),
+        np.zeros_like(values.entities),
+        np.zeros_like(values.gates),
     )
-    candidate_errors = np.zeros(size, np.float32)
-    for number, reference in enumerate(active):
-        error, own, sums = errors[reference], hidden[reference], candidate_units[owners[number]]
-        candidate_errors[owners[number]] += error
-        for unit in range(HIDDEN):
-            units[number, unit] = error * out[unit] * np.float32(own[unit] > 0)
-            sums[unit] += units[number, unit]
-            of_out[unit] += error * own[unit]
-    return units, candidate_units, candidate_errors
-
-
-@kernel
-def _to_sums(
-    inputs: MentionInputs,
-    values: Pass,
-    errors: Floats,
-    active: Ints,
-    by_reference: Floats,
-    involved: Ints,
-    candidate_errors: Floats,
-    by_candidate: Floats,
-    gradient: Gradient,
-) -> None:
-    owners, blank = inputs.owners, values.blank
     for number, candidate in enumerate(involved):
         for axis in range(WIDTH):
-            product = by_candidate[number, axis] + candidate_errors[number]
+            product = by_candidate[number, axis] + candidate_errors[candidate]
             gradient.entities[candidate, axis] = product * blank[axis]
             gradient.blank[axis] += (
                 product * values.entities[candidate, axis] + by_candidate[number, WIDTH + axis]
@@ -252,6 +216,14 @@ def _to_sums(
                     total += by_reference[number, gate * MATCH_FEATURES + feature] * np.float32(
                         inputs.match_features[word, reference, feature]
                     )
-                opened = values.gates[word, gate]
-                slope = opened * (np.float32(1) - opened / np.float32(2)) * _MATCH_SCALE / np.float32(FULL)
-                gradient.gates[word, gate] += total * slope * inputs.word_weights[word, gate]
+                gradient.gates[word, gate] += total
+    slope = values.gates * (np.float32(1) - values.gates / np.float32(2))
+    gradient.gates[:] *= slope * inputs.word_weights * (_MATCH_SCALE / np.float32(FULL))
+    return gradient
+
+
+@kernel
+def _add(total: Floats, more: Floats) -> None:
+    for row in range(len(total)):
+        for unit in range(HIDDEN):
+            total[row, unit] += more[row, unit]

@@ -53,6 +53,7 @@ class MentionTrainer:
         return self._weights._replace(slots=self._weights.slots * np.float32(1 - _DROPOUT))
 
 
+@kernel
 def _learn(
     weights: MentionWeights,
     whole: MentionInputs,
@@ -62,10 +63,17 @@ def _learn(
     left: float,
     step: int,
 ) -> None:
-    inputs = whole._replace(
-        context_rows=_dropped(whole.context_rows, 3 * step),
-        name_rows=_dropped(whole.name_rows, 3 * step + 1),
-        blank_rows=_dropped(whole.blank_rows, 3 * step + 2),
+    inputs = MentionInputs(
+        whole.owners,
+        whole.mentions,
+        whole.match_features,
+        whole.word_weights,
+        whole.gate_rows,
+        _dropped(whole.context_rows, 3 * step),
+        _dropped(whole.name_rows, 3 * step + 1),
+        _dropped(whole.blank_rows, 3 * step + 2),
+        whole.reference_features,
+        whole.candidate_features,
     )
     slots, rate, (slot_squares, gate_squares) = weights.slots, _SLOT_RATE * left, squares
     values = forward(weights, inputs)
